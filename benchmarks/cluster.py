@@ -1,0 +1,136 @@
+"""Starts and stops a one-node HDFS + YARN cluster: `python -m benchmarks.cluster start|stop [FOLDER]`.
+
+It has no authentication, and Hadoop offers no way to keep the shuffle port or a running master's ports on loopback.
+So keep it up only while a test or a benchmark needs it.
+"""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mradvisor import places
+from mradvisor.hadoop import embedded
+
+HERE = Path(__file__).parent
+DAEMONS = {
+    "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
+    "resourcemanager": "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",
+    "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
+    "nodemanager": "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
+    "history": "org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer",
+}
+NAMENODE_PORT, HISTORY_PORT = 19000, 10020
+
+
+def start(folder: Path) -> Path:
+    """Formats a new cluster in the folder, waits until it takes jobs, and returns its `hadoop` command."""
+    if _listens(NAMENODE_PORT):
+        raise SystemExit(f"port {NAMENODE_PORT} is taken; stop the cluster that is running first")
+    home = _lay_out(folder.absolute())
+    hadoop = home / "bin/hadoop"
+    java_home = os.environ.get("JAVA_HOME") or str(Path(shutil.which("java") or "").resolve().parents[1])
+    options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
+    env = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
+    env |= {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": options}
+    subprocess.run([hadoop, DAEMONS["namenode"], "-format"], env=env, check=True, capture_output=True)
+    try:
+        for name, main in DAEMONS.items():
+            if name == "datanode":
+                _wait(lambda: _listens(NAMENODE_PORT), home)
+            with (home / f"{name}.log").open("w") as log:
+                daemon = subprocess.Popen(
+                    [hadoop, main], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                )
+            (home / f"{name}.pid").write_text(str(daemon.pid))
+        _wait(_ready, home)
+    except BaseException:
+        stop(folder)
+        raise
+    return hadoop
+
+
+def stop(folder: Path) -> None:
+    """In reverse, waiting for each: a NodeManager that outlives its ResourceManager holds its ports for a while."""
+    for name in reversed(DAEMONS):
+        pid_file = folder / "cluster" / f"{name}.pid"
+        if pid_file.exists():
+            pid = int(pid_file.read_text())
+            if _runs(pid, name):
+                os.kill(pid, signal.SIGTERM)
+                _wait(lambda pid=pid, name=name: not _runs(pid, name), folder)
+            pid_file.unlink()
+    shutil.rmtree(folder / "cluster/data", ignore_errors=True)
+
+
+@contextlib.contextmanager
+def running(folder: Path) -> Iterator[Path]:
+    hadoop = start(folder)
+    try:
+        yield hadoop
+    finally:
+        stop(folder)
+
+
+def _lay_out(folder: Path) -> Path:
+    template = embedded.install(HERE / "pins/cluster.txt", places.shipped("hadoop-conf") / "yarn").parents[1]
+    home = folder / "cluster"
+    shutil.rmtree(home, ignore_errors=True)
+    shutil.copytree(template, home)
+    for site_file in home.glob("etc/hadoop/*.xml"):
+        site_file.write_text(site_file.read_text().replace("@HOME@", str(home)).replace("@DATA@", str(home / "data")))
+    for pages in "hdfs", "datanode", "static":  # The HDFS jar has no web pages, and its servers insist on the folders.
+        (home / "etc/hadoop/webapps" / pages).mkdir(parents=True)
+    return home
+
+
+def _runs(pid: int, name: str) -> bool:
+    try:
+        return DAEMONS[name] in Path(f"/proc/{pid}/cmdline").read_text()
+    except OSError:
+        return False
+
+
+def _listens(port: int) -> bool:
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _ready() -> bool:
+    def get(url: str) -> dict:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5) as response:
+            return json.load(response)
+
+    try:
+        hdfs = get("http://127.0.0.1:19870/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState")["beans"][0]
+        yarn = get("http://127.0.0.1:8088/jmx?qry=Hadoop:service=ResourceManager,name=ClusterMetrics")["beans"][0]
+    except (OSError, IndexError):
+        return False
+    return hdfs["NumLiveDataNodes"] > 0 and yarn["NumActiveNMs"] > 0 and _listens(HISTORY_PORT)
+
+
+def _wait(done: Callable[[], bool], logs: Path) -> None:
+    deadline = time.monotonic() + 120
+    while not done():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"the cluster did not respond in 120 s; see the logs under {logs}")
+        time.sleep(0.25)
+
+
+if __name__ == "__main__":
+    where = Path(sys.argv[2]) if len(sys.argv) > 2 else places.cache()
+    match sys.argv[1:2]:
+        case ["start"]:
+            print(f"export MRADVISOR_HADOOP={start(where)}")
+        case ["stop"]:
+            stop(where)
+        case _:
+            raise SystemExit(__doc__)

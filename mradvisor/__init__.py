@@ -1,0 +1,1 @@
+"""mradvisor: a drop-in for `hadoop jar` that probes, tunes and launches MapReduce jobs."""

@@ -1,0 +1,1 @@
+"""Making references, and the demo and its data."""

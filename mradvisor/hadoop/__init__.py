@@ -1,0 +1,1 @@
+"""Finding, fetching and running Hadoop; the shim's Java and the channel to it."""

@@ -1,0 +1,75 @@
+"""Pin file in, verified jars from Maven Central out."""
+
+import hashlib
+import os
+import tempfile
+import threading
+import urllib.request
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPException
+from pathlib import Path
+from typing import NamedTuple
+
+from rich.console import Console
+from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
+
+from mradvisor import places
+from mradvisor.model.errors import AdvisorError, say
+
+MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
+PINS = Path(__file__).parent / "pins"
+
+
+class Pin(NamedTuple):
+    sha256: str
+    size: int
+    path: str
+
+    @property
+    def file(self) -> Path:
+        return places.cache() / "jars" / self.path.rpartition("/")[2]
+
+
+def fetch(pin_file: Path) -> list[Path]:
+    """Downloads what is missing. A jar gets its name only once it is whole, so an interrupted fetch resumes."""
+    pins = [Pin(sha256, int(size), path) for sha256, size, path in map(str.split, pin_file.read_text().splitlines())]
+    if missing := [pin for pin in pins if not pin.file.is_file()]:
+        total = sum(pin.size for pin in missing)
+        say(f"fetching {len(missing)} jars ({total / 1e6:.0f} MB) from Maven Central")
+        missing[0].file.parent.mkdir(parents=True, exist_ok=True)
+        console = Console(stderr=True)
+        columns = TextColumn("Apache Hadoop"), BarColumn(), DownloadColumn()
+        stop = threading.Event()
+        with (
+            Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress,
+            ThreadPoolExecutor(8) as pool,
+        ):
+            bar = progress.add_task("", total=total)
+            try:
+                list(pool.map(lambda pin: _download(pin, lambda size: progress.advance(bar, size), stop), missing))
+            finally:
+                stop.set()
+    return [pin.file for pin in pins]
+
+
+def _download(pin: Pin, advance: Callable[[int], None], stop: threading.Event) -> None:
+    url = f"{os.environ.get('MRADVISOR_MAVEN_URL', MAVEN_CENTRAL).rstrip('/')}/{pin.path}"
+    digest = hashlib.sha256()
+    with tempfile.TemporaryDirectory(dir=pin.file.parent) as work:
+        part = Path(work, "part")
+        try:
+            with urllib.request.urlopen(url, timeout=60) as response, part.open("wb") as out:
+                while chunk := response.read(1 << 16):
+                    if stop.is_set():
+                        return
+                    digest.update(chunk)
+                    out.write(chunk)
+                    advance(len(chunk))
+        except (OSError, HTTPException) as error:
+            raise AdvisorError(
+                f"cannot fetch {pin.file.name}: {error}; run again to resume, or set MRADVISOR_MAVEN_URL to a mirror"
+            ) from error
+        if digest.hexdigest() != pin.sha256:
+            raise AdvisorError(f"{pin.file.name} does not match its pinned checksum; run again, or use another mirror")
+        part.replace(pin.file)
