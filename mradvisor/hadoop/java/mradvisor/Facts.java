@@ -1,0 +1,138 @@
+package mradvisor;
+
+import java.io.File;
+import java.lang.management.ManagementFactory;
+import java.net.URL;
+import java.net.URLClassLoader;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.security.UserGroupInformation;
+import org.apache.hadoop.util.VersionInfo;
+import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+
+/** Describes a job and its cluster to Python, as Hadoop sees them. */
+final class Facts {
+  static boolean isLocal(Configuration conf) {
+    return conf.get("mapreduce.framework.name", "local").equals("local");
+  }
+
+  static Message job(JobConf conf, Splits splits) throws Exception {
+    Message job = new Message("job").add("resources", conf).add("cwd", new File("").getAbsolutePath());
+    job.add("user", UserGroupInformation.getCurrentUser().getShortUserName());
+    settings(job, conf);
+    for (ClassLoader loader = conf.getClassLoader(); loader != null; loader = loader.getParent()) {
+      if (loader == ClassLoader.getSystemClassLoader()) {
+        break;
+      }
+      if (loader instanceof URLClassLoader) {
+        for (URL url : ((URLClassLoader) loader).getURLs()) {
+          job.add("code", url);
+        }
+      }
+    }
+    job.add("class_path", System.getProperty("java.class.path"));
+    splits.describe(job);
+    return job;
+  }
+
+  private static void settings(Message job, Configuration conf) throws Exception {
+    Properties set = (Properties) Reflect.call(conf, "getOverlay");
+    Set<String> finals = conf.getFinalParameters();
+    Set<String> names = ((Properties) Reflect.call(conf, "getProps")).stringPropertyNames();
+    for (String name : names) {
+      if (Configuration.isDeprecated(name)) {
+        continue; // Reading it would log a warning; its value shows under the current name.
+      }
+      String value;
+      try {
+        value = conf.get(name);
+      } catch (IllegalStateException endlessVariable) {
+        value = conf.getRaw(name);
+      }
+      if (value != null) {
+        // A value set under an old name, before MapReduce was loaded, keeps its default's source; the overlay knows.
+        String[] sources = set.containsKey(name) ? null : conf.getPropertySources(name);
+        job.add("name", name).add("value", value).add("final", finals.contains(name));
+        job.add("source", sources == null || sources.length == 0 ? "" : sources[sources.length - 1]);
+      }
+    }
+  }
+
+  /** From a driver's own connection, once it has been given an application id. */
+  static void cluster(Message facts, Configuration conf, Object stock) throws Exception {
+    gateway(facts, conf);
+    if (!isLocal(conf)) {
+      Object yarn = Reflect.get(stock, "resMgrDelegate");
+      GetNewApplicationResponse application = (GetNewApplicationResponse) Reflect.get(yarn, "application");
+      facts.add("container_max_mb", application.getMaximumResourceCapability().getMemory());
+      nodes(facts, (YarnClient) yarn);
+    }
+  }
+
+  /** From a connection of our own, which takes no application id and gives up quickly. */
+  static Message cluster(Configuration site) throws Exception {
+    Message facts = new Message("cluster").add("default_fs", site.get("fs.defaultFS"));
+    gateway(facts, site);
+    if (!isLocal(site)) {
+      Configuration conf = new Configuration(site);
+      conf.setInt("yarn.resourcemanager.connect.max-wait.ms", 2000);
+      conf.setInt("yarn.resourcemanager.connect.retry-interval.ms", 1000);
+      conf.setInt("ipc.client.connect.max.retries", 1);
+      conf.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+      facts.add("container_max_mb", conf.getInt("yarn.scheduler.maximum-allocation-mb", 8192));
+      try (YarnClient yarn = YarnClient.createYarnClient()) {
+        yarn.init(conf);
+        yarn.start();
+        nodes(facts, yarn);
+      }
+    }
+    return facts;
+  }
+
+  private static void gateway(Message facts, Configuration conf) {
+    Runtime runtime = Runtime.getRuntime();
+    facts.add("framework", conf.get("mapreduce.framework.name", "local"));
+    facts.add("container_min_mb", conf.getInt("yarn.scheduler.minimum-allocation-mb", 1024));
+    facts.add("hadoop_version", VersionInfo.getVersion()).add("java_version", System.getProperty("java.version"));
+    facts.add("cores", runtime.availableProcessors());
+    facts.add("free_heap_mb", (runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory()) >> 20);
+  }
+
+  private static void nodes(Message facts, YarnClient yarn) throws Exception {
+    for (NodeReport node : yarn.getNodeReports(NodeState.RUNNING)) {
+      facts.add("node.host", node.getNodeId().getHost());
+      facts.add("node.mb", node.getCapability().getMemory()).add("node.vcores", node.getCapability().getVirtualCores());
+    }
+  }
+
+  /** What a probe JVM needs to be like this one, and the splits that Python chose. It is relayed, never stored. */
+  static Message pack(Splits splits, Message request) {
+    try {
+      Message pack = new Message("load").add("java_home", System.getProperty("java.home"));
+      for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
+        pack.add("jvm_option", option);
+      }
+      for (Map.Entry<String, String> variable : System.getenv().entrySet()) {
+        pack.add("env.name", variable.getKey()).add("env.value", variable.getValue());
+      }
+      for (String name : System.getProperties().stringPropertyNames()) {
+        pack.add("system.name", name).add("system.value", System.getProperty(name));
+      }
+      for (Map.Entry<String, String> setting : splits.conf) {
+        pack.add("name", setting.getKey()).add("value", setting.getValue());
+      }
+      for (String index : request.all("split")) {
+        pack.add("split", Splits.serialize(splits.all.get(Integer.parseInt(index)), splits.conf));
+      }
+      return pack;
+    } catch (Exception error) {
+      return FileServer.failure(error);
+    }
+  }
+}

@@ -1,0 +1,75 @@
+package mradvisor;
+
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** One line on the channel, encoded as a URL query. A repeated key is a list; parallel lists are a table. */
+final class Message {
+  private final Map<String, List<String>> fields = new LinkedHashMap<>();
+
+  Message(String op) {
+    add("op", op);
+  }
+
+  private Message() {}
+
+  static Message parse(String line) throws IOException {
+    Message message = new Message();
+    for (String pair : line.split("&")) {
+      int equals = pair.indexOf('=');
+      message.add(pair.substring(0, equals), URLDecoder.decode(pair.substring(equals + 1), "UTF-8"));
+    }
+    return message;
+  }
+
+  synchronized Message add(String key, Object value) {
+    List<String> values = fields.get(key);
+    if (values == null) {
+      fields.put(key, values = new ArrayList<>());
+    }
+    values.add(value instanceof byte[] ? Base64.getUrlEncoder().encodeToString((byte[]) value) : String.valueOf(value));
+    return this;
+  }
+
+  List<String> all(String key) {
+    return fields.containsKey(key) ? fields.get(key) : Collections.<String>emptyList();
+  }
+
+  String get(String key) {
+    return fields.containsKey(key) ? fields.get(key).get(0) : null;
+  }
+
+  boolean is(String op) {
+    return op.equals(get("op"));
+  }
+
+  boolean flag(String key) {
+    return Boolean.parseBoolean(get(key));
+  }
+
+  long number(String key, int row) {
+    return Long.parseLong(all(key).get(row));
+  }
+
+  byte[] bytes(String key, int row) {
+    return Base64.getUrlDecoder().decode(all(key).get(row));
+  }
+
+  synchronized String encode() throws IOException {
+    StringBuilder line = new StringBuilder();
+    for (Map.Entry<String, List<String>> field : fields.entrySet()) {
+      for (String value : field.getValue()) {
+        line.append(field.getKey()).append('=').append(URLEncoder.encode(value, "UTF-8")).append('&');
+      }
+    }
+    line.setCharAt(line.length() - 1, '\n');
+    return line.toString();
+  }
+}

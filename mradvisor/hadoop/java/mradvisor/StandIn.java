@@ -1,0 +1,71 @@
+package mradvisor;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.WeakHashMap;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapred.Reporter;
+import org.apache.hadoop.mapreduce.InputFormat;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.JobContext;
+import org.apache.hadoop.mapreduce.RecordReader;
+import org.apache.hadoop.mapreduce.TaskAttemptContext;
+
+/**
+ * Takes the InputFormat's place for the one call that asks for splits, and answers with those already made and merged.
+ * It puts the real class back as it answers, which is before job.xml is written: the workers never see it.
+ */
+public final class StandIn extends InputFormat<Object, Object> implements org.apache.hadoop.mapred.InputFormat<Object, Object> {
+  private static final Map<Configuration, StandIn> WAITING = Collections.synchronizedMap(new WeakHashMap<Configuration, StandIn>());
+
+  private String key;
+  private String realFormat;
+  private List<Object> splits;
+
+  static String formatKey(JobConf conf) {
+    return conf.getUseNewMapper() ? "mapreduce.job.inputformat.class" : "mapred.input.format.class";
+  }
+
+  static void install(Splits splits) {
+    StandIn held = new StandIn();
+    held.key = formatKey(splits.conf);
+    held.realFormat = splits.conf.getRaw(held.key);
+    held.splits = splits.all;
+    WAITING.put(splits.conf, held);
+    splits.conf.set(held.key, StandIn.class.getName());
+  }
+
+  static List<Object> remove(Configuration conf) {
+    StandIn held = WAITING.remove(conf);
+    if (held == null) {
+      return null;
+    }
+    Submission.restore(conf, held.key, held.realFormat);
+    return held.splits;
+  }
+
+  @Override
+  @SuppressWarnings({"unchecked", "rawtypes"})
+  public List<InputSplit> getSplits(JobContext job) {
+    return new ArrayList<InputSplit>((List) remove(job.getConfiguration()));
+  }
+
+  @Override
+  public org.apache.hadoop.mapred.InputSplit[] getSplits(JobConf conf, int hint) {
+    return remove(conf).toArray(new org.apache.hadoop.mapred.InputSplit[0]);
+  }
+
+  @Override
+  public RecordReader<Object, Object> createRecordReader(InputSplit split, TaskAttemptContext context) {
+    throw new IllegalStateException("the stand-in format reached a task");
+  }
+
+  @Override
+  public org.apache.hadoop.mapred.RecordReader<Object, Object> getRecordReader(
+      org.apache.hadoop.mapred.InputSplit split, JobConf conf, Reporter reporter) {
+    throw new IllegalStateException("the stand-in format reached a task");
+  }
+}

@@ -1,0 +1,242 @@
+package mradvisor;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapred.JobConf;
+import org.apache.hadoop.mapreduce.ClusterMetrics;
+import org.apache.hadoop.mapreduce.Counter;
+import org.apache.hadoop.mapreduce.CounterGroup;
+import org.apache.hadoop.mapreduce.Counters;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.JobSubmissionFiles;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
+
+/** Follows one job through the client protocol: hands it to Python, applies the answer, reports how it went. */
+final class Submission implements InvocationHandler {
+  /** A changed setting's earlier value stays in the job, under this prefix. */
+  private static final String BEFORE = "mradvisor.before.";
+
+  private final Configuration conf;
+  private final ClientProtocolProvider provider;
+  private final ClientProtocol stock;
+  private final Map<String, String> replaced = new LinkedHashMap<>();
+  /** The job that Python has planned and whose end it has not heard of. */
+  private volatile JobID followed;
+
+  Submission(Configuration conf, ClientProtocolProvider provider, ClientProtocol stock) {
+    this.conf = conf;
+    this.provider = provider;
+    this.stock = stock;
+  }
+
+  void close() throws IOException {
+    if (stock != null) {
+      provider.close(stock);
+    }
+  }
+
+  @Override
+  public Object invoke(Object proxy, Method method, Object[] args) throws Throwable {
+    String name = method.getName();
+    if (Agent.SCRATCH != null) {
+      return rehearse(method, args);
+    }
+    if (name.equals("submitJob") && args[0].equals(followed)) {
+      return submit(method, args);
+    }
+    Object result = call(method, args);
+    // Only a real submission asks for an id: after the output check, and before the splits are written.
+    if (name.equals("getNewJobID") && Channel.isOpen()) {
+      tune((JobID) result);
+    } else if (name.equals("getJobStatus") && result != null && args[0].equals(followed)) {
+      reportEnd((JobStatus) result);
+    }
+    return result;
+  }
+
+  private Object call(Method method, Object[] args) throws Throwable {
+    try {
+      return method.invoke(stock, args);
+    } catch (InvocationTargetException thrown) {
+      throw thrown.getCause();
+    }
+  }
+
+  private void tune(JobID id) {
+    try {
+      undo();
+      Splits splits;
+      try {
+        splits = new Splits((JobConf) conf);
+      } catch (IOException badInput) {
+        return; // Hadoop is about to meet the same missing input, and say so itself.
+      }
+      Message job = Facts.job(splits.conf, splits).add("id", id);
+      Facts.cluster(job, conf, stock);
+      Message plan = converse(job, splits);
+      if (plan.is("apply")) {
+        apply(plan, splits);
+        followed = id;
+      }
+    } catch (Exception | LinkageError error) {
+      undo();
+      System.err.println("mradvisor: not tuned: " + String.valueOf(error).replace('\n', ' '));
+    }
+  }
+
+  /** Serves Python's requests for the probe until it has a plan. Jobs that are submitted together take turns. */
+  private Message converse(Message job, Splits splits) throws Exception {
+    synchronized (Channel.class) {
+      try (FileServer files = new FileServer(conf)) {
+        Message request = Channel.ask(job);
+        while (!request.is("apply") && !request.is("pass")) {
+          request = Channel.ask(request.is("pack") ? Facts.pack(splits, request) : files.serve(request));
+        }
+        return request;
+      }
+    }
+  }
+
+  private void apply(Message plan, Splits splits) throws Exception {
+    Configuration rendered = new Configuration(false);
+    rendered.addResource(new ByteArrayInputStream(plan.bytes("xml", 0)));
+    splits.merge(plan.all("group"));
+    for (Map.Entry<String, String> setting : rendered) {
+      String key = setting.getKey();
+      String before = conf.getRaw(key);
+      if (before != null && !key.startsWith("mradvisor.")) {
+        set(BEFORE + key, before);
+      }
+      set(key, setting.getValue());
+    }
+    StandIn.install(splits);
+  }
+
+  private void set(String key, String value) {
+    if (!replaced.containsKey(key)) {
+      replaced.put(key, conf.getRaw(key));
+    }
+    conf.set(key, value);
+  }
+
+  private void undo() {
+    StandIn.remove(conf);
+    for (Map.Entry<String, String> setting : replaced.entrySet()) {
+      restore(conf, setting.getKey(), setting.getValue());
+    }
+    replaced.clear();
+  }
+
+  static void restore(Configuration conf, String key, String value) {
+    if (value == null) {
+      conf.unset(key);
+    } else {
+      conf.set(key, value);
+    }
+  }
+
+  /** Reads back the job.xml that the tasks will get, so that Python can check that each setting took. */
+  private Object submit(Method method, Object[] args) throws Throwable {
+    Message report = new Message("submitted").add("id", followed);
+    Path file = JobSubmissionFiles.getJobConfPath(new Path((String) args[1]));
+    try (InputStream xml = file.getFileSystem(conf).open(file)) {
+      Configuration written = new Configuration(false);
+      written.addResource(xml);
+      report.add("maps", written.get("mapreduce.job.maps"));
+      for (String key : replaced.keySet()) {
+        if (!key.startsWith(BEFORE)) {
+          report.add("name", key).add("value", written.getRaw(key));
+        }
+      }
+    } catch (IOException | RuntimeException unread) {
+      report.add("maps", -1);
+    }
+    tell(report);
+    try {
+      return call(method, args);
+    } catch (IOException refused) {
+      tell(new Message("ended").add("id", followed).add("state", "FAILED"));
+      throw refused;
+    }
+  }
+
+  private void reportEnd(JobStatus status) {
+    if (!status.isJobComplete()) {
+      return;
+    }
+    Message report = new Message("ended").add("id", status.getJobID()).add("state", status.getState());
+    followed = null;
+    try {
+      Counters counters = stock.getJobCounters(status.getJobID());
+      for (CounterGroup group : counters) {
+        for (Counter counter : group) {
+          report.add("group", group.getName()).add("counter", counter.getName()).add("count", counter.getValue());
+        }
+      }
+    } catch (Exception gone) {
+      // The master has left and there is no history server: the state and the time are still worth keeping.
+    }
+    tell(report.add("uber", status.isUber()));
+  }
+
+  private static void tell(Message report) {
+    try {
+      if (Channel.isOpen()) {
+        Channel.ask(report);
+      }
+    } catch (IOException gone) {
+      // The job is already on its way; only our record of it is lost.
+    }
+  }
+
+  /** The dry run: answers what a driver asks before it submits, and never returns from the submission. */
+  private Object rehearse(Method method, Object[] args) throws Throwable {
+    String name = method.getName();
+    if (name.equals("getStagingAreaDir") && submitting()) {
+      Splits splits = new Splits((JobConf) conf);
+      Message job = Facts.job(splits.conf, splits).add("id", "");
+      if (stock != null) {
+        Facts.cluster(job, conf, stock);
+      }
+      try {
+        converse(job, splits);
+      } finally {
+        Runtime.getRuntime().halt(0); // An exception would run the driver's clean-up, or be caught by it.
+      }
+    }
+    if (name.equals("submitJob")) {
+      throw new IOException("a dry run submits nothing");
+    }
+    if (stock != null) {
+      return call(method, args);
+    }
+    if (name.equals("getSystemDir") || name.equals("getStagingAreaDir")) {
+      return conf.get("yarn.app.mapreduce.am.staging-dir");
+    }
+    if (name.equals("getClusterMetrics")) {
+      int nodes = Channel.ask(new Message("cluster")).all("node.host").size();
+      // The slots that ResourceMgrDelegate.getClusterMetrics reports.
+      return new ClusterMetrics(1, 1, 1, 1, 1, 1, nodes * 10, nodes * 2, 1, nodes, 0, 0);
+    }
+    throw new IOException("a dry run cannot reach the cluster for " + name);
+  }
+
+  private static boolean submitting() {
+    for (StackTraceElement frame : new Throwable().getStackTrace()) {
+      if (frame.getClassName().equals("org.apache.hadoop.mapreduce.JobSubmitter")) {
+        return true;
+      }
+    }
+    return false;
+  }
+}
