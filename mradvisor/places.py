@@ -25,3 +25,7 @@ def cache() -> Path:
 def shipped(name: str) -> Path:
     """A top-level folder of the project, which the wheel carries inside the package."""
     return PACKAGE / name if (PACKAGE / name).is_dir() else PACKAGE.parent / name
+
+
+def config() -> Path:
+    return _folder("XDG_CONFIG_HOME", ".config")

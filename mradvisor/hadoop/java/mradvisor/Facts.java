@@ -43,7 +43,9 @@ final class Facts {
 
   private static void settings(Message job, Configuration conf) throws Exception {
     Properties set = (Properties) Reflect.call(conf, "getOverlay");
-    Set<String> finals = conf.getFinalParameters();
+    for (String name : conf.getFinalParameters()) {
+      job.add("final", name);
+    }
     Set<String> names = ((Properties) Reflect.call(conf, "getProps")).stringPropertyNames();
     for (String name : names) {
       if (Configuration.isDeprecated(name)) {
@@ -58,7 +60,7 @@ final class Facts {
       if (value != null) {
         // A value set under an old name, before MapReduce was loaded, keeps its default's source; the overlay knows.
         String[] sources = set.containsKey(name) ? null : conf.getPropertySources(name);
-        job.add("name", name).add("value", value).add("final", finals.contains(name));
+        job.add("name", name).add("value", value);
         job.add("source", sources == null || sources.length == 0 ? "" : sources[sources.length - 1]);
       }
     }

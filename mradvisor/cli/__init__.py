@@ -1,0 +1,1 @@
+"""The typer commands. Thin: each reads its arguments, calls one thing, and prints."""

@@ -1,0 +1,177 @@
+"""The top-level commands. `jar` and Hadoop's own never get here; see __main__."""
+
+import os
+import sqlite3
+from pathlib import Path
+from typing import Annotated, Literal, NoReturn
+
+import typer
+
+from mradvisor.cli import db
+from mradvisor.cli.shared import PASS_THROUGH, Command, Json, Prefix, print_json
+from mradvisor.hadoop import embedded
+from mradvisor.model.advice import Run
+from mradvisor.model.errors import HadoopMissingError
+from mradvisor.report import terminal
+from mradvisor.store import database, runs
+
+app = typer.Typer(
+    pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
+)
+app.add_typer(db.app, name="db")
+
+
+def run(hadoop_options: list[str], ours: dict[str, str | bool], words: list[str]) -> NoReturn:
+    try:
+        app(words or ["--help"], prog_name="mradvisor", obj=Prefix(hadoop_options, ours))
+    except sqlite3.Error as error:
+        raise database.unusable(error) from error
+    raise SystemExit(0)
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"mradvisor {version('mradvisor')}")
+        raise typer.Exit
+
+
+@app.callback()
+def overview(
+    version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+) -> None:
+    """A drop-in for `hadoop jar` that probes a MapReduce job, tunes it and launches it.
+
+    \b
+    Run a job:  mradvisor jar app.jar Main IN OUT
+    Before `jar` go Hadoop's own options, such as --config DIR, and ours:
+      --probe auto|always|never  when to probe (default: a new job, if it pays)
+      --allow-layout             let the number of output files change
+      --allow-uncontained        probe even where the kernel cannot contain it
+    Any subcommand that is not listed below goes to the real `hadoop`, unchanged.
+    """
+
+
+def _show(found: Run, as_json: bool) -> None:
+    if as_json:
+        print_json(found)
+    else:
+        terminal.show_run(found)
+
+
+@app.command(context_settings=PASS_THROUGH)
+def advise(
+    context: typer.Context,
+    command: Command,
+    as_json: Json = False,
+    probe: Annotated[Literal["auto", "always", "never"] | None, typer.Option(help="auto probes any new job.")] = None,
+    allow_layout: Annotated[
+        bool, typer.Option("--allow-layout", help="Plan as if the output's files may change.")
+    ] = False,
+    allow_uncontained: Annotated[
+        bool, typer.Option("--allow-uncontained", help="Run even with no containment.")
+    ] = False,
+) -> None:
+    """Probe a job and print the advice; submit nothing, change nothing.
+
+    Example: mradvisor advise hadoop-mapreduce-examples.jar wordcount IN OUT
+    """
+    from mradvisor import dry_run
+
+    options = context.obj.options(probing=probe, allow_layout=allow_layout, allow_uncontained=allow_uncontained)
+    _show(dry_run.advise(context.obj.hadoop(), command, options), as_json)
+
+
+@app.command()
+def report(
+    run_id: Annotated[
+        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its start; the last run by default.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Show the advice for a past run, with what really happened.
+
+    Example: mradvisor report --json
+    """
+    _show(runs.get(database.connect(), run_id), as_json)
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    size_mb: Annotated[int, typer.Option(min=1, max=100_000, help="How much text to make.")] = 300,
+) -> None:
+    """Run one job plain and tuned, and compare outputs and times.
+
+    With no Hadoop installed, it fetches Apache's jars and runs them in local mode. Example: mradvisor demo
+    """
+    from mradvisor.curate.demo import compare
+
+    try:
+        hadoop, fetched = context.obj.hadoop(), False
+    except HadoopMissingError:
+        if os.environ.get("MRADVISOR_HADOOP"):
+            raise
+        hadoop, fetched = [str(embedded.local_mode())], True
+    plain, tuned = compare(hadoop, size_mb, context.obj.ours.get("probing", "always"))
+    last = runs.get(database.connect(), None)
+    terminal.show_run(last)
+    rows = [
+        ("hadoop jar", f"{plain:.1f} s"),
+        ("mradvisor jar", f"{tuned:.1f} s, of which the probe {last.jobs[0].probe.seconds:.1f} s (first run only)"),
+        ("speed-up", f"{plain / tuned:.2f}x"),
+        ("outputs", "identical, byte for byte"),
+    ]
+    out = terminal.console()
+    out.print("", terminal.table(["", ""], rows))
+    prefix = "MRADVISOR_HADOOP=embedded " if fetched or os.environ.get("MRADVISOR_HADOOP") == "embedded" else ""
+    out.print(f"\nRun your own job the same way:\n  {prefix}mradvisor jar app.jar Main IN OUT", soft_wrap=True)
+
+
+@app.command()
+def doctor(context: typer.Context) -> None:
+    """Show what was found, and how to fix what is missing.
+
+    Example: mradvisor doctor
+    """
+    from mradvisor.cli.checks import examine
+
+    findings = examine(context.obj)
+    terminal.console().print(
+        terminal.table(["", "", ""], [("ok" if well else "FIX", what, text) for what, well, text in findings])
+    )
+    raise typer.Exit(0 if all(well for _, well, _ in findings) else 1)
+
+
+@app.command()
+def link(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Install `hadoop` and `yarn` commands that go through mradvisor.
+
+    Example: mradvisor link ~/tuned && export PATH=~/tuned:$PATH
+    """
+    from mradvisor.hadoop import link as links
+
+    print(f"Wrote {' and '.join(map(str, links.link(folder.absolute())))}. Put that folder first on PATH.")
+
+
+@app.command()
+def unlink(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
+    """Remove the commands that `link` installed.
+
+    Example: mradvisor unlink ~/tuned
+    """
+    from mradvisor.hadoop import link as links
+
+    print(f"Removed {' and '.join(map(str, links.unlink(folder)))}.")
+
+
+@app.command()
+def prebuild(context: typer.Context) -> None:
+    """Compile the shim into the installation, for all users and for hosts with no compiler.
+
+    Example: sudo /opt/mradvisor/bin/mradvisor prebuild
+    """
+    from mradvisor.hadoop import shim
+
+    print(f"Compiled {shim.prebuild(context.obj.hadoop())}.")

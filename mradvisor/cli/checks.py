@@ -1,0 +1,56 @@
+"""`mradvisor doctor`'s findings: what was looked at, whether it is well, and what was found or how to fix it."""
+
+from collections.abc import Callable
+
+from mradvisor import config
+from mradvisor.cli.shared import Prefix
+from mradvisor.hadoop import describe, host, shim
+from mradvisor.hadoop.channel import Message
+from mradvisor.model.errors import AdvisorError, cause
+from mradvisor.model.policy import Policy
+from mradvisor.probe import contain
+from mradvisor.store import database, references
+
+
+def examine(prefix: Prefix) -> list[tuple[str, bool, str]]:
+    findings: list[tuple[str, bool, str]] = []
+
+    def check(what: str, look: Callable[[], object]) -> bool:
+        try:
+            findings.append((what, True, str(look())))
+        except (AdvisorError, OSError) as error:
+            findings.append((what, False, cause(error)))
+        return findings[-1][1]
+
+    policy = config.load().policy() if check("Config", _config) else Policy()
+    if check("Hadoop", lambda: prefix.hadoop()[0]) and check("Shim", lambda: shim.build(prefix.hadoop())):
+        check("Cluster", lambda: _cluster(prefix.hadoop(), policy))
+    check("Probes", _containment)
+    check("Database", lambda: f"{database.path()}, {len(references.every(database.connect()))} references")
+    return findings
+
+
+def _config() -> str:
+    files = [str(path) for path in config.paths() if path.exists()]
+    return f"mode {config.load().policy().mode}; {', '.join(files) or 'no config file'}"
+
+
+def _cluster(hadoop: list[str], policy: Policy) -> str:
+    with host.start(hadoop, shim.build(hadoop)) as trusted:
+        facts = trusted.ask(Message.of("cluster"))
+    found = describe.cluster(facts, policy)
+    versions = f"Hadoop {found.hadoop_version} on Java {found.java_version}; files on {facts.text('default_fs')}"
+    if found.is_local:
+        return f"{versions}; local mode, {found.cores} cores, {found.node_mb:,} MB of heap"
+    return (
+        f"{versions}; YARN, {found.nodes} x {found.node_mb:,} MB, {found.cores_per_node} cores each (by {found.cores_from}); "
+        f"containers of {found.container_min_mb:,} to {found.container_max_mb:,} MB"
+    )
+
+
+def _containment() -> str:
+    if version := contain.landlock_version():
+        return f"contained by Landlock (ABI {version}) and seccomp"
+    raise AdvisorError(
+        "this kernel has no Landlock, so no job is probed; use Linux 5.13 or later, or --allow-uncontained"
+    )

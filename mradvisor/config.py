@@ -1,0 +1,158 @@
+"""The site's and the user's config files in, one job's policy out. The user's can tighten the site's, never loosen it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
+
+import msgspec
+
+from mradvisor import places
+from mradvisor.model import settings
+from mradvisor.model.errors import AdvisorError
+from mradvisor.model.job import Job
+from mradvisor.model.policy import Mode, Policy
+from mradvisor.model.record import Record
+
+SITE_FILE = Path("/etc/mradvisor.toml")
+MAX_BYTES = 1 << 20
+
+
+class Choices(Record, frozen=True, forbid_unknown_fields=True):
+    mode: Mode | None = None
+    sample: bool | None = None
+    allow_layout: bool | None = None
+    allow_uncontained: bool | None = None
+
+
+class JobRule(Choices, frozen=True):
+    user: str = "*"
+    queue: str = "*"
+    job: str = "*"
+
+
+class Workers(Record, frozen=True, forbid_unknown_fields=True):
+    cores: Annotated[int, msgspec.Meta(ge=1)] | None = None
+    disks: Literal["flash", "spinning"] | None = None
+
+
+class File(Choices, frozen=True):
+    forbid: tuple[str, ...] = ()
+    no_sample: tuple[str, ...] = ()
+    bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    workers: Workers = Workers()
+    rule: tuple[JobRule, ...] = ()
+
+    def choices(self, job: Job | None) -> Choices:
+        """The file's own, overridden by each rule that matches, in order."""
+        fitting = [
+            rule
+            for rule in self.rule
+            if job and all(map(fnmatchcase, (job.user, job.queue, job.name), (rule.user, rule.queue, rule.job)))
+        ]
+        return Choices(
+            **{
+                field: value
+                for source in (self, *fitting)
+                for field in Choices.__struct_fields__
+                if (value := getattr(source, field)) is not None
+            }
+        )
+
+
+class Config(Record, frozen=True):
+    files: tuple[File, ...]
+    """The site's first."""
+
+    @property
+    def is_off(self) -> bool:
+        """For every job, so that the shim is not needed at all."""
+        return any(
+            file.mode is Mode.OFF and all(rule.mode in (None, Mode.OFF) for rule in file.rule) for file in self.files
+        )
+
+    def policy(self, job: Job | None = None, *, allow_layout: bool = False, allow_uncontained: bool = False) -> Policy:
+        choices = [file.choices(job) for file in self.files]
+        bounds: dict[str, tuple[float, float]] = {}
+        for file in self.files:
+            for name, (low, high) in file.bounds.items():
+                least, most = bounds.get(name, (low, high))
+                bounds[name] = max(low, least), min(high, most)
+        private = [pattern for file in self.files for pattern in file.no_sample]
+        paths = {split.path for split in job.splits} if job and private else set()
+        allow_layout = allow_layout or bool(job and job.flag(settings.ALLOW_LAYOUT))
+        return Policy(
+            mode=min((each.mode for each in choices if each.mode), key=list(Mode).index, default=Mode.TUNE),
+            sample=all(each.sample is not False for each in choices)
+            and not any(_is_under(path, private) for path in paths),
+            allow_layout=_granted(allow_layout, (each.allow_layout for each in choices)),
+            allow_uncontained=_granted(allow_uncontained, (each.allow_uncontained for each in choices)),
+            forbid=frozenset(name for file in self.files for name in file.forbid),
+            bounds=bounds,
+            worker_cores=next((file.workers.cores for file in self.files if file.workers.cores), None),
+            spinning_disks=next((file.workers.disks for file in self.files if file.workers.disks), None) == "spinning",
+        )
+
+
+def _granted(asked: bool, said: Iterable[bool | None]) -> bool:
+    """Anyone's yes, unless a file says no."""
+    answers = set(said)
+    return (asked or True in answers) and False not in answers
+
+
+def _is_under(url: str, patterns: list[str]) -> bool:
+    return any(
+        fnmatchcase(text, f"{pattern.rstrip('/')}{inside}")
+        for pattern in patterns
+        for text in (url, urlsplit(url).path)
+        for inside in ("", "/*")
+    )
+
+
+def paths() -> list[Path]:
+    """MRADVISOR_SITE_CONFIG adds a file. It cannot take the place of the one in /etc."""
+    named = os.environ.get("MRADVISOR_SITE_CONFIG")
+    return [SITE_FILE, *([Path(named)] if named else []), places.config() / "config.toml"]
+
+
+def load() -> Config:
+    return Config(files=tuple(read(path) for path in paths() if path.exists()))
+
+
+def read(path: Path) -> File:
+    text = ""
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ValueError(f"it is larger than the limit of {MAX_BYTES >> 20} MB")
+        text = path.read_text(encoding="utf-8-sig")
+        file = msgspec.convert(tomllib.loads(text), File)
+    except msgspec.ValidationError as error:
+        # "Invalid enum value 'on' - at `$.rule[1].mode`", "Object contains unknown field `mod` - at `$.rule[0]`"
+        problem, _, where = str(error).partition(" - at ")
+        unknown = re.search(r"unknown field `(.*)`", problem)
+        key = unknown[1] if unknown else re.findall(r"[a-z_]+", where)[-1]
+        rule = re.search(r"rule\[(\d+)\]", where)
+        raise _invalid(path, text, key, problem, int(rule[1]) + 1 if rule else 0) from None
+    except (OSError, ValueError) as error:
+        raise AdvisorError(f"{path} cannot be read, so mode is off: {error}") from None
+    for name in (*file.forbid, *file.bounds):
+        if name not in settings.TUNABLE:
+            raise _invalid(path, text, name, "mradvisor changes no setting of that name")
+    for name, (low, high) in file.bounds.items():
+        if low > high or name == settings.UBER or settings.TUNABLE[name] is settings.Kind.WORKER_DEPENDENT:
+            raise _invalid(path, text, name, "bounds are [least, most], for a setting that is a number")
+    return file
+
+
+def _invalid(path: Path, text: str, key: str, problem: str, after_rules: int = 0) -> AdvisorError:
+    lines = text.splitlines()
+    rule_lines = [0, *(number for number, line in enumerate(lines) if line.strip().startswith("[[rule"))]
+    first = rule_lines[after_rules] if after_rules < len(rule_lines) else 0
+    found = (
+        n for n in range(first, len(lines)) if re.search(rf"(?<![\w.]){re.escape(key)}\b", lines[n].partition("#")[0])
+    )
+    return AdvisorError(f"{path}, line {next(found, 0) + 1}, key {key}: {problem}; mode is off until it is fixed")

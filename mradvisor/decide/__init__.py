@@ -1,0 +1,1 @@
+"""Job, profile, match and cluster in, plan out. Pure."""

@@ -1,0 +1,30 @@
+"""In local mode Hadoop runs one map at a time, whatever the machine has."""
+
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules import sort_buffer
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection
+
+
+class LocalThreads(Rule):
+    field, reach, names = "threads", Reach.JVM, (settings.LOCAL_THREADS,)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        most = min(situation.cluster.cores, len(situation.job.splits))
+        return sorted({most, most // 2, most // 4} - {0, 1}) if situation.cluster.is_local else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        return situation.objection("shared_jvm", "memory")
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        return sort_buffer.fits_heap(situation, shape)
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {settings.LOCAL_THREADS: shape.threads}
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        return f"{shape.threads} maps run at once, on {situation.cluster.cores} cores"

@@ -1,0 +1,50 @@
+"""A small job's master does little but start, and starts sooner with the quick compiler alone."""
+
+from collections.abc import Mapping
+
+from mradvisor.decide import cost, jvm_options
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.work import Work
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.job import heap_mb
+from mradvisor.model.reasons import Objection, Why
+
+# A master that tracks more tasks than this does real work.
+MAX_TASKS = 500
+
+
+def options(situation: Situation, shape: Shape) -> str:
+    """The one value for both this rule and uber mode, since they share the setting."""
+    job, key, flags = situation.job, settings.MASTER_OPTIONS, []
+    work = Work(situation, shape)
+    if shape.uber:
+        task_mb = max(job.heap_mb("map"), job.heap_mb("reduce") if job.reducers else 0)
+        flags.append(f"-Xmx{(heap_mb(job.text(key)) or 1024) + task_mb}m")
+    if shape.lean_master:
+        if not shape.uber or cost.is_short(work.maps * work.mean_map.seconds + work.reducer_seconds):
+            flags.append(jvm_options.QUICK_COMPILER)
+        if not jvm_options.chooses(job, key, jvm_options.COLLECTOR):
+            flags += [jvm_options.SERIAL, *(["-Xmn64m", jvm_options.HUGE_PAGES] if shape.uber else [])]
+    return jvm_options.extended(job, key, key, flags)
+
+
+class MasterJvm(Rule):
+    field, reach, names = "lean_master", Reach.JVM, (settings.MASTER_OPTIONS,)
+
+    def objection(self, situation: Situation) -> Objection | None:
+        if jvm_options.chooses(situation.job, settings.MASTER_OPTIONS, jvm_options.COMPILER):
+            return Objection(why=Why.TASK_OPTIONS, detail="the master's options choose a compiler already")
+        return None
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        own_uber = situation.job.flag(settings.UBER)
+        return not own_uber and len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape) <= MAX_TASKS
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {settings.MASTER_OPTIONS: options(situation, shape)}
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        tasks = len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape)
+        return f"a master of {tasks} tasks spends most of its CPU on starting its JVM"

@@ -1,0 +1,36 @@
+"""A map with more spills than the merge factor writes some of its output several times."""
+
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.work import Work
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection
+from mradvisor.model.record import MB
+
+
+class MergeFactor(Rule):
+    field, reach, names = "wide_merge", Reach.RESHAPING, (settings.SORT_FACTOR,)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        return [True] if situation.job.reducers else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        return situation.objection("order")
+
+    def _factor(self, situation: Situation, shape: Shape) -> int:
+        work = Work(situation, shape)
+        return work.merge_factor(work.largest_map.spills)
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        """Each open segment holds an I/O buffer and a record. The sort buffer is free by then, and pays for them."""
+        each = situation.io_buffer_bytes(shape) + 4 * Work(situation, shape).flow.record_bytes
+        return self._factor(situation, shape) * each <= situation.sort_mb(Shape()) * MB / 2
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {settings.SORT_FACTOR: self._factor(situation, shape)}
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        return f"a map merges its {Work(situation, shape).largest_map.spills} spills in fewer passes"

@@ -1,0 +1,22 @@
+"""The client asks how the job is doing only every 1 or 5 seconds, and so learns of its end late."""
+
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide import cost
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+
+
+class Polling(Rule):
+    field, reach, names = "quick_polling", Reach.POLLING, (settings.PROGRESS_POLL, settings.COMPLETION_POLL)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        return [True]
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return dict.fromkeys(self.names, cost.QUICK_POLL_MS)
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        return f"the client sees the job's end within {cost.QUICK_POLL_MS} ms"

@@ -1,0 +1,44 @@
+"""One reducer leaves the other cores idle. More of them change the output's files, so this needs somebody's word."""
+
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.work import Work
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.record import MB
+
+
+class Reducers(Rule):
+    field, reach, names = "reducers", Reach.RESHAPING, (settings.REDUCERS,)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        cluster = situation.cluster
+        most = min(cluster.cores, situation.slots)
+        counts = {most, most // 2, most // 4, most // 16}
+        return (
+            []
+            if cluster.is_local or not situation.job.reducers
+            else sorted(n for n in counts if n > situation.job.reducers)
+        )
+
+    def objection(self, situation: Situation) -> Objection | None:
+        job = situation.job
+        if job.role("partitioner") or job.text("mapreduce.job.output.group.comparator.class"):
+            return Objection(why=Why.LAYOUT, detail="the job partitions or groups its keys in its own way")
+        if situation.profile and not any(each.config.reducers > 1 for each in situation.profile.sets):
+            return Objection(why=Why.PROBE_FAILED, detail="the job failed on its sample with two reducers")
+        if not situation.policy.allow_layout:
+            return Objection(why=Why.LAYOUT, detail="it changes the output's files; --allow-layout applies it")
+        return None
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        return not shape.uber
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {settings.REDUCERS: shape.reducers}
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        return f"{shape.reducers} reducers take {Work(situation, shape).reducer_bytes / MB:,.0f} MB each"

@@ -1,0 +1,72 @@
+"""A short job spends most of its time starting containers. In uber mode its tasks run in the master's JVM."""
+
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide import cost, jvm_options
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules import master_jvm
+from mradvisor.decide.situation import Shape, Situation
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.record import MB
+
+# Uber mode gives up retries, so a failure must be cheap to run again.
+MAX_SECONDS = 120
+# Uber mode would drop these.
+TASK_SETTINGS = (
+    *(
+        f"mapreduce.{task}.{what}"
+        for task in ("map", "reduce")
+        for what in ("env", "java.opts", "maxattempts", "failures.maxpercent", "skip.maxrecords", "skip.maxgroups")
+    ),
+    "mapred.child.env",
+    "mapred.child.java.opts",
+    "mapreduce.task.timeout",
+)
+
+
+class Uber(Rule):
+    field, reach = "uber", Reach.JVM
+    names = (settings.UBER, settings.UBER_MAPS, settings.UBER_BYTES, settings.MASTER_MB, settings.MASTER_OPTIONS)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        job = situation.job
+        possible = (
+            job.reducers <= 1
+            and not job.flag(settings.UBER)
+            and "Chain" not in job.role("mapper") + job.role("reducer")
+        )
+        return super().options(situation) if possible else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        job = situation.job
+        for name in job.chosen:
+            if name.startswith(TASK_SETTINGS):
+                return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop {name}")
+        for key in job.options_key("map"), job.options_key("reduce"):
+            if not all(map(jvm_options.HARMLESS.fullmatch, job.text(key).split())) or "-Xss" in job.text(key):
+                return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop the site's {key}")
+        if job.runs_children:
+            return Objection(why=Why.TASK_OPTIONS, detail="uber mode would drop the environment of the job's scripts")
+        if any(past.retried for past in situation.past):
+            return Objection(why=Why.FAILED_BEFORE, detail="an earlier run needed a retry, and uber mode has none")
+        return situation.objection("shared_jvm")
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        cluster = situation.cluster
+        roomy = cost.uber_mb(situation) <= min(cluster.container_max_mb, cluster.node_mb)
+        return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {
+            settings.UBER: "true",
+            settings.UBER_MAPS: max(9, len(situation.groups(shape.splits_per_map)[0])),
+            settings.UBER_BYTES: situation.input_bytes + MB,
+            settings.MASTER_MB: cost.uber_mb(situation),
+            settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
+        }
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        tasks = len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape)
+        return f"{tasks} short tasks run in the master, which gets a task's memory on top of its own"

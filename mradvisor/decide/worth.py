@@ -1,0 +1,29 @@
+"""A job with no profile in, whether a probe would pay for itself out."""
+
+from mradvisor.decide.cost import JVM_SECONDS
+from mradvisor.model.advice import Past
+from mradvisor.model.cluster import Cluster
+from mradvisor.model.job import Job
+from mradvisor.model.reasons import Objection, Why
+
+PROBE_SECONDS = 7.0
+# Before any run, the job is taken to be as slow as a word count, which gains about this share from tuning.
+SECONDS_PER_BYTE, GAIN = 1.7e-7, 0.4
+
+
+def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection | None:
+    """A job that has run n times is expected to run n more, so a small nightly job is probed in the end."""
+    times = [each.seconds for each in past if each.state == "SUCCEEDED" and each.seconds]
+    tasks = len(job.splits) + job.reducers
+    work_seconds = job.input_bytes * SECONDS_PER_BYTE
+    if cluster.is_local:
+        guess = 1 + work_seconds + 0.1 * tasks
+    else:
+        guess = 12 + (work_seconds + JVM_SECONDS * tasks) / min(cluster.cores, max(1, len(job.splits)))
+    seconds = max(guess, times[0]) if times else guess
+    if seconds * GAIN * (1 + len(times)) >= PROBE_SECONDS:
+        return None
+    detail = (
+        f"a job of about {seconds:.0f} s cannot repay a probe of about {PROBE_SECONDS:.0f} s; --probe always forces one"
+    )
+    return Objection(why=Why.TOO_QUICK, detail=detail)

@@ -1,0 +1,92 @@
+"""A jar and its arguments in, advice for its first job out. The driver runs contained, and is halted as it submits."""
+
+import contextlib
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from mradvisor import config, launch
+from mradvisor.hadoop import describe, host, shim
+from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.model.advice import Run
+from mradvisor.model.errors import AdvisorError
+from mradvisor.model.policy import Probing
+from mradvisor.model.reasons import NoProbeError
+from mradvisor.probe import contain, scratch
+from mradvisor.session import Options, Session
+
+# Nobody's job is waiting, so a slow one gets longer than in a real run.
+PROBE_SECONDS = 120
+DRIVER_SECONDS = 600
+NOTE = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."
+
+
+class DriverExitError(AdvisorError):
+    """The driver ended before it submitted a job. It has said why, and its exit code becomes ours."""
+
+    def __init__(self, code: int) -> None:
+        said = (
+            "see its message above; it ran with no network and could write only through Hadoop"
+            if code
+            else "check its arguments"
+        )
+        super().__init__(f"the driver ended before it submitted a job; {said}")
+        self.exit_code = code if code > 0 else 1
+
+
+class Driver(Channel):
+    """The contained driver. Whatever it asks for itself is passed on to the trusted JVM."""
+
+    def __init__(self, trusted: host.Host) -> None:
+        super().__init__()
+        self._trusted = trusted
+
+    def next(self, deadline: float | None = None) -> Message:
+        while (message := self.receive(deadline)).op in {*describe.READS, "cluster"}:
+            self.send(self._trusted.ask(message))
+        return message
+
+    def ask(self, message: Message) -> Message:
+        self.send(message)
+        return self.next()
+
+
+def advise(hadoop: list[str], arguments: list[str], options: Options) -> Run:
+    if not Path(arguments[0]).is_file():
+        launch.become([*hadoop, "jar", *arguments], launch.environment())
+    if options.probing is Probing.AUTO:
+        options = replace(options, probing=Probing.NEW)
+    loaded = config.load()
+    try:
+        contain.require(loaded.policy(allow_uncontained=options.allow_uncontained).allow_uncontained)
+    except NoProbeError as refused:
+        raise AdvisorError(f"no dry run: {refused}") from None
+    folder = shim.build(hadoop)
+    scratch.sweep()
+    with (
+        host.start(hadoop, folder) as trusted,
+        scratch.folder() as private,
+        contextlib.closing(Driver(trusted)) as driver,
+    ):
+        variables = shim.hooked(launch.environment(), folder, driver.agent_argument)
+        variables["HADOOP_CLIENT_OPTS"] += " -XX:-UsePerfData -XX:TieredStopAtLevel=1"
+        # The driver's stdout goes to stderr, since ours is the advice.
+        with contain.process(
+            [*hadoop, "jar", *arguments], private, variables, pass_fds=driver.jvm_ends, stdout=sys.stderr.fileno()
+        ) as process:
+            driver.close_jvm_ends()
+            session = Session(driver, folder, loaded, options)
+            try:
+                message = driver.next(time.monotonic() + DRIVER_SECONDS)
+                facts = message if message.all("framework") else trusted.ask(Message.of("cluster"))
+                advice, _ = session.advise(describe.job(message), facts, PROBE_SECONDS)
+            except ClosedError:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    process.wait(10)
+                raise DriverExitError(process.returncode or 0) from None
+            except TimeoutError:
+                raise AdvisorError(f"the driver submitted no job in {DRIVER_SECONDS} s; use `mradvisor jar`") from None
+    return Run(id=None, started_at=session.started_at, jobs=(advice,), note=NOTE)

@@ -1,0 +1,56 @@
+"""Starts a JVM of the user's Hadoop that holds their credentials and answers questions: reads, and cluster facts."""
+
+import contextlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from mradvisor.hadoop import shim
+from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.model.errors import AdvisorError
+
+
+class Host:
+    """It boots while the caller does other things; the first question waits for it."""
+
+    def __init__(self, channel: Channel, log: Path) -> None:
+        self._channel, self._log, self._ready = channel, log, False
+
+    def ask(self, question: Message) -> Message:
+        try:
+            if not self._ready:
+                self._channel.receive()
+                self._ready = True
+            return self._channel.ask(question)
+        except ClosedError:
+            said = self._log.read_text(errors="replace").strip().partition("\n")[0]
+            raise AdvisorError(
+                f"Hadoop did not start the shim: {said}; check that hadoop-env.sh adds to HADOOP_CLIENT_OPTS, "
+                "and does not replace it"
+            ) from None
+
+
+@contextlib.contextmanager
+def start(hadoop: list[str], shim_folder: Path) -> Iterator[Host]:
+    channel = Channel()
+    environment = shim.hooked(dict(os.environ), shim_folder, channel.agent_argument)
+    environment["HADOOP_CLIENT_OPTS"] += " -XX:TieredStopAtLevel=1"
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen(
+            [*hadoop, "mradvisor.FileServer"],
+            env=environment,
+            pass_fds=channel.jvm_ends,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+        ) as process,
+    ):
+        channel.close_jvm_ends()
+        try:
+            yield Host(channel, Path(log.name))
+        finally:
+            process.kill()
+            channel.close()

@@ -1,0 +1,41 @@
+"""Environment in, the real `hadoop` command out. Standard library only."""
+
+import os
+from pathlib import Path
+
+from mradvisor.model.errors import HadoopMissingError
+
+# The second line of each script that `mradvisor link` writes.
+LINK_MARK = b"# Written by `mradvisor link`"
+
+
+def is_our_link(file: Path) -> bool:
+    with file.open("rb") as script:
+        return LINK_MARK in script.read(200)
+
+
+def usable(file: Path) -> bool:
+    return file.is_file() and os.access(file, os.X_OK) and not is_our_link(file)
+
+
+def _on_path(command: str) -> list[Path]:
+    return [Path(folder, command) for folder in os.get_exec_path()]
+
+
+def find(command: str = "hadoop") -> Path:
+    """Never falls back to the embedded Hadoop: a cron job with a short PATH must not run against the local disk."""
+    if named := os.environ.get("MRADVISOR_HADOOP"):
+        if named == "embedded":
+            from mradvisor.hadoop import embedded
+
+            return embedded.local_mode()
+        candidates = [Path(named), Path(named, "bin", command)] if "/" in named else _on_path(named)
+        problem = f"MRADVISOR_HADOOP is {named!r}, which is no program; point it at Hadoop's bin/{command}"
+    else:
+        homes = [Path(home, "bin", command)] if (home := os.environ.get("HADOOP_HOME")) else []
+        candidates = homes + _on_path(command)
+        problem = f"no `{command}` found; set HADOOP_HOME, put it on PATH, or name it in MRADVISOR_HADOOP"
+    for candidate in candidates:
+        if usable(candidate):
+            return candidate.absolute()
+    raise HadoopMissingError(f"{problem} (MRADVISOR_HADOOP=embedded runs jobs in local mode, with no installation)")

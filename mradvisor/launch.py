@@ -1,0 +1,84 @@
+"""`mradvisor jar`: this process becomes the real `hadoop jar`, and a forked one advises its driver.
+
+So the pid, signals, stdin, stdout and exit code are Hadoop's own, and nothing that happens to the advisor can reach
+the job. The advisor imports numpy and the rest while the JVM boots.
+"""
+
+import os
+import signal
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from mradvisor.model.errors import cause, say
+
+if TYPE_CHECKING:
+    from mradvisor.config import Config
+    from mradvisor.hadoop.channel import Channel
+
+
+def environment() -> dict[str, str]:
+    """As the caller gave it. In the C locale Python sets LC_CTYPE (PEP 538), which would change how Java reads text."""
+    given = dict(os.environ)
+    if given.get("LC_CTYPE") == "C.UTF-8" and (original := Path("/proc/self/environ")).exists():
+        del given["LC_CTYPE"]
+        given |= {
+            "LC_CTYPE": os.fsdecode(entry[9:])
+            for entry in original.read_bytes().split(b"\0")
+            if entry.startswith(b"LC_CTYPE=")
+        }
+    return given
+
+
+def become(command: list[str], variables: dict[str, str]) -> NoReturn:
+    for ignored_by_python in signal.SIGPIPE, signal.SIGXFSZ:
+        signal.signal(ignored_by_python, signal.SIG_DFL)
+    os.execve(command[0], command, variables)
+
+
+def jar(hadoop: list[str], arguments: list[str], options: dict[str, str | bool]) -> NoReturn:
+    """`hadoop` is the command with its own options; `arguments` begin with "jar"."""
+    variables = environment()
+    try:
+        if len(arguments) > 1 and Path(arguments[1]).is_file():  # Or else Hadoop has a message of its own to give.
+            variables = _start_advisor(hadoop, variables, options)
+    except Exception as error:
+        say(f"not tuned: {cause(error)}")
+    become([*hadoop, *arguments], variables)
+
+
+def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[str, str | bool]) -> dict[str, str]:
+    from mradvisor import config
+    from mradvisor.hadoop import shim
+    from mradvisor.hadoop.channel import Channel
+
+    if (loaded := config.load()).is_off:
+        return variables
+    folder = shim.build(hadoop)
+    driver = Channel()
+    hooked = shim.hooked(variables, folder, driver.agent_argument)
+    if (child := os.fork()) == 0:
+        try:
+            os.setsid()  # Ctrl-C is for the job. The advisor ends when the driver's pipe does.
+            if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
+                _advise(driver, folder, loaded, options)
+        except BaseException as error:
+            say(f"not tuned: {cause(error)}")
+        finally:
+            os._exit(0)
+    os.waitpid(child, 0)
+    for end in driver.jvm_ends:
+        os.set_inheritable(end, True)
+    return hooked
+
+
+def _advise(driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool]) -> None:
+    driver.close_jvm_ends()
+    null = os.open(os.devnull, os.O_RDWR)
+    os.dup2(null, 0)
+    os.dup2(null, 1)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here multiplies matrices, and idle threads spin at start.
+    import msgspec
+
+    from mradvisor.session import Options, Session
+
+    Session(driver, shim, config, msgspec.convert(options, Options)).serve()

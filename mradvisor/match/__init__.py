@@ -1,0 +1,1 @@
+"""Profile and references in, the nearest reference out. Pure."""

@@ -1,0 +1,32 @@
+"""Where a job will run: a YARN cluster, or the driver's own JVM."""
+
+import math
+
+from mradvisor.model.record import Record
+
+
+class Cluster(Record, frozen=True):
+    framework: str
+    hadoop_version: str
+    java_version: str
+    nodes: int
+    cores_per_node: int
+    cores_from: str
+    node_mb: int
+    """Memory for containers on the smallest node; in local mode, the free heap of the driver's JVM."""
+    container_min_mb: int
+    container_max_mb: int
+    spinning_disks: bool = False
+
+    @property
+    def is_local(self) -> bool:
+        return self.framework == "local"
+
+    @property
+    def cores(self) -> int:
+        return self.nodes * self.cores_per_node
+
+    def rounded_mb(self, request_mb: float) -> int:
+        """What the scheduler grants for a request."""
+        step = max(1, self.container_min_mb)
+        return math.ceil(request_mb / step) * step

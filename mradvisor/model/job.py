@@ -1,0 +1,121 @@
+"""A job as its driver submitted it. It holds the whole configuration, secrets included, so it is never stored."""
+
+import math
+import re
+from typing import Literal
+
+from mradvisor.model import settings
+from mradvisor.model.record import MB, Record
+
+Task = Literal["map", "reduce"]
+
+# Each role's key in the new API and in the old.
+ROLES = {
+    "mapper": ("mapreduce.job.map.class", "mapred.mapper.class"),
+    "combiner": ("mapreduce.job.combine.class", "mapred.combiner.class"),
+    "reducer": ("mapreduce.job.reduce.class", "mapred.reducer.class"),
+    "partitioner": ("mapreduce.job.partitioner.class", "mapred.partitioner.class"),
+    "input": ("mapreduce.job.inputformat.class", "mapred.input.format.class"),
+}
+# -Xmx1024m, -Xmx2G, -Xmx858993459
+HEAP_OPTION = re.compile(r"(?:^|\s)-Xmx(\d+)([kmgt]?)(?=\s|$)", re.IGNORECASE)
+
+
+class Split(Record, frozen=True):
+    path: str
+    start: int
+    length: int
+    cuttable: bool
+    """A plain range of an uncompressed file, which the job's reader can enter at any byte."""
+    tag: str = ""
+    """Under MultipleInputs, the mapper that reads it."""
+
+
+class Job(Record, frozen=True):
+    values: dict[str, str]
+    chosen: frozenset[str]
+    """Settings that come from -D, -conf or the driver's code, and not from a site file or a default."""
+    final: frozenset[str]
+    splits: tuple[Split, ...]
+    block_bytes: int
+    user: str = ""
+    cwd: str = ""
+    code_urls: tuple[str, ...] = ()
+    class_path: str = ""
+
+    def text(self, name: str) -> str:
+        return self.values.get(name, "").strip()
+
+    def number(self, name: str, default: float) -> float:
+        return float(self.text(name) or default)
+
+    def flag(self, name: str) -> bool:
+        return self.text(name).lower() == "true"
+
+    def items(self, name: str) -> list[str]:
+        return [item.strip() for item in self.text(name).split(",") if item.strip()]
+
+    def role(self, role: str) -> str:
+        """The class that plays the role, or "" for Hadoop's default."""
+        new, old = ROLES[role]
+        return self.text(new) or self.text(old)
+
+    @property
+    def name(self) -> str:
+        return self.text("mapreduce.job.name")
+
+    @property
+    def queue(self) -> str:
+        return self.text("mapreduce.job.queuename")
+
+    @property
+    def is_local(self) -> bool:
+        return self.text("mapreduce.framework.name") in ("", "local")
+
+    @property
+    def reducers(self) -> int:
+        return int(self.number(settings.REDUCERS, 1))
+
+    @property
+    def input_bytes(self) -> int:
+        return sum(split.length for split in self.splits)
+
+    @property
+    def commands(self) -> list[str]:
+        """A streaming job's commands, URL-encoded as StreamJob stores them."""
+        return [
+            command for role in ("map", "combine", "reduce") if (command := self.text(f"stream.{role}.streamprocessor"))
+        ]
+
+    @property
+    def runs_children(self) -> bool:
+        return bool(self.commands or self.text("mapreduce.pipes.executable"))
+
+    def options_key(self, task: Task) -> str:
+        """JobConf.getConfiguredTaskJavaOpts: the task's own options replace the shared ones."""
+        own = f"mapreduce.{task}.java.opts"
+        return own if own in self.values else "mapred.child.java.opts"
+
+    def _set_heap_mb(self, task: Task) -> int:
+        return heap_mb(f"{self.text(f'mapreduce.admin.{task}.child.java.opts')} {self.text(self.options_key(task))}")
+
+    def container_mb(self, task: Task) -> int:
+        """JobConf.getMemoryRequired."""
+        if (set_mb := int(self.number(f"mapreduce.{task}.memory.mb", -1))) > 0:
+            return set_mb
+        return math.ceil(self._set_heap_mb(task) / self._heap_ratio) or 1024
+
+    def heap_mb(self, task: Task) -> int:
+        """JobConf.getTaskJavaOpts."""
+        return self._set_heap_mb(task) or math.ceil(self.container_mb(task) * self._heap_ratio)
+
+    @property
+    def _heap_ratio(self) -> float:
+        ratio = self.number("mapreduce.job.heap.memory-mb.ratio", 0.8)
+        return ratio if 0 < ratio <= 1 else 0.8
+
+
+def heap_mb(options: str) -> int:
+    """The last -Xmx, as the JVM takes it; 0 if there is none."""
+    found = HEAP_OPTION.findall(options)
+    return int(found[-1][0]) * (1 << 10 * " kmgt".index(found[-1][1].lower() or " ")) // MB if found else 0

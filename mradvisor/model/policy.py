@@ -1,0 +1,32 @@
+"""What the site's config, the user's config and the command line allow for one job."""
+
+from enum import StrEnum
+
+from mradvisor.model.record import Record
+
+
+class Mode(StrEnum):
+    """From the strictest to the loosest."""
+
+    OFF = "off"
+    OBSERVE = "observe"
+    TUNE = "tune"
+
+
+class Probing(StrEnum):
+    AUTO = "auto"
+    ALWAYS = "always"
+    NEVER = "never"
+    NEW = "new"
+    """Every job that has no profile, however quick: the dry run's default."""
+
+
+class Policy(Record, frozen=True):
+    mode: Mode = Mode.TUNE
+    sample: bool = True
+    allow_layout: bool = False
+    allow_uncontained: bool = False
+    forbid: frozenset[str] = frozenset()
+    bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    worker_cores: int | None = None
+    spinning_disks: bool = False

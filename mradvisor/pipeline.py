@@ -1,0 +1,96 @@
+"""The stages in order: known job or probe, match, decide (with the spill model). Job in, advice and plan out."""
+
+from collections.abc import Callable
+
+from sqlite_utils import Database
+
+from mradvisor.decide import worth
+from mradvisor.decide.plan import decide
+from mradvisor.decide.situation import Situation
+from mradvisor.match.vote import match
+from mradvisor.model.advice import Advice, Match, Past, Plan, ProbeSummary
+from mradvisor.model.cluster import Cluster
+from mradvisor.model.job import Job
+from mradvisor.model.policy import Mode, Policy, Probing
+from mradvisor.model.profile import Profile
+from mradvisor.model.reasons import NoProbeError, Objection, Why
+from mradvisor.probe.fingerprint import fingerprint
+from mradvisor.store import probes, references, runs
+
+# A profile from an input too small to fill the sample says little about one this many times larger.
+SMALL_INPUT_BYTES, GROWTH = 4 << 20, 4
+# These say nothing about the job, so the next run tries again.
+PASSING = {Why.NO_SLOT, Why.NO_CONTAINMENT}
+
+
+def advise(
+    db: Database,
+    job: Job,
+    cluster: Cluster,
+    policy: Policy,
+    probing: Probing,
+    probe: Callable[[], Profile],
+    seen: set[str],
+) -> tuple[Advice, Plan]:
+    """`seen` holds the jobs of this command so far: the iterations of a loop share one probe, even a forced one."""
+    identity = fingerprint(job)
+    if probing is Probing.ALWAYS and identity in seen:
+        probing = Probing.AUTO
+    past = runs.past(db, identity)
+    known = probes.find(db, identity)
+    profile, skipped, ran = known if isinstance(known, Profile) else None, None, False
+    if (
+        profile is None
+        or probing is Probing.ALWAYS
+        or profile.input_bytes < min(SMALL_INPUT_BYTES, job.input_bytes / GROWTH)
+    ):
+        skipped = _reason_not_to_probe(job, cluster, policy, probing, past, known)
+        if not skipped:
+            try:
+                profile, ran = probe(), True
+                probes.put(db, identity, profile)
+            except NoProbeError as failed:
+                skipped = failed.objection
+                if skipped.why not in PASSING:
+                    probes.put(db, identity, skipped)
+                    profile = None
+    matched = match(profile, references.every(db)) if profile else Match()
+    plan = decide(Situation(job, cluster, profile, matched, policy, past))
+    summary = ProbeSummary(
+        ran=ran,
+        seconds=profile.probe_seconds if profile and ran else 0,
+        sets=profile.sets if profile else (),
+        skipped=skipped,
+    )
+    return Advice(
+        name=job.name,
+        fingerprint=identity,
+        input_bytes=job.input_bytes,
+        maps_before=len(job.splits),
+        reducers=job.reducers,
+        cluster=cluster,
+        probe=summary,
+        match=matched,
+        **{field: getattr(plan, field) for field in Plan.__struct_fields__ if field != "groups"},
+    ), plan
+
+
+def _reason_not_to_probe(
+    job: Job,
+    cluster: Cluster,
+    policy: Policy,
+    probing: Probing,
+    past: tuple[Past, ...],
+    known: Profile | Objection | None,
+) -> Objection | None:
+    if policy.mode is not Mode.TUNE:
+        return Objection(why=Why.OBSERVING, detail=f"the config sets mode = {policy.mode}")
+    if not policy.sample:
+        return Objection(why=Why.NOT_SAMPLED, detail="the config keeps this job or its input from being sampled")
+    if probing is Probing.NEVER:
+        return Objection(why=Why.PROBE_OFF, detail="--probe never was given")
+    if not job.splits:
+        return Objection(why=Why.NO_INPUT, detail="the job has no input to sample")
+    if probing is not Probing.AUTO:
+        return None
+    return known if isinstance(known, Objection) else worth.too_quick(job, cluster, past)

@@ -1,0 +1,199 @@
+"""A job's classes in, what its code could do on records that no sample holds out.
+
+A mapper that stops after a million records, or keeps state only on a rare line, looks innocent on a sample. Its
+bytecode does not. Every finding here errs toward leaving the job alone.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from mradvisor.model.job import Job
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.probe import classfile
+from mradvisor.probe.classfile import (
+    GETFIELD,
+    INVOKEDYNAMIC,
+    INVOKES,
+    NEW,
+    PUTFIELD,
+    PUTSTATIC,
+    ClassFile,
+    Method,
+    Step,
+)
+
+MAX_CLASSES = 400
+FRAMEWORK = re.compile(
+    r"\[|(java|javax|jdk|sun|com/sun|org/slf4j|org/apache/(log4j|logging|commons/logging))/"
+    r"|org/apache/hadoop/(conf|fs|hdfs|io|mapred|mapreduce|filecache|net|security|streaming|util|yarn)/"
+)
+BASE_CLASS = re.compile(r"java/.*|org/apache/hadoop/(mapreduce/(Mapper|Reducer|Partitioner)|mapred/MapReduceBase)|")
+CLASS_NAME = re.compile(r"[A-Za-z_][\w$]*(?:\.[A-Za-z_][\w$]*)*")
+# The driver calls these, and a task never does.
+CLIENT_SIDE = {"getSplits", "listStatus", "checkOutputSpecs"}
+TASK_BOUND_CALLS = {
+    r"org/apache/hadoop/.*\.(getTaskAttemptID|getTaskID|getProgress)": "asks for its task's id or progress",
+    r"org/apache/hadoop/.*Split\.(getStart|getLength|getLocations|toString)": "asks for its split's bounds",
+    r"org/apache/hadoop/.*Counter\.(getValue|getCounter|setValue)": "reads or sets its own counters",
+    r"org/apache/hadoop/.*(MultipleOutputs\..*|\.(getWorkOutputPath|getUnique\w+|getPathForWorkFile))"
+    r"|org/apache/hadoop/fs/\w+\.(create\w*|append)|java/io/File(OutputStream|Writer)\.<init>"
+    r"|java/nio/file/Files\.(write\w*|new(OutputStream|BufferedWriter))": "writes files of its own",
+    r"java/lang/(ProcessBuilder\.start|Runtime\.exec)": "starts other programs",
+    r"java/(net/(\w*Socket\.<init>|URL\.open\w+|http/.*)|sql/DriverManager\..*)": "calls a service",
+}
+TASK_BOUND_KEY = re.compile(
+    r"(mapred|mapreduce)[._](task|tip)[._](id|partition|attempt.id)|map[._]input[._](start|length)"
+)
+JVM_WIDE_CALL = re.compile(r"java/(lang/(System\.(set\w+|exit)|Runtime\.halt)|util/(TimeZone|Locale)\.setDefault)")
+MUTATOR = re.compile(
+    r"(add|put|offer|push|poll|pop|remove|merge|compute|increment|decrement|getAnd|next(Int|Long|Double))\w*"
+)
+
+
+class Code:
+    def __init__(self, job: Job, read_class: Callable[[str], bytes | None]) -> None:
+        self._job = job
+        self._class = functools.cache(lambda name: classfile.parse(data) if (data := read_class(name)) else None)
+
+    def _family(self, name: str) -> list[ClassFile]:
+        """The class and its ancestors, up to Hadoop's or Java's base class."""
+        name = name.replace(".", "/")
+        found = None if BASE_CLASS.fullmatch(name) else self._class(name)
+        return [found, *self._family(found.parent)] if found else []
+
+    def _own_family(self, name: str) -> list[ClassFile]:
+        return [] if FRAMEWORK.match(name) else [each for each in self._family(name) if not FRAMEWORK.match(each.name)]
+
+    @staticmethod
+    def _instance_methods(family: Iterable[ClassFile]) -> list[Method]:
+        return [m for each in family for m in each.methods if not m.is_static and m.name not in CLIENT_SIDE]
+
+    def _reach(self, roots: Iterable[Method]) -> list[Method]:
+        """Every method outside Hadoop and Java that the roots can call. Raises OverflowError past MAX_CLASSES."""
+        found = {id(method): method for method in roots}
+        pending = list(found.values())
+        while pending:
+            for callee in self._callees(pending.pop()):
+                if id(callee) not in found:
+                    found[id(callee)] = callee
+                    pending.append(callee)
+            if self._class.cache_info().currsize > MAX_CLASSES:
+                raise OverflowError
+        return list(found.values())
+
+    def _callees(self, method: Method) -> Iterator[Method]:
+        for step in method.steps:
+            if step.opcode == NEW:  # Any of its methods may be called, through an interface or by Hadoop.
+                yield from self._instance_methods(self._own_family(step.owner))
+            elif step.opcode in INVOKES:
+                family = self._family(step.owner) if step.owner == method.owner else self._own_family(step.owner)
+                yield from (m for each in family for m in each.methods if (m.name, m.type) == (step.name, step.type))
+            elif step.opcode == INVOKEDYNAMIC:
+                own = self._family(method.owner)[0].methods
+                yield from (m for m in own if m.name.startswith(f"lambda${method.name}$"))
+
+    @functools.cached_property
+    def _task_methods(self) -> list[Method]:
+        """From every class that the job's own settings name, which covers chains, tags and comparators."""
+        values = (self._job.text(key) for key in self._job.chosen if re.search("class|mappers|formats|comparator", key))
+        names = {name for value in values for name in CLASS_NAME.findall(value)}
+        return self._reach(
+            m for name in sorted(names) for m in self._instance_methods(self._own_family(name.replace(".", "/")))
+        )
+
+    def task_classes(self) -> list[str]:
+        """The job's own classes whose static fields a task can touch."""
+        owners = {owner for m in self._task_methods for owner in (m.owner, *(s.owner for s in m.steps if s.name))}
+        return sorted(owner.replace("/", ".") for owner in owners if owner and not FRAMEWORK.match(owner))
+
+    def static_state(self) -> Objection | None:
+        for method in self._task_methods:
+            for step in method.steps:
+                if step.opcode == PUTSTATIC:
+                    return _objection(Why.STATIC_STATE, method, f"writes the static field {step.name}")
+                if JVM_WIDE_CALL.fullmatch(f"{step.owner}.{step.name}"):
+                    return _objection(Why.STATIC_STATE, method, f"calls {step.name}, which acts on the whole JVM")
+        return None
+
+    def mapper_state(self) -> Objection | None:
+        """Anything that would make a record's output depend on which task reads it, or on what that task read before."""
+        for role, each_record in ("mapper", "map"), ("partitioner", "getPartition"):
+            family = self._family(self._job.role(role))
+            methods = self._instance_methods(family)
+            for method in methods:
+                if role == "mapper" and method.name == "run" and "Context" in method.type:
+                    return _objection(Why.MAPPER_STATE, method, "takes the place of Hadoop's loop over records")
+            per_record = self._reach(method for method in methods if method.name == each_record)
+            found = _task_bound(self._reach(methods)) or _carried(per_record, {each.name for each in family})
+            if found := found or self._emits_outside(methods):
+                return found
+        return None
+
+    def _emits_outside(self, methods: list[Method]) -> Objection | None:
+        for method in self._reach(m for m in methods if m.name in ("setup", "cleanup", "close")):
+            for step in method.steps:
+                if step.owner.startswith("org/apache/hadoop/mapre") and step.name in ("write", "collect", "increment"):
+                    return _objection(Why.MAPPER_STATE, method, "emits or counts once for each task")
+        return None
+
+    def adds_floats(self) -> bool:
+        """Whether the order of values can move a sum's last digits, which a small sample may be too exact to show."""
+        roots = [
+            m for role in ("combiner", "reducer") for m in self._instance_methods(self._family(self._job.role(role)))
+        ]
+        for method in self._reach(roots):
+            adds = [step.at for step in method.steps if step.opcode in classfile.FLOAT_ADDS]
+            # Only a sum inside the loop over values, or in a helper, has an order.
+            loops = [(step.target, step.at) for step in method.steps if 0 < step.target < step.at]
+            reads = [step.at for step in method.steps if step.name == "next"]
+            over_values = [(start, end) for start, end in loops if any(start <= at <= end for at in reads)]
+            if any(start <= at <= end for at in adds for start, end in over_values):
+                return True
+        return False
+
+
+def _objection(why: Why, method: Method, what: str) -> Objection:
+    return Objection(why=why, detail=f"{method.owner.rpartition('/')[2]}.{method.name} {what}")
+
+
+def _task_bound(methods: list[Method]) -> Objection | None:
+    for method in methods:
+        for step in method.steps:
+            if not step.owner and TASK_BOUND_KEY.search(step.name):
+                return _objection(Why.MAPPER_STATE, method, "asks for its task's id or its split's bounds")
+            if step.opcode in INVOKES:
+                for call, what in TASK_BOUND_CALLS.items():
+                    if re.fullmatch(call, f"{step.owner}.{step.name}"):
+                        return _objection(Why.MAPPER_STATE, method, what)
+    return None
+
+
+def _carried(per_record: list[Method], family: set[str]) -> Objection | None:
+    """A field that one record writes and a later one can read."""
+    uses: dict[tuple[str, str], list[tuple[Method, Step]]] = {}
+    for method in per_record:
+        for step in method.steps:
+            if step.opcode == PUTSTATIC:
+                return _objection(Why.MAPPER_STATE, method, f"keeps the static field {step.name} between records")
+            if step.opcode in (GETFIELD, PUTFIELD) and step.owner in family and method.name != "<init>":
+                uses.setdefault((step.name, step.type), []).append((method, step))
+    for (field, kind), places in uses.items():
+        writers = [method for method, step in places if step.opcode == PUTFIELD]
+        if writers and not _is_scratch(places):
+            return _objection(Why.MAPPER_STATE, writers[0], f"keeps the field {field} between records")
+        if not writers and kind.startswith("Ljava/util/"):
+            for method, _ in places:
+                calls = {step.name for step in method.steps if f"L{step.owner};" == kind}
+                if "clear" not in calls and any(map(MUTATOR.fullmatch, calls)):
+                    return _objection(Why.MAPPER_STATE, method, f"changes what the field {field} holds")
+    return None
+
+
+def _is_scratch(places: list[tuple[Method, Step]]) -> bool:
+    """Whether one method writes the field before it reads it, on every path."""
+    method, first = places[0]
+    if first.opcode != PUTFIELD or any(other is not method for other, _ in places):
+        return False
+    last = places[-1][1].at
+    return not any(step.at < first.at < step.target <= last for step in method.steps)

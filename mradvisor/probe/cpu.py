@@ -1,0 +1,92 @@
+"""A process group in, its CPU use over time out. Not the machine's: gateways are shared."""
+
+import contextlib
+import os
+import threading
+import time
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from mradvisor.model.profile import Series
+
+STEP_SECONDS = 0.01
+MAX_POINTS = 100
+
+
+def _cpu_nanos(pid: int) -> int:
+    """What clock_getcpuclockid(3) computes: a clock with nanosecond resolution, where /proc counts ticks."""
+    return time.clock_gettime_ns((~pid << 3) | 2)
+
+
+class Meter:
+    def __init__(self, leader: int) -> None:
+        self._leader = leader
+        self._live = {leader: 0}
+        self._ended_nanos = 0
+        self._last_pid = leader
+        self._samples: list[tuple[int, int]] = []
+
+    def sample(self) -> None:
+        # Streaming's children are found among the pids given out since the last look; threads have no such clock.
+        newest = int(Path("/proc/loadavg").read_text().split()[-1])
+        for pid in range(max(self._last_pid, newest - 500) + 1, newest + 1):
+            with contextlib.suppress(OSError):
+                if os.getpgid(pid) == self._leader:
+                    self._live[pid] = 0
+        self._last_pid = newest
+        for pid in list(self._live):
+            try:
+                self._live[pid] = _cpu_nanos(pid)
+            except OSError:
+                self._ended_nanos += self._live.pop(pid)
+        self._samples.append((time.monotonic_ns(), self._ended_nanos + sum(self._live.values())))
+
+    def series(self, windows: list[tuple[int, int]]) -> tuple[Series, float]:
+        """Mean and deviation over the repeats, each stretched to the median length; and the median CPU seconds.
+
+        The windows are System.nanoTime values, which on Linux is the clock of time.monotonic.
+        """
+        times, used = np.array(self._samples, dtype=float).T
+        lengths = [end - start for start, end in windows]
+        points = int(np.clip(round(np.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
+        edges = np.array([np.linspace(start, end, points + 1) for start, end in windows])
+        steps = np.diff(np.interp(edges, times, used), axis=1)
+        percent = 100 * steps / np.diff(edges, axis=1)
+        series = Series(
+            mean=tuple(percent.mean(axis=0).round(1).tolist()), deviation=tuple(percent.std(axis=0).round(1).tolist())
+        )
+        return series, float(np.median(steps.sum(axis=1))) / 1e9
+
+
+@contextlib.contextmanager
+def metering(leader: int) -> Iterator[Meter]:
+    meter, stop = Meter(leader), threading.Event()
+
+    def poll() -> None:
+        while not stop.wait(STEP_SECONDS):
+            meter.sample()
+
+    meter.sample()
+    thread = threading.Thread(target=poll, daemon=True)
+    thread.start()
+    try:
+        yield meter
+    finally:
+        stop.set()
+        thread.join()
+        meter.sample()
+
+
+def yardstick_seconds() -> float:
+    """The best of five runs of a fixed piece of work: branches and small lookups, like a task's."""
+    text = " ".join(str(n * n % 9973) for n in range(15_000)).encode()
+
+    def once() -> float:
+        began = time.thread_time()
+        zlib.compress(b" ".join(sorted(text.split())), 1)
+        return time.thread_time() - began
+
+    return min(once() for _ in range(5))

@@ -1,0 +1,180 @@
+"""A job and its driver's JVM in, a contained JVM with that job loaded out. The driver serves its reads."""
+
+import contextlib
+import itertools
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote, unquote, urlsplit
+
+import msgspec
+
+from mradvisor.hadoop import describe, shim
+from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.model.job import Job
+from mradvisor.model.reasons import NoProbeError, Why
+from mradvisor.model.record import MB
+from mradvisor.probe import contain, scratch
+from mradvisor.probe.sample import Piece, Sample
+
+MAX_HEAP_MB = 4096
+# The driver's options that decide what code can do, or how it reads text.
+INHERITED = re.compile(
+    r"--add-(opens|exports)=|-D(file\.encoding|user\.(language|country|timezone)|java\.library\.path)="
+)
+# The probe looks inside the job's objects.
+OPENED = "lang util util.regex util.concurrent util.concurrent.atomic text time time.format math io nio security"
+# What would reach for the cluster, or take the place of something that the probe measures.
+DROPPED = re.compile(
+    r"fs\..*\.impl\.disable\.cache|mapreduce\.outputcommitter\.factory\..*|mapreduce\.job\.(map\.output\.collector|"
+    r"reduce\.shuffle\.consumer\.plugin)\.class|mapreduce\.job\.encrypted-intermediate-data|hadoop\.security\.authentication"
+)
+DENIED = re.compile(r"Permission denied|Operation not permitted|AccessDenied|UnknownHost|SocketException")
+
+
+class RunFailedError(NoProbeError):
+    """The job's code threw. The JVM can still be used."""
+
+
+class Jvm:
+    def __init__(self, channel: Channel, driver: Channel, pid: int, deadline: float) -> None:
+        self._channel, self._driver, self.pid, self.deadline = channel, driver, pid, deadline
+
+    def receive(self) -> Message:
+        try:
+            while (message := self._channel.receive(self.deadline, idle=[self._driver])).op in describe.READS:
+                self._channel.send(self._driver.ask(message))
+        except TimeoutError:
+            raise NoProbeError(Why.DEADLINE, "the job did not get through its sample in time") from None
+        except ClosedError as closed:
+            if closed.channel is self._driver:
+                raise
+            raise NoProbeError(Why.PROBE_FAILED, "the job's code ended the probe's JVM") from None
+        if message.op == "failed":
+            raise _failure(message)
+        return message
+
+    def ask(self, op: str, fields: dict[str, object]) -> Message:
+        self._channel.send(Message.of(op, fields))
+        return self.receive()
+
+    def run(self, pieces: list[Piece], settings: dict[str, object], **how: object) -> Message:
+        columns = {f"piece.{name}": [getattr(piece, name) for piece in pieces] for name in Piece.__struct_fields__}
+        return self.ask(
+            "run", {"threads": 1, **how, "name": list(settings), "value": list(settings.values()), **columns}
+        )
+
+
+def _failure(message: Message) -> RunFailedError:
+    """Only the exception's class is repeated: its message often quotes an input record."""
+    text = " ".join(message.all("class") + message.all("message"))
+    if os.environ.get("MRADVISOR_DEBUG"):
+        print(text, file=__import__("sys").stderr)
+    name = message.all("class")[-1].rpartition(".")[2]
+    if re.search(r"Cannot run program .*error[=:] ?2\b|subprocess failed with code 127", text):
+        return RunFailedError(Why.NO_INTERPRETER, "a program that the job starts is not on this machine")
+    if DENIED.search(text):
+        return RunFailedError(Why.DENIED, f"the job's tasks reach for the network or write outside Hadoop: {name}")
+    return RunFailedError(Why.PROBE_FAILED, f"the job failed on its sample with {name}")
+
+
+@contextlib.contextmanager
+def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline: float) -> Iterator[Jvm]:
+    pack = driver.ask(Message.of("pack", {"split": sample.numbers}))
+    if pack.op == "failed":
+        raise _failure(pack)
+    heap_mb = min(MAX_HEAP_MB, max(512, job.heap_mb("map") + 128))
+    channel = Channel()
+    with scratch.folder() as folder, contextlib.closing(channel):
+        (work := folder / "work").mkdir()
+        (folder / "log4j.properties").write_text("log4j.rootLogger=OFF\n")
+        command = [
+            f"{pack.text('java_home')}/bin/java",
+            *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
+            *os.environ.get("PFLAGS", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1").split(),
+            *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED.split()),
+            *filter(INHERITED.match, pack.all("jvm_option")),
+            f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",
+            shim.agent_option(shim_folder, channel.agent_argument),
+            "mradvisor.Probe",
+        ]
+        environment = {name: value for name, value in pack.rows("env.name", "env.value")}  # noqa: C416
+        environment["CLASSPATH"] = os.pathsep.join(
+            str(Path(job.cwd, entry)) for entry in job.class_path.split(os.pathsep)
+        )
+        with contain.process(
+            command,
+            folder,
+            environment,
+            memory_bytes=(heap_mb + 1024 + job.container_mb("map")) * MB,
+            cwd=work,
+            pass_fds=channel.jvm_ends,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        ) as process:
+            channel.close_jvm_ends()
+            jvm = Jvm(channel, driver, process.pid, deadline)
+            load = _load(job, pack, folder)
+            jvm.receive()
+            jvm.ask("load", load)
+            _furnish(job, folder)
+            yield jvm
+
+
+class CacheFile(msgspec.Struct, frozen=True):
+    uri: str
+    link: str
+    kind: str
+
+
+def cache_files(job: Job) -> list[CacheFile]:
+    """Everything in the distributed cache, and what -files, -archives and -libjars are about to add to it."""
+    code = set(job.items("mapreduce.job.classpath.files") + job.items("mapreduce.job.classpath.archives"))
+    kinds = {"mapreduce.job.cache.files": "file", "tmpfiles": "file", "tmpjars": "code"}
+    kinds |= {"mapreduce.job.cache.archives": "archive", "tmparchives": "archive"}
+    files: dict[str, CacheFile] = {}
+    for key, kind in kinds.items():
+        for item in job.items(key):
+            uri, _, fragment = item.partition("#")
+            path = unquote(urlsplit(uri).path)
+            link = unquote(fragment) or path.rpartition("/")[2]
+            on_class_path = " code" if path in code or uri in code else ""
+            files.setdefault(link, CacheFile(quote(uri, safe="%/:@"), link, kind + on_class_path))
+    return list(files.values())
+
+
+def _load(job: Job, pack: Message, folder: Path) -> dict[str, object]:
+    values = {name: value for name, value in pack.rows("name", "value") if not DROPPED.fullmatch(name)}
+    values |= {"mapreduce.framework.name": "local", "hadoop.tmp.dir": str(folder / "tmp")}
+    cached = cache_files(job)
+    local_jars = [file for file in cached if file.kind == "code" and file.uri.startswith("file:")]
+    cached = [file for file in cached if file not in local_jars]
+    for kind in "file", "archive":
+        if files := [file for file in cached if file.kind.startswith(kind)]:
+            listed = job.items(f"mapreduce.job.cache.{kind}s") + job.items(f"tmp{kind}s")
+            values[f"mapreduce.job.cache.{kind}s"] = ",".join(listed)
+            values[f"mapreduce.job.cache.local.{kind}s"] = ",".join(str(folder / "work" / file.link) for file in files)
+    return {
+        **{key: pack.all(key) for key in ("split", "system.name", "system.value")},
+        "name": list(values),
+        "value": list(values.values()),
+        "user": job.user,
+        "code": [*job.code_urls, *(file.uri for file in local_jars)],
+        **{f"cache.{field}": [getattr(file, field) for file in cached] for field in CacheFile.__struct_fields__},
+    }
+
+
+def _furnish(job: Job, folder: Path) -> None:
+    """Does for the working folder what the contained JVM cannot."""
+    for parent, _, names in itertools.chain(os.walk(folder / "cache"), os.walk(folder / "work")):
+        for file in (Path(parent, name) for name in names):
+            if not file.is_symlink():
+                file.chmod(0o700)  # A NodeManager makes every cached file executable.
+    if job.is_local:  # Local tasks see the driver's working folder, and scripts are often run from there.
+        with contextlib.suppress(OSError), os.scandir(job.cwd) as entries:
+            for entry in itertools.islice(entries, 10_000):
+                with contextlib.suppress(FileExistsError):
+                    (folder / "work" / entry.name).symlink_to(entry.path)

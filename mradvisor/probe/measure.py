@@ -1,0 +1,144 @@
+"""The probe's procedure: size the sample, run the trials, then ten repeats of each configuration set."""
+
+import contextlib
+import socket
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from mradvisor.hadoop.channel import Channel
+from mradvisor.model import settings
+from mradvisor.model.job import ROLES, Job
+from mradvisor.model.profile import ConfigSet, Profile, SetProfile
+from mradvisor.model.reasons import NoProbeError, Why
+from mradvisor.probe import cpu, fit, jvm
+from mradvisor.probe.evidence import Trials
+from mradvisor.probe.runs import Result
+from mradvisor.probe.sample import Sample
+
+REPEATS = 10
+MIN_REPEATS = 3
+# References are compared set by set, so a change here means recording them all again.
+SETS = (
+    SPREAD := ConfigSet(maps=4, reducers=1, split_kb=64, sort_mb=4),
+    ConfigSet(maps=2, reducers=1, split_kb=192, sort_mb=1),
+    ConfigSet(maps=2, reducers=2, split_kb=64, sort_mb=2, codec="deflate"),
+    MEDIUM := ConfigSet(maps=1, reducers=1, split_kb=640, sort_mb=8),
+)
+TRIAL_KB = 96
+# A small sample never fills a large buffer, so one more map shows how the combiner's yield grows with the spill.
+LARGE = ConfigSet(maps=1, reducers=1, split_kb=2560, sort_mb=32)
+TOTAL_KB = REPEATS * sum(config.maps * config.split_kb for config in SETS) + LARGE.split_kb + 36 * TRIAL_KB
+# A slow job gets a smaller sample, so that its records take about this long in all.
+WORK_SECONDS = 8
+PROBES_PER_HOST = 2
+COUNTERS = (
+    "MAP_INPUT_RECORDS MAP_OUTPUT_RECORDS MAP_OUTPUT_BYTES MAP_OUTPUT_MATERIALIZED_BYTES COMBINE_INPUT_RECORDS "
+    "COMBINE_OUTPUT_RECORDS SPILLED_RECORDS REDUCE_INPUT_GROUPS REDUCE_INPUT_RECORDS REDUCE_OUTPUT_RECORDS"
+)
+
+
+def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Callable[[float], None]) -> Profile:
+    """Raises NoProbeError with the reason if the job cannot be probed by the deadline."""
+    began = time.monotonic()
+    sample = Sample(job)
+    with _slot(), jvm.start(job, sample, driver, shim, deadline) as child:
+
+        def run(config: ConfigSet, scale: float) -> Result:
+            pieces = sample.pieces(config.maps, max(1, int(config.split_kb * 1024 * scale)))
+            return Result(child.run(pieces, _settings(job, config)))
+
+        trials = Trials(job, child, sample)
+        scale = _scale(run)
+        progress(0.2)
+        objections = trials.run(max(1, int(TRIAL_KB * 1024 * scale)))
+        large = run(LARGE, scale)
+        sets = [config for config in SETS if _passes(run, config, scale)]
+        progress(0.4)
+        results: dict[ConfigSet, list[Result]] = {config: [] for config in sets}
+        with cpu.metering(child.pid) as meter:
+            round_seconds = 0.0
+            for repeat in range(REPEATS):
+                if repeat >= MIN_REPEATS and time.monotonic() + 1.5 * round_seconds > deadline:
+                    break
+                round_began = time.monotonic()
+                for config in sets:  # Interleaved, so that a slow moment does not fall on one set.
+                    results[config].append(run(config, scale))
+                round_seconds = time.monotonic() - round_began
+                progress(0.4 + 0.6 * (repeat + 1) / REPEATS)
+    spread = results[SPREAD][0]
+    return Profile(
+        sets=tuple(_summary(config, runs, meter) for config, runs in results.items()),
+        flow=fit.flow(spread, results[MEDIUM][0], large),
+        costs=fit.costs(results[SPREAD], results[MEDIUM]),
+        trace=trials.trace,
+        objections=objections,
+        held_mb=trials.held_mb,
+        files_per_task=len(spread.reply.all("file.name")) / (1 if job.reducers else spread.maps),
+        input_bytes=job.input_bytes,
+        yardstick_seconds=cpu.yardstick_seconds(),
+        probe_seconds=time.monotonic() - began,
+    )
+
+
+def _settings(job: Job, config: ConfigSet) -> dict[str, object]:
+    values: dict[str, object] = {
+        settings.REDUCERS: config.reducers if job.reducers else 0,
+        settings.SORT_MB: config.sort_mb,
+        settings.SPILL_SHARE: 0.8,
+        settings.COMPRESS: str(config.codec is not None).lower(),
+        settings.CODEC: "org.apache.hadoop.io.compress.DefaultCodec",
+    }
+    if config.reducers > 1:  # The job's own partitioner may be made for its own number of reducers.
+        new, old = ROLES["partitioner"]
+        values[new] = "org.apache.hadoop.mapreduce.lib.partition.HashPartitioner"
+        values[old] = "org.apache.hadoop.mapred.lib.HashPartitioner"
+    return values
+
+
+def _scale(run: Callable[[ConfigSet, float], Result]) -> float:
+    """Grows one map until its time shows. The runs also warm the JVM up, and none of them is kept."""
+    run(MEDIUM, 1 / 640)
+    fixed_seconds = run(MEDIUM, 1 / 640).elapsed_seconds
+    for share in 1 / 64, 1 / 8, 1:
+        result = run(MEDIUM, share)
+        if (work_seconds := result.elapsed_seconds - fixed_seconds) > 0.3:
+            break
+    return min(1.0, WORK_SECONDS / max(1e-3, work_seconds * TOTAL_KB / (MEDIUM.split_kb * share)))
+
+
+def _passes(run: Callable[[ConfigSet, float], Result], config: ConfigSet, scale: float) -> bool:
+    """One more warm-up. A job may fail with two reducers, and still be profiled on the other sets."""
+    try:
+        run(config, scale)
+    except jvm.RunFailedError:
+        if config.reducers == 1:
+            raise
+        return False
+    return True
+
+
+def _summary(config: ConfigSet, runs: list[Result], meter: cpu.Meter) -> SetProfile:
+    series, cpu_seconds = meter.series([run.window for run in runs])
+    return SetProfile(
+        config=config,
+        repeats=len(runs),
+        series=series,
+        cpu_seconds=cpu_seconds,
+        record_bytes=runs[0].total("sample.record_bytes"),
+        counters={name: runs[0].counters[name] for name in COUNTERS.split()},
+        digest=runs[0].digest if len({run.digest for run in runs}) == 1 else None,
+    )
+
+
+@contextlib.contextmanager
+def _slot() -> Iterator[None]:
+    """A name in Linux's abstract socket space is a lock that spans users, needs no file, and ends with its holder."""
+    with socket.socket(socket.AF_UNIX) as lock:
+        for number in range(PROBES_PER_HOST):
+            with contextlib.suppress(OSError):
+                lock.bind(f"\0mradvisor-probe-{number}")
+                break
+        else:
+            raise NoProbeError(Why.NO_SLOT, f"{PROBES_PER_HOST} probes are running on this host already")
+        yield

@@ -1,0 +1,67 @@
+"""A job's splits in, the pieces that a probe's maps read out: spread over mappers, files and offsets."""
+
+import itertools
+import math
+
+from mradvisor.model.job import Job, Split
+from mradvisor.model.record import Record
+
+SPLITS = 4
+MAX_TAGS = 16
+
+
+class Piece(Record, frozen=True):
+    """Whole records of one real split. With a length, the reader gets that range; without, the split as it is."""
+
+    split: int
+    budget_bytes: int
+    start: int = 0
+    length: int = -1
+    skip_bytes: int = 0
+    stutter: int = 0
+    """1 gives the mapper each record twice."""
+
+
+class Sample:
+    def __init__(self, job: Job) -> None:
+        order = sorted(
+            range(len(job.splits)), key=lambda n: (job.splits[n].tag, job.splits[n].path, job.splits[n].start)
+        )
+        # Some formats give no lengths. Where there are lengths, an empty file has nothing to show.
+        order = [n for n in order if job.splits[n].length] or order
+        tags = [list(group) for _, group in itertools.groupby(order, key=lambda n: job.splits[n].tag)]
+        self.covers_all_mappers = len(tags) <= MAX_TAGS
+        spreads = [_spread(group, math.ceil(SPLITS / len(tags))) for group in tags[:MAX_TAGS]]
+        self.numbers = [n for row in itertools.zip_longest(*spreads) for n in row if n is not None]
+        self.splits: list[Split] = [job.splits[n] for n in self.numbers]
+
+    def pieces(self, count: int, budget_bytes: int) -> list[Piece]:
+        """Where there are fewer splits than pieces, a split is shared: by range if it can be cut, or else in turn."""
+        pieces = []
+        for n in range(count):
+            turn, which = divmod(n, len(self.splits))
+            sharers = len(range(which, count, len(self.splits)))
+            split = self.splits[which]
+            if split.cuttable:
+                start, end = (split.start + split.length * part // sharers for part in (turn, turn + 1))
+                pieces.append(Piece(split=which, budget_bytes=budget_bytes, start=start, length=end - start))
+            else:
+                skip_bytes = turn * budget_bytes
+                pieces.append(Piece(split=which, budget_bytes=skip_bytes + budget_bytes, skip_bytes=skip_bytes))
+        return pieces
+
+    def whole_and_halves(self, range_bytes: int) -> tuple[list[Piece], list[Piece]]:
+        """The same range of bytes as one split and as two, read to the end: exactly what a merge of splits changes."""
+        which = max(range(len(self.splits)), key=lambda n: (self.splits[n].cuttable, self.splits[n].length))
+        split = self.splits[which]
+        start, length = split.start, min(range_bytes, split.length)
+
+        def piece(offset: int, size: int) -> Piece:
+            return Piece(split=which, budget_bytes=1 << 62, start=start + offset, length=size)
+
+        return [piece(0, length)], [piece(0, length // 2), piece(length // 2, length - length // 2)]
+
+
+def _spread(numbers: list[int], count: int) -> list[int]:
+    """Evenly from the first, which is where headers are."""
+    return list(dict.fromkeys(numbers[n * len(numbers) // count] for n in range(count)))

@@ -1,0 +1,23 @@
+"""A plan's changes in, the mapred-site.xml that the live job gets out."""
+
+import functools
+from collections.abc import Sequence
+
+import jinja2
+
+from mradvisor import places
+from mradvisor.model import settings
+from mradvisor.model.advice import Change
+
+
+@functools.cache
+def template() -> jinja2.Template:
+    loader = jinja2.FileSystemLoader(places.shipped("templates"))
+    environment = jinja2.Environment(
+        loader=loader, autoescape=True, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+    )
+    return environment.get_template("mapred-site.xml.j2")
+
+
+def site_xml(changes: Sequence[Change], run_id: str) -> str:
+    return template().render(changes=changes, run_key=settings.RUN_ID, run_id=run_id)

@@ -1,0 +1,182 @@
+"""Our side of the conversation with one driver: advises each job that it submits, and records what comes of it."""
+
+import base64
+import contextlib
+import datetime
+import os
+import secrets
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+from sqlite_utils import Database
+
+from mradvisor import pipeline, places, render
+from mradvisor.config import Config
+from mradvisor.hadoop import describe
+from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.model import settings
+from mradvisor.model.advice import Advice, Outcome, Plan
+from mradvisor.model.errors import cause, say
+from mradvisor.model.job import Job
+from mradvisor.model.policy import Mode, Policy, Probing
+from mradvisor.model.profile import Profile
+from mradvisor.model.reasons import NoProbeError, Why
+from mradvisor.model.record import Record
+from mradvisor.probe import contain, scratch
+from mradvisor.report import lines
+from mradvisor.store import database, probes, runs
+
+# A command, chains included, is held up for no longer than this; its probes must end some seconds sooner.
+HOLD_SECONDS, PROBES_SECONDS, MIN_PROBE_SECONDS = 29, 25, 6
+# When a full run emits this many times more or fewer records for each byte than its probe did, the job has changed.
+DRIFT = 3
+
+
+class Options(Record, frozen=True):
+    probing: Probing = Probing.AUTO
+    allow_layout: bool = False
+    allow_uncontained: bool = False
+
+
+@dataclass
+class Followed:
+    row: int
+    advice: Advice
+    began: float
+
+
+class Session:
+    def __init__(self, driver: Channel, shim: Path, config: Config, options: Options) -> None:
+        self._driver, self._shim, self._config, self._options = driver, shim, config, options
+        now = datetime.datetime.now().astimezone()
+        self.run_id, self.started_at = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", now.isoformat(timespec="seconds")
+        self._followed: dict[str, Followed] = {}
+        self._probed: set[str] = set()
+        self._held_seconds = 0.0
+        self._jobs = 0
+        self._db: Database | None = None
+
+    @property
+    def db(self) -> Database:
+        if self._db is None:
+            self._db = database.connect()
+        return self._db
+
+    def serve(self) -> None:
+        """Until the driver ends. Whatever goes wrong here, the driver gets an answer and its job runs."""
+        with contextlib.suppress(OSError):
+            scratch.sweep()
+        render.template()
+        with contextlib.suppress(ClosedError):
+            while True:
+                message = self._driver.receive()
+                answer = Message.of("pass")
+                try:
+                    if message.op == "job":
+                        with self._holding():
+                            answer = self._tune(message) or answer
+                    elif followed := self._followed.get(message.text("id")):
+                        (self._submitted if message.op == "submitted" else self._ended)(followed, message)
+                except ClosedError:
+                    raise
+                except Exception as error:
+                    if message.op == "job":
+                        say(
+                            f"not tuned: {cause(database.unusable(error) if isinstance(error, sqlite3.Error) else error)}"
+                        )
+                self._driver.send(answer)
+
+    @contextlib.contextmanager
+    def _holding(self) -> Iterator[None]:
+        """If anything hangs, this process ends: the driver then goes on without it, and says so."""
+        began = time.monotonic()
+        watchdog = threading.Timer(max(2.0, HOLD_SECONDS - self._held_seconds), os._exit, [1])
+        watchdog.start()
+        try:
+            yield
+        finally:
+            watchdog.cancel()
+            self._held_seconds += time.monotonic() - began
+
+    def policy(self, job: Job) -> Policy:
+        options = self._options
+        return self._config.policy(job, allow_layout=options.allow_layout, allow_uncontained=options.allow_uncontained)
+
+    def advise(self, job: Job, facts: Message, probe_seconds: float) -> tuple[Advice, Plan]:
+        policy = self.policy(job)
+        deadline = time.monotonic() + probe_seconds
+
+        def probe() -> Profile:
+            from mradvisor.probe import measure
+            from mradvisor.report.progress import bar
+
+            contain.require(policy.allow_uncontained)
+            if probe_seconds < MIN_PROBE_SECONDS:
+                raise NoProbeError(Why.NO_SLOT, "this command has used up its time for probes; the next run goes on")
+            with bar("probing") as progress:
+                return measure.probe(job, self._driver, self._shim, deadline, progress)
+
+        cluster = describe.cluster(facts, policy)
+        advice, plan = pipeline.advise(self.db, job, cluster, policy, self._options.probing, probe, self._probed)
+        self._probed.add(advice.fingerprint)
+        return advice, plan
+
+    def _tune(self, message: Message) -> Message | None:
+        job = describe.job(message)
+        policy = self.policy(job)
+        if policy.mode is Mode.OFF:
+            return None
+        advice, plan = self.advise(job, message, PROBES_SECONDS - self._held_seconds)
+        self._jobs += 1
+        xml = render.site_xml(plan.settings, self.run_id)
+        kept = places.data() / "runs" / self.run_id / str(self._jobs) / "mapred-site.xml"
+        kept.parent.mkdir(parents=True)
+        kept.write_text(xml, encoding="utf-8")
+        advice = replace(advice, rendered_file=str(kept), outcome=Outcome(job_id=message.text("id")))
+        row = runs.save(self.db, self.run_id, self.started_at, advice)
+        self._followed[message.text("id")] = Followed(row, advice, time.monotonic())
+        for line in lines.before_launch(advice, self.run_id):
+            say(line)
+        groups = [",".join(map(str, group)) for group in plan.groups]
+        return Message.of("apply", {"xml": base64.urlsafe_b64encode(kept.read_bytes()), "group": groups})
+
+    def _submitted(self, followed: Followed, report: Message) -> None:
+        """Checks the submitted job's own configuration and map count against the plan."""
+        advice, maps = followed.advice, report.number("maps")
+        written = dict(zip(report.all("name"), report.all("value"), strict=True))
+        not_taken = [change.name for change in advice.settings if written.get(change.name) != change.after]
+        if maps != advice.maps and settings.MIN_SPLIT not in not_taken:
+            not_taken.append(settings.MIN_SPLIT)
+        if not_taken:
+            say(f"the submitted job lacks {', '.join(not_taken)}")
+        self._record(followed, state="SUBMITTED", maps=maps, not_taken=tuple(not_taken))
+
+    def _ended(self, followed: Followed, report: Message) -> None:
+        counters, advice = describe.counters(report), followed.advice
+        seconds = round(time.monotonic() - followed.began, 2)
+        self._record(
+            followed,
+            state=report.text("state"),
+            seconds=seconds,
+            counters=counters,
+            uber=report.all("uber") == ["true"],
+        )
+        del self._followed[report.text("id")]
+        profile = probes.find(self.db, advice.fingerprint)
+        if report.text("state") == "SUCCEEDED" and counters and isinstance(profile, Profile) and not advice.probe.ran:
+            # Below one record in a megabyte, a sample cannot be expected to agree.
+            full, sampled = (
+                counters.get("MAP_OUTPUT_RECORDS", 0) / max(1, advice.input_bytes),
+                profile.flow.records_per_byte,
+            )
+            if advice.input_bytes != profile.input_bytes and not 1 / DRIFT < (full + 1e-5) / (sampled + 1e-5) < DRIFT:
+                probes.forget(self.db, advice.fingerprint)
+
+    def _record(self, followed: Followed, **outcome: object) -> None:
+        followed.advice = replace(followed.advice, outcome=replace(followed.advice.outcome or Outcome(), **outcome))
+        runs.save(self.db, self.run_id, self.started_at, followed.advice, followed.row)

@@ -1,0 +1,1 @@
+"""Write trace in, Markov chain, interfered share out. Pure."""

@@ -1,0 +1,1 @@
+"""SQLite: references, profiles and runs."""

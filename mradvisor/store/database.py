@@ -1,0 +1,65 @@
+"""Opens the user's database: migrated, and holding this release's shipped references."""
+
+import fcntl
+import os
+import sqlite3
+import zlib
+from pathlib import Path
+
+import msgspec
+from sqlite_utils import Database
+
+from mradvisor import places
+from mradvisor.model.errors import AdvisorError
+from mradvisor.model.reference import Reference
+from mradvisor.store.schema import migrations
+
+SHIPPED = Path(__file__).parent / "references.jsonl"
+# Longer than twenty submissions take to write in turn; short enough to hold up no job for long.
+LOCK_WAIT_SECONDS = 5
+
+
+def path() -> Path:
+    return places.data() / "mradvisor.db"
+
+
+def connect() -> Database:
+    """Keeps SQLite's default journal: homes are often on NFS, where WAL is unsafe."""
+    try:
+        path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
+        db = Database(sqlite3.connect(path(), timeout=LOCK_WAIT_SECONDS), execute_plugins=False)
+        shipped = SHIPPED.read_bytes()
+        if _is_behind(db, shipped):
+            with path().with_suffix(".lock").open("w") as lock:
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                if _is_behind(db, shipped):
+                    migrations.apply(db)
+                    _ship(db, shipped)
+    except (OSError, sqlite3.Error) as error:
+        raise unusable(error) from error
+    return db
+
+
+def unusable(error: Exception) -> AdvisorError:
+    return AdvisorError(f"cannot use {path()}: {error}; mend or move it, or set MRADVISOR_HOME to another folder")
+
+
+def _is_behind(db: Database, shipped: bytes) -> bool:
+    applied = {migration.name for migration in migrations.applied(db)}
+    # Against an empty database, every migration that this release knows is pending.
+    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+    if applied - known:
+        raise AdvisorError(f"{path()} is from a newer mradvisor; upgrade, or set MRADVISOR_HOME to another folder")
+    return applied != known or not db.table("meta").count_where(
+        "key = 'shipped' and value = ?", [str(zlib.crc32(shipped))]
+    )
+
+
+def _ship(db: Database, shipped: bytes) -> None:
+    with db.atomic():
+        db.execute("delete from refs where shipped and not removed")
+        for line in shipped.decode().splitlines():
+            name = msgspec.json.decode(line, type=Reference).name
+            db.execute("insert or ignore into refs values (?, 1, 0, ?)", [name, line])
+        db.execute("insert or replace into meta values ('shipped', ?)", [str(zlib.crc32(shipped))])
