@@ -6,7 +6,7 @@ The constants were fitted to full runs of several jobs on the machine that docs/
 import math
 
 from mradvisor.decide.situation import Shape, Situation
-from mradvisor.decide.work import OPTIMIZED, Work
+from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Spill
 from mradvisor.model.record import MB, Record
@@ -18,12 +18,16 @@ LOCAL_JOB_SECONDS, LOCAL_TASK_SECONDS = 1.0, 0.1
 MASTER_SECONDS, LEAN_MASTER_SECONDS = 8.0, 6.5
 # CPU to start a task's JVM; with the quick compiler only; and the most that optimizing a task's code takes.
 JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 4.5, 2.8, 3.0
+# How much longer the same Java takes from the quick compiler.
+UNOPTIMIZED = 2.0
 # NodeManagers report once a second, and a container is placed only then.
 PLACEMENT_SECONDS = 0.7
 # What the default collector's write barriers and small pages add to a map.
 DEFAULT_COLLECTOR = 1.15
 # More busy tasks than cores push each other out of the caches.
 CROWDING = 1.15
+# Assumed: the share of the maps' time that goes to speculative copies.
+SPECULATION = 0.01
 
 
 class Forecast(Record, frozen=True):
@@ -39,7 +43,7 @@ def is_short(work_seconds: float) -> bool:
 
 def _task_seconds(work_seconds: float, *, quick: bool) -> float:
     if quick:
-        return QUICK_JVM_SECONDS + work_seconds / OPTIMIZED
+        return QUICK_JVM_SECONDS + work_seconds * UNOPTIMIZED
     return JVM_SECONDS + work_seconds + min(OPTIMIZING_SECONDS, 2 * work_seconds)
 
 
@@ -110,6 +114,7 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
     maps_seconds = _makespan(maps, mean, longest, at_once, cluster.cores) + (
         wait if at_once > cluster.cores else wait * waves
     )
+    maps_seconds *= 1 if shape.no_speculation else 1 + SPECULATION
     reducer = _task_seconds(work.reducer_seconds, quick=shape.quick_reducers)
     boot = QUICK_JVM_SECONDS if shape.quick_reducers else JVM_SECONDS
     # Half of a JVM's start-up is its compiler threads, which a spare core takes on.

@@ -26,6 +26,7 @@ class Shape(Record, frozen=True):
     sort_mb: int | None = None
     wide_merge: bool = False
     slow_start: float | None = None
+    no_speculation: bool = False
     shuffle_in_memory: bool = False
     uber: bool = False
     threads: int | None = None

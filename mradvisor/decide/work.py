@@ -10,8 +10,6 @@ from mradvisor.model import settings
 from mradvisor.model.profile import Costs, Flow
 from mradvisor.model.record import MB, Record
 
-# The probe's JVM stops at the quick compiler. A long task's optimizing one runs the same Java in this share of the time.
-OPTIMIZED = 0.6
 # A sort slows once the records no longer fit the CPU's caches: by this share for each doubling past that size.
 CACHED_MB, SLOWDOWN_PER_DOUBLING = 24, 0.25
 # Reading, comparing and writing one record again in a merge, in comparisons: a fixed part, and one for each heap level.
@@ -49,7 +47,6 @@ class Work:
         self.flow, self.costs = (profile.flow, profile.costs) if profile else (UNKNOWN_FLOW, UNKNOWN_COSTS)
         groups, largest_bytes = situation.groups(shape.splits_per_map)
         self.maps = len(groups)
-        self._speed = 1.0 if situation.job.runs_children else OPTIMIZED
         self._copy_seconds = COPY_SECONDS_PER_BYTE + 2 * SYSTEM_CALL_SECONDS / situation.io_buffer_bytes(shape)
         self.largest_map = self._map(largest_bytes)
         self.mean_map = self._map(situation.input_bytes / max(1, self.maps))
@@ -73,13 +70,13 @@ class Work:
         passes = max(1.0, math.log(segments, max(2, factor)))
         comparisons = passes * MERGE_COMPARISONS + MERGE_COMPARISONS_PER_LEVEL * math.log2(segments)
         return records * (
-            comparisons * self.costs.sort_per_comparison * OPTIMIZED
+            comparisons * self.costs.sort_per_comparison
             + passes * self.flow.record_bytes * self._copy_seconds
         )
 
     def _map(self, input_bytes: float) -> MapWork:
         job, flow, costs = self._situation.job, self.flow, self.costs
-        seconds = costs.task + input_bytes * (costs.map_per_byte * self._speed + READ_SECONDS_PER_BYTE)
+        seconds = costs.task + input_bytes * (costs.map_per_byte + READ_SECONDS_PER_BYTE)
         records = input_bytes * flow.records_per_byte if job.reducers else 0
         if not job.reducers:
             seconds += input_bytes * flow.output_per_byte * OUTPUT_SECONDS_PER_BYTE
@@ -95,8 +92,8 @@ class Work:
         slowdown = 1 + SLOWDOWN_PER_DOUBLING * max(
             0.0, math.log2(max(1.0, per_spill * min(slot_bytes, 80)) / MB / CACHED_MB)
         )
-        sort = per_spill * depth * costs.sort_per_comparison * slowdown * OPTIMIZED
-        write = per_spill * costs.spill_per_record * OPTIMIZED + kept * flow.record_bytes * self._copy_seconds
+        sort = per_spill * depth * costs.sort_per_comparison * slowdown
+        write = per_spill * costs.spill_per_record + kept * flow.record_bytes * self._copy_seconds
         seconds += spills * (sort + write + SPILL_SECONDS) + self._merge(
             spills * kept, spills, self.merge_factor(spills)
         )
@@ -123,7 +120,7 @@ class Work:
             self._situation.input_bytes * self.flow.output_per_byte / self._situation.reducers(self._shape),
             4 * self.reducer_bytes,
         )
-        seconds = records * self.costs.reduce_per_record * self._speed + output_bytes * OUTPUT_SECONDS_PER_BYTE
+        seconds = records * self.costs.reduce_per_record + output_bytes * OUTPUT_SECONDS_PER_BYTE
         seconds += self.reducer_bytes * COPY_SECONDS_PER_BYTE
         if self._shape.shuffle_in_memory:
             return seconds

@@ -15,6 +15,7 @@ COMPLETION_POLL = "mapreduce.client.completion.pollinterval"
 HEARTBEAT = "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms"
 IO_BUFFER = "io.file.buffer.size"
 SLOW_START = "mapreduce.job.reduce.slowstart.completedmaps"
+SPECULATION = "mapreduce.map.speculative", "mapreduce.reduce.speculative"
 MASTER_MB = "yarn.app.mapreduce.am.resource.mb"
 REDUCE_MB = "mapreduce.reduce.memory.mb"
 MASTER_OPTIONS = "yarn.app.mapreduce.am.command-opts"
@@ -37,7 +38,7 @@ REDUCERS = "mapreduce.job.reduces"
 SHUFFLE = (SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE)
 TUNABLE: dict[str, Kind] = {
     **dict.fromkeys(
-        (PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, IO_BUFFER, SLOW_START, MASTER_MB, REDUCE_MB), Kind.NEUTRAL
+        (PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, REDUCE_MB), Kind.NEUTRAL
     ),
     **dict.fromkeys((MASTER_OPTIONS, MAP_OPTIONS, REDUCE_OPTIONS), Kind.WORKER_DEPENDENT),
     **dict.fromkeys(

@@ -21,6 +21,13 @@ def _cpu_nanos(pid: int) -> int:
     return time.clock_gettime_ns((~pid << 3) | 2)
 
 
+def _is_compiler(thread: Path) -> bool:
+    try:
+        return "CompilerThre" in (thread / "comm").read_text() and (thread / "schedstat").exists()
+    except OSError:
+        return False
+
+
 class Meter:
     def __init__(self, leader: int) -> None:
         self._leader = leader
@@ -28,6 +35,9 @@ class Meter:
         self._ended_nanos = 0
         self._last_pid = leader
         self._samples: list[tuple[int, int]] = []
+        # The JIT compiler is busy all through so short a run, and is no part of the job's own pattern.
+        threads = Path(f"/proc/{leader}/task").iterdir()
+        self._compilers = [thread / "schedstat" for thread in threads if _is_compiler(thread)]
 
     def sample(self) -> None:
         # Streaming's children are found among the pids given out since the last look; threads have no such clock.
@@ -42,7 +52,9 @@ class Meter:
                 self._live[pid] = _cpu_nanos(pid)
             except OSError:
                 self._ended_nanos += self._live.pop(pid)
-        self._samples.append((time.monotonic_ns(), self._ended_nanos + sum(self._live.values())))
+        with contextlib.suppress(OSError):  # The JVM has ended; the run that was waiting for it says so.
+            compiling = sum(int(file.read_text().split()[0]) for file in self._compilers)
+            self._samples.append((time.monotonic_ns(), self._ended_nanos + sum(self._live.values()) - compiling))
 
     def series(self, windows: list[tuple[int, int]]) -> tuple[Series, float]:
         """Mean and deviation over the repeats, each stretched to the median length; and the median CPU seconds.
@@ -53,7 +65,7 @@ class Meter:
         lengths = [end - start for start, end in windows]
         points = int(np.clip(round(np.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
         edges = np.array([np.linspace(start, end, points + 1) for start, end in windows])
-        steps = np.diff(np.interp(edges, times, used), axis=1)
+        steps = np.maximum(0, np.diff(np.interp(edges, times, used), axis=1))
         percent = 100 * steps / np.diff(edges, axis=1)
         series = Series(
             mean=tuple(percent.mean(axis=0).round(1).tolist()), deviation=tuple(percent.std(axis=0).round(1).tolist())

@@ -58,16 +58,16 @@ def _code(job: Job) -> Iterator[str]:
     for entry in (Path(job.cwd, entry) for entry in own_entries if entry):
         for file in entry.parent.glob("*.jar") if entry.name == "*" else [entry]:
             yield from _classes(job, file)
-    for file in files:
-        if file and file.is_file() and zipfile.is_zipfile(file):
-            with zipfile.ZipFile(file) as jar:
+    for archive in files:
+        if archive and archive.is_file() and zipfile.is_zipfile(archive):
+            with zipfile.ZipFile(archive) as jar:
                 yield from (f"{each.filename} {each.CRC}" for each in jar.infolist() if SCRIPT.fullmatch(each.filename))
     words = {word for command in job.commands for word in re.split(r"[\s'\"]+", unquote_plus(command)) if word}
     for word in words | {link for link in cached if SCRIPT.fullmatch(link)}:
         link = word.removeprefix("./")
-        file = _local(job, cached[link].uri) if link in cached else Path(job.cwd, word)
-        if file and os.path.isfile(file) and _is_script(file):  # noqa: PTH113 (a word can be too long for a name)
-            yield hashlib.sha256(file.read_bytes()).hexdigest()
+        script = _local(job, cached[link].uri) if link in cached else Path(job.cwd, word)
+        if script and os.path.isfile(script) and _is_script(script):  # noqa: PTH113 (a word can be too long for a name)
+            yield hashlib.sha256(script.read_bytes()).hexdigest()
 
 
 def _classes(job: Job, entry: Path) -> Iterator[str]:

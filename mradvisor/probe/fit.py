@@ -34,11 +34,11 @@ def flow(spread: Result, medium: Result, large: Result) -> Flow:
 
 
 def costs(small: list[Result], medium: list[Result]) -> Costs:
-    """Each from the lower quartile of its repeats, since a shared machine only ever adds time."""
+    """Each from the second best of its repeats: the compiler and a shared machine only ever add time."""
 
     def line(seconds: Callable[[Result], float], amount: Callable[[Result], float]) -> tuple[float, float]:
         """The fixed part and the cost of each unit. With one size only, or only noise, all of it is by the unit."""
-        low, high = (float(np.quantile([seconds(run) for run in runs], 0.25)) for runs in (small, medium))
+        low, high = (float(np.quantile([seconds(run) for run in runs], 0.1)) for runs in (small, medium))
         less, more = amount(small[0]), amount(medium[0])
         if more < 1.5 * less or more < 1:
             return 0.0, high / max(1.0, more)

@@ -93,7 +93,7 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
         command = [
             f"{pack.text('java_home')}/bin/java",
             *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
-            *os.environ.get("PFLAGS", "-XX:+UseSerialGC -XX:TieredStopAtLevel=1").split(),
+            *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
             *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED.split()),
             *filter(INHERITED.match, pack.all("jvm_option")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",

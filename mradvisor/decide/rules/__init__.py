@@ -13,6 +13,7 @@ from mradvisor.decide.rules.reducers import Reducers
 from mradvisor.decide.rules.shuffle_memory import ShuffleMemory
 from mradvisor.decide.rules.slow_start import SlowStart
 from mradvisor.decide.rules.sort_buffer import SortBuffer
+from mradvisor.decide.rules.speculation import Speculation
 from mradvisor.decide.rules.splits import Splits
 from mradvisor.decide.rules.uber import Uber
 
@@ -28,6 +29,7 @@ RULES: tuple[Rule, ...] = (
     MasterJvm(),
     Uber(),
     SlowStart(),
+    Speculation(),
     IoBuffer(),
     Heartbeat(),
     Polling(),
