@@ -38,7 +38,9 @@ def write_mainlog(file: Path, size_bytes: int, seed: int = 1) -> None:
         while size_bytes > 0:
             name = "1r{}{}{}{}-00{}{}{}{}-{}{}".format(*chance.choices(letters, k=10))
             events = ["<= {} {} P=esmtp S={}".format(*party(), chance.randrange(500, 90_000))]
-            events += ["=> {} R=dnslookup T=remote_smtp {}".format(*party()) for _ in range(chance.choice((1, 1, 2, 3)))]
+            events += [
+                "=> {} R=dnslookup T=remote_smtp {}".format(*party()) for _ in range(chance.choice((1, 1, 2, 3)))
+            ]
             pending.append([f"{name} {event}" for event in (*events, "Completed")])
             now += datetime.timedelta(seconds=chance.randrange(2))
             while len(pending) > 20:

@@ -70,8 +70,7 @@ class Work:
         passes = max(1.0, math.log(segments, max(2, factor)))
         comparisons = passes * MERGE_COMPARISONS + MERGE_COMPARISONS_PER_LEVEL * math.log2(segments)
         return records * (
-            comparisons * self.costs.sort_per_comparison
-            + passes * self.flow.record_bytes * self._copy_seconds
+            comparisons * self.costs.sort_per_comparison + passes * self.flow.record_bytes * self._copy_seconds
         )
 
     def _map(self, input_bytes: float) -> MapWork:

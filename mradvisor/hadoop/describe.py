@@ -62,7 +62,9 @@ def cluster(message: Message, policy: Policy) -> Cluster:
         cores_from=source,
         node_mb=node_mb,
         container_min_mb=message.number("container_min_mb"),
-        container_max_mb=node_mb if local else min(message.number("container_max_mb"), max(message.numbers("node.mb"))),
+        container_max_mb=node_mb
+        if local
+        else min(mb for mb in (*message.numbers("container_max_mb"), max(message.numbers("node.mb"))) if mb > 0),
         spinning_disks=policy.spinning_disks,
     )
 

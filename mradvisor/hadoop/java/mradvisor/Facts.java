@@ -11,9 +11,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.VersionInfo;
-import org.apache.hadoop.yarn.api.protocolrecords.GetNewApplicationResponse;
-import org.apache.hadoop.yarn.api.records.NodeReport;
-import org.apache.hadoop.yarn.api.records.NodeState;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 
 /** Describes a job and its cluster to Python, as Hadoop sees them. */
@@ -66,14 +63,11 @@ final class Facts {
     }
   }
 
-  /** From a driver's own connection, once it has been given an application id. */
-  static void cluster(Message facts, Configuration conf, Object stock) throws Exception {
+  /** From a driver's own connection, which is null in local mode. */
+  static void cluster(Message facts, Configuration conf, Yarn yarn) throws Exception {
     gateway(facts, conf);
-    if (!isLocal(conf)) {
-      Object yarn = Reflect.get(stock, "resMgrDelegate");
-      GetNewApplicationResponse application = (GetNewApplicationResponse) Reflect.get(yarn, "application");
-      facts.add("container_max_mb", application.getMaximumResourceCapability().getMemory());
-      nodes(facts, (YarnClient) yarn);
+    if (yarn != null) {
+      yarn.describe(facts);
     }
   }
 
@@ -87,11 +81,10 @@ final class Facts {
       conf.setInt("yarn.resourcemanager.connect.retry-interval.ms", 1000);
       conf.setInt("ipc.client.connect.max.retries", 1);
       conf.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
-      facts.add("container_max_mb", conf.getInt("yarn.scheduler.maximum-allocation-mb", 8192));
       try (YarnClient yarn = YarnClient.createYarnClient()) {
         yarn.init(conf);
         yarn.start();
-        nodes(facts, yarn);
+        new Yarn(yarn, conf.getInt("yarn.scheduler.maximum-allocation-mb", 8192)).describe(facts);
       }
     }
     return facts;
@@ -104,13 +97,6 @@ final class Facts {
     facts.add("hadoop_version", VersionInfo.getVersion()).add("java_version", System.getProperty("java.version"));
     facts.add("cores", runtime.availableProcessors());
     facts.add("free_heap_mb", (runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory()) >> 20);
-  }
-
-  private static void nodes(Message facts, YarnClient yarn) throws Exception {
-    for (NodeReport node : yarn.getNodeReports(NodeState.RUNNING)) {
-      facts.add("node.host", node.getNodeId().getHost());
-      facts.add("node.mb", node.getCapability().getMemory()).add("node.vcores", node.getCapability().getVirtualCores());
-    }
   }
 
   /** What a probe JVM needs to be like this one, and the splits that Python chose. It is relayed, never stored. */

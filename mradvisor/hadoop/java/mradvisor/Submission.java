@@ -54,11 +54,19 @@ final class Submission implements InvocationHandler {
     if (name.equals("submitJob") && args[0].equals(followed)) {
       return submit(method, args);
     }
-    Object result = call(method, args);
     // Only a real submission asks for an id: after the output check, and before the splits are written.
     if (name.equals("getNewJobID") && Channel.isOpen()) {
-      tune((JobID) result);
-    } else if (name.equals("getJobStatus") && result != null && args[0].equals(followed)) {
+      try {
+        Yarn yarn = Facts.isLocal(conf) ? null : Yarn.of(stock);
+        JobID id = yarn == null ? stock.getNewJobID() : yarn.newJobId();
+        tune(id, yarn);
+        return id;
+      } catch (ReflectiveOperationException | ClassCastException | LinkageError unknownClient) {
+        sayNotTuned(unknownClient);
+      }
+    }
+    Object result = call(method, args);
+    if (name.equals("getJobStatus") && result != null && args[0].equals(followed)) {
       reportEnd((JobStatus) result);
     }
     return result;
@@ -72,7 +80,7 @@ final class Submission implements InvocationHandler {
     }
   }
 
-  private void tune(JobID id) {
+  private void tune(JobID id, Yarn yarn) {
     try {
       undo();
       Splits splits;
@@ -82,7 +90,7 @@ final class Submission implements InvocationHandler {
         return; // Hadoop is about to meet the same missing input, and say so itself.
       }
       Message job = Facts.job(splits.conf, splits).add("id", id);
-      Facts.cluster(job, conf, stock);
+      Facts.cluster(job, conf, yarn);
       Message plan = converse(job, splits);
       if (plan.is("apply")) {
         apply(plan, splits);
@@ -90,8 +98,12 @@ final class Submission implements InvocationHandler {
       }
     } catch (Exception | LinkageError error) {
       undo();
-      System.err.println("mradvisor: not tuned: " + String.valueOf(error).replace('\n', ' '));
+      sayNotTuned(error);
     }
+  }
+
+  private static void sayNotTuned(Throwable error) {
+    System.err.println("mradvisor: not tuned: " + String.valueOf(error).replace('\n', ' '));
   }
 
   /** Serves Python's requests for the probe until it has a plan. Jobs that are submitted together take turns. */
@@ -206,7 +218,7 @@ final class Submission implements InvocationHandler {
       Splits splits = new Splits((JobConf) conf);
       Message job = Facts.job(splits.conf, splits).add("id", "");
       if (stock != null) {
-        Facts.cluster(job, conf, stock);
+        Facts.cluster(job, conf, null);
       }
       try {
         converse(job, splits);

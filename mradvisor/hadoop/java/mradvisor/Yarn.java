@@ -1,0 +1,56 @@
+package mradvisor;
+
+import java.io.IOException;
+import java.lang.reflect.Field;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.TypeConverter;
+import org.apache.hadoop.yarn.api.records.NodeReport;
+import org.apache.hadoop.yarn.api.records.NodeState;
+import org.apache.hadoop.yarn.client.api.YarnClient;
+import org.apache.hadoop.yarn.client.api.YarnClientApplication;
+import org.apache.hadoop.yarn.exceptions.YarnException;
+
+/** A connection to the ResourceManager, and the limits that it reports. */
+final class Yarn {
+  private final YarnClient client;
+  private int containerMaxMb;
+
+  Yarn(YarnClient client, int containerMaxMb) {
+    this.client = client;
+    this.containerMaxMb = containerMaxMb;
+  }
+
+  static Yarn of(Object runner) throws ReflectiveOperationException {
+    return new Yarn((YarnClient) Reflect.get(runner, "resMgrDelegate"), 0);
+  }
+
+  /** What ResourceMgrDelegate.getNewJobID does, but keeping the real maximum, which comes with the id and only then. */
+  JobID newJobId() throws IOException, ReflectiveOperationException {
+    Field context = Reflect.field(client.getClass(), "application");
+    Field id = Reflect.field(client.getClass(), "applicationId");
+    try {
+      YarnClientApplication application = client.createApplication();
+      containerMaxMb = application.getNewApplicationResponse().getMaximumResourceCapability().getMemory();
+      context.set(client, application.getApplicationSubmissionContext());
+      id.set(client, application.getNewApplicationResponse().getApplicationId());
+      return TypeConverter.fromYarn(application.getNewApplicationResponse().getApplicationId());
+    } catch (YarnException refused) {
+      throw new IOException(refused);
+    }
+  }
+
+  void describe(Message facts) throws IOException, YarnException {
+    facts.add("container_max_mb", containerMaxMb);
+    // No call reports a queue's own maximum, but the scheduler's file usually comes with the client's configuration.
+    Configuration scheduler = new Configuration(false);
+    scheduler.addResource("capacity-scheduler.xml");
+    for (String key : scheduler.getValByRegex("maximum-allocation-mb$").keySet()) {
+      facts.add("container_max_mb", scheduler.getInt(key, 0));
+    }
+    for (NodeReport node : client.getNodeReports(NodeState.RUNNING)) {
+      facts.add("node.host", node.getNodeId().getHost());
+      facts.add("node.mb", node.getCapability().getMemory()).add("node.vcores", node.getCapability().getVirtualCores());
+    }
+  }
+}

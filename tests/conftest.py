@@ -1,0 +1,58 @@
+import pytest
+from hypothesis import settings
+
+from benchmarks import cluster, workloads
+from mradvisor.curate import corpus
+from mradvisor.hadoop import embedded
+from tests.harness import JOBS, Gateway
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def hadoop():
+    return embedded.local_mode()
+
+
+@pytest.fixture(scope="session")
+def examples():
+    return embedded.tool_jars()[0]
+
+
+@pytest.fixture(scope="session")
+def streaming():
+    return embedded.tool_jars()[1]
+
+
+@pytest.fixture(scope="session")
+def cache(tmp_path_factory):
+    """Shared, so that the shim is compiled once."""
+    return tmp_path_factory.mktemp("cache")
+
+
+@pytest.fixture(scope="session")
+def jar(hadoop, cache):
+    return workloads.build_jar(hadoop, JOBS, cache / "jobs.jar")
+
+
+@pytest.fixture(scope="session")
+def text(cache):
+    corpus.write_text(cache / "text", 2_000_000)
+    return cache / "text"
+
+
+@pytest.fixture
+def gateway(hadoop, tmp_path, cache):
+    return Gateway(hadoop, tmp_path, cache)
+
+
+@pytest.fixture(scope="module")
+def yarn_hadoop(tmp_path_factory):
+    with cluster.running(tmp_path_factory.mktemp("yarn")) as command:
+        yield command
+
+
+@pytest.fixture
+def yarn(yarn_hadoop, tmp_path, cache):
+    return Gateway(yarn_hadoop, tmp_path, cache, local=False)

@@ -1,0 +1,59 @@
+import java.io.*;
+import java.util.*;
+import org.apache.hadoop.conf.*;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.*;
+import org.apache.hadoop.mapreduce.*;
+import org.apache.hadoop.mapreduce.lib.input.*;
+import org.apache.hadoop.mapreduce.lib.output.*;
+import org.apache.hadoop.util.*;
+
+/** Driver [-D ...] MAPPER COMBINER REDUCER IN OUT, where "-" is none. Options are under `driver.`. */
+public class Driver extends Configured implements Tool {
+  @Override
+  public int run(String[] args) throws Exception {
+    Configuration conf = getConf();
+    Job job = Job.getInstance(conf, conf.get("driver.name", args[0]));
+    job.setJarByClass(Driver.class);
+    job.setMapperClass(Class.forName("Maps$" + args[0]).asSubclass(Mapper.class));
+    if (!args[1].equals("-")) {
+      job.setCombinerClass(Class.forName("Reduces$" + args[1]).asSubclass(Reducer.class));
+    }
+    if (args[2].equals("-")) {
+      job.setNumReduceTasks(0);
+    } else {
+      job.setReducerClass(Class.forName("Reduces$" + args[2]).asSubclass(Reducer.class));
+    }
+    job.setOutputKeyClass(Text.class);
+    job.setOutputValueClass(LongWritable.class);
+    FileInputFormat.addInputPaths(job, args[3]);
+    if (conf.get("driver.second") != null) {
+      MultipleInputs.addInputPath(job, new Path(conf.get("driver.second")), TextInputFormat.class, Maps.InHouse.class);
+      MultipleInputs.addInputPath(job, new Path(args[3]), TextInputFormat.class, Maps.Plain.class);
+    }
+    Path out = new Path(args[4]);
+    FileSystem fs = out.getFileSystem(conf);
+    if (conf.getBoolean("driver.delete", false)) {
+      fs.delete(out, true);
+    }
+    if (conf.getBoolean("driver.echo", false)) {
+      System.out.println("read " + new BufferedReader(new InputStreamReader(System.in)).readLine());
+    }
+    if (conf.get("driver.keytab") != null) {
+      org.apache.hadoop.security.UserGroupInformation.loginUserFromKeytab(conf.get("driver.principal"), conf.get("driver.keytab"));
+    }
+    FileOutputFormat.setOutputPath(job, out);
+    if (!job.waitForCompletion(true)) {
+      return 1;
+    }
+    if (conf.getBoolean("driver.print", false)) {
+      IOUtils.copyBytes(fs.open(new Path(out, "part-r-00000")), System.out, 4096, false);
+    }
+    return conf.getInt("driver.exit", 0);
+  }
+
+  public static void main(String[] args) throws Exception {
+    System.exit(ToolRunner.run(new Driver(), args));
+  }
+}

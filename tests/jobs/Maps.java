@@ -1,0 +1,268 @@
+import java.io.*;
+import java.util.*;
+import org.apache.hadoop.conf.*;
+import org.apache.hadoop.fs.FileSystem;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.*;
+import org.apache.hadoop.mapreduce.*;
+import org.apache.hadoop.mapreduce.lib.input.*;
+import org.apache.hadoop.mapreduce.lib.output.*;
+import org.apache.hadoop.util.*;
+
+/** Mappers of lines of words, for the Driver. Each is well or badly behaved in one way. */
+public class Maps {
+  public abstract static class Base extends Mapper<LongWritable, Text, Text, LongWritable> {
+    protected final Text word = new Text();
+    protected final LongWritable length = new LongWritable();
+
+    /** The line's first two letters, and its length. */
+    protected void emit(Text line, Context context) throws IOException, InterruptedException {
+      String text = line.toString();
+      word.set(text.substring(0, Math.min(2, text.length())));
+      length.set(text.length());
+      context.write(word, length);
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      emit(line, context);
+    }
+  }
+
+  public static class Plain extends Base {}
+
+  /** A typical in-house counter: a pattern from the configuration, a scratch field, reused objects, a counter. */
+  public static class InHouse extends Base {
+    private java.util.regex.Pattern separator;
+    private String[] fields;
+
+    @Override
+    protected void setup(Context context) {
+      separator = java.util.regex.Pattern.compile(context.getConfiguration().get("separator", " "));
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      fields = separator.split(line.toString());
+      if (fields.length < 3) {
+        context.getCounter("lines", "short").increment(1);
+        return;
+      }
+      word.set(fields[2]);
+      length.set(fields[0].length());
+      context.write(word, length);
+    }
+  }
+
+  public static class FileName extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      emit(line, context);
+      context.write(new Text(((FileSplit) context.getInputSplit()).getPath().getName()), length);
+    }
+  }
+
+  public static class Header extends Base {
+    private boolean seen;
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (seen) {
+        emit(line, context);
+      }
+      seen = true;
+    }
+  }
+
+  /** The limit is more than one split holds, so no sample reaches it. */
+  public static class Limit extends Base {
+    private final int[] count = {0};
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (count[0]++ < 5000) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** Its state changes on one line, near the end of a split that is not sampled. */
+  public static class RareState extends Base {
+    private boolean muted;
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (offset.get() > 500_000 && offset.get() < 500_200) {
+        muted = true;
+      } else if (!muted) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** Ends in the same state wherever it began, and assigns no field. */
+  public static class Previous extends Base {
+    private final Text previous = new Text();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (previous.getLength() > 0 && !previous.equals(line)) {
+        emit(line, context);
+      }
+      previous.set(line);
+    }
+  }
+
+  public static class TaskNumber extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      emit(line, context);
+      if (offset.get() > 1_990_000) {
+        context.write(new Text("task " + context.getTaskAttemptID().getTaskID().getId()), length);
+      }
+    }
+  }
+
+  public static class Cleanup extends Base {
+    @Override
+    protected void cleanup(Context context) throws IOException, InterruptedException {
+      context.write(new Text("tasks"), new LongWritable(1));
+    }
+  }
+
+  /** Holds memory that grows with its split. */
+  public static class Distinct extends Base {
+    private final Set<String> seen = new HashSet<>();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (seen.add(line.toString().split(" ")[0])) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** Right with one task at a time in a JVM, and wrong with two. */
+  public static class StaticScratch extends Base {
+    private static final StringBuffer SCRATCH = new StringBuffer();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      SCRATCH.setLength(0);
+      SCRATCH.append(line);
+      Thread.yield();
+      emit(new Text(SCRATCH.toString()), context);
+    }
+  }
+
+  /** Right with a JVM for each task, and wrong in uber mode. */
+  public static class StaticCount extends Base {
+    private static long lines;
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (lines++ < 100) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** Holds one array of `hold.mb`, which is meant to be most of its heap. */
+  public static class Heavy extends Base {
+    private byte[] table;
+
+    @Override
+    protected void setup(Context context) {
+      table = new byte[context.getConfiguration().getInt("hold.mb", 0) << 20];
+    }
+  }
+
+  public static class NeedsProperty extends Base {
+    @Override
+    protected void setup(Context context) {
+      context.getConfiguration().set("unused", System.getProperty("needed", "").isEmpty() ? null : "");
+    }
+  }
+
+  /** Reads what -files, -archives and -libjars ship. */
+  public static class Shipped extends Base {
+    private final Text prefix = new Text();
+
+    @Override
+    protected void setup(Context context) throws IOException {
+      try (BufferedReader file = new BufferedReader(new FileReader("note"));
+          BufferedReader member = new BufferedReader(new FileReader("box/inner.txt"))) {
+        InputStream resource = context.getConfiguration().getClassLoader().getResourceAsStream("resource.txt");
+        prefix.set(file.readLine() + member.readLine() + resource.read());
+      }
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      emit(line, context);
+      context.write(prefix, length);
+    }
+  }
+
+  /** Does one thing to the world outside, once for each task. */
+  public static class Effect extends Base {
+    @Override
+    protected void setup(Context context) throws IOException, InterruptedException {
+      Configuration conf = context.getConfiguration();
+      String target = conf.get("effect.target");
+      switch (conf.get("effect")) {
+        case "append":
+          try (Writer out = new FileWriter(target, true)) {
+            out.write("x");
+          }
+          break;
+        case "hadoop":
+          Path file = new Path(target, UUID.randomUUID().toString());
+          file.getFileSystem(conf).create(file).close();
+          break;
+        case "child":
+          new ProcessBuilder("sh", "-c", "printf x >> \"$0\"", target).start().waitFor();
+          break;
+        default:
+          try (java.net.Socket socket = new java.net.Socket("127.0.0.1", Integer.parseInt(target))) {
+            socket.getOutputStream().write('x');
+            socket.getInputStream().read();
+          }
+      }
+    }
+  }
+
+  /** Misbehaves only on a sample: a probe's tasks have the job id `probe`. */
+  public static class Trouble extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (context.getJobID().getJtIdentifier().equals("probe")) {
+        switch (context.getConfiguration().get("trouble")) {
+          case "hang":
+            Thread.sleep(Long.MAX_VALUE);
+            break;
+          case "exit":
+            System.exit(0);
+            break;
+          case "memory":
+            for (List<byte[]> hoard = new ArrayList<>(); ; ) {
+              hoard.add(new byte[8 << 20]);
+            }
+          default:
+            throw new NumberFormatException("For input string: " + line);
+        }
+      }
+      emit(line, context);
+    }
+  }
+
+  /** Fails in a real run while a file exists. */
+  public static class Flaky extends Base {
+    @Override
+    protected void setup(Context context) throws IOException {
+      if (new File(context.getConfiguration().get("fail.while")).exists()) {
+        throw new IOException("told to fail");
+      }
+    }
+  }
+}

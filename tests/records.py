@@ -1,0 +1,53 @@
+"""Records for the tests of the pure stages: the shipped references' real profiles, on made-up jobs and clusters."""
+
+import msgspec
+
+from mradvisor.decide.situation import Situation
+from mradvisor.model import settings
+from mradvisor.model.advice import Match
+from mradvisor.model.cluster import Cluster
+from mradvisor.model.job import Job, Split
+from mradvisor.model.policy import Policy
+from mradvisor.model.reference import Reference
+from mradvisor.store.database import SHIPPED
+
+REFERENCES = {each.name: each for each in msgspec.json.Decoder(Reference).decode_lines(SHIPPED.read_bytes())}
+BLOCK_BYTES = 128 << 20
+DEFAULTS = {
+    "mapreduce.framework.name": "yarn",
+    settings.SORT_MB: "100",
+    settings.MASTER_OPTIONS: "-Xmx1024m",
+    **dict.fromkeys(settings.SPECULATION, "true"),
+}
+
+
+def job(input_bytes=10**9, site=None, user=None, final=(), block_bytes=BLOCK_BYTES):
+    splits = [
+        Split(path="/in", start=start, length=min(block_bytes, input_bytes - start), cuttable=True)
+        for start in range(0, input_bytes, block_bytes)
+    ]
+    return Job(
+        values=DEFAULTS | (site or {}) | (user or {}),
+        chosen=frozenset(user or ()),
+        final=frozenset(final),
+        splits=tuple(sorted(splits, key=lambda split: split.start * 7919 % 1009)),  # Splits arrive in any order.
+        block_bytes=block_bytes,
+    )
+
+
+def cluster(**fields):
+    one_node = {"nodes": 1, "cores_per_node": 2, "node_mb": 8192, "container_min_mb": 512, "container_max_mb": 8192}
+    return Cluster(
+        **{"framework": "yarn", "hadoop_version": "3", "java_version": "17", "cores_from": "", **one_node, **fields}
+    )
+
+
+def situation(kind="wordcount", **fields):
+    usual = {
+        "job": job(),
+        "cluster": cluster(),
+        "profile": REFERENCES[kind].profile,
+        "match": Match(),
+        "policy": Policy(),
+    }
+    return Situation(**usual | fields)

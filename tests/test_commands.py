@@ -1,0 +1,138 @@
+"""The commands other than `jar`, the installed package, and the docs' lists."""
+
+import hashlib
+import http.server
+import json
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from benchmarks import workloads
+from mradvisor.__main__ import OURS
+from mradvisor.cli.app import app
+from mradvisor.hadoop import fetch
+from mradvisor.model import settings
+from mradvisor.model.errors import AdvisorError
+from mradvisor.model.reasons import Why
+from tests.harness import changed
+
+ROOT = Path(__file__).parent.parent
+
+
+def names(gateway):
+    return [each["name"] for each in json.loads(gateway.ours("db", "list", "--json").stdout)]
+
+
+def test_a_new_install_matches_exim_on_other_data(gateway, hadoop):
+    command, source = workloads.prepare("exim", hadoop, gateway.folder, size_mb=4, seed=99)
+    advice = gateway.advise(*command, source, "out")
+    assert advice["match"]["reference"] == "exim"
+    assert advice["predicted_seconds"] > 0
+    assert 0 <= advice["spill"]["interfered_share"] <= 1
+    assert {"name", "before", "after", "reason"} <= advice["settings"][0].keys()
+
+
+def test_references_are_added_matched_shown_and_removed(gateway, jar, text):
+    assert names(gateway) == ["exim", "terasort", "wordcount"]
+    name, words = "[red]it's; --", (jar, "Driver", "Plain", "Sum", "Sum", text, "out")
+    gateway.ours("db", "add", name, *words)
+    assert not (gateway.folder / "out").exists()
+    assert name in gateway.ours("db", "list").stdout
+    assert "4 x 64 KB" in gateway.ours("db", "show", name).stdout
+    assert gateway.advise("--probe", "always", *words)["match"]["reference"] == name
+    assert "--replace" in gateway.ours("db", "add", name, *words, check=False).stderr
+
+    for gone in name, "exim":
+        gateway.ours("db", "remove", gone)
+    with sqlite3.connect(gateway.data / "mradvisor.db") as db:  # As after an upgrade that ships other references.
+        db.execute("update meta set value = '' where key = 'shipped'")
+    assert names(gateway) == ["terasort", "wordcount"]
+
+
+@pytest.mark.parametrize(
+    "words", [("report",), ("report", "nope"), ("db", "show", "x"), ("db", "remove", "x"), ("--probe", "yes", "jar")]
+)
+def test_our_own_errors_are_one_line(gateway, words):
+    done = gateway.ours(*words, check=False)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_doctor_says_what_it_found_and_how_to_fix_the_rest(gateway):
+    found = gateway.ours("doctor").stdout
+    assert all(fact in found for fact in ("Hadoop 3.4.3 on Java", "local mode", "3 references"))
+    broken = gateway.ours("doctor", env=gateway.env | {"MRADVISOR_HADOOP": "/absent"}, check=False)
+    assert broken.returncode == 1
+    assert "point it at" in broken.stdout
+
+
+def test_a_database_of_the_first_format_opens_whole(gateway):
+    gateway.data.mkdir(parents=True)
+    with sqlite3.connect(gateway.data / "mradvisor.db") as db:
+        db.executescript((ROOT / "tests/databases/1.sql").read_text())
+    [job] = gateway.report()
+    assert job["outcome"]["state"] == "SUCCEEDED"
+    assert settings.MIN_SPLIT in changed(job)
+    assert names(gateway) == ["mine", "terasort", "wordcount"]
+
+
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    (served := tmp_path / "served").mkdir()
+
+    def handler(*request):
+        return http.server.SimpleHTTPRequestHandler(*request, directory=served)
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        monkeypatch.setenv("MRADVISOR_MAVEN_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("MRADVISOR_HOME", str(tmp_path / "home"))
+        yield served
+        server.shutdown()
+
+
+def test_a_jar_is_kept_only_if_it_matches_its_pin(mirror, tmp_path):
+    (pins := tmp_path / "pins.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
+    with pytest.raises(AdvisorError, match="404"):
+        fetch.fetch(pins)
+    (mirror / "a.jar").write_bytes(b"wrong")
+    with pytest.raises(AdvisorError, match="checksum"):
+        fetch.fetch(pins)
+    assert not list((tmp_path / "home/jars").iterdir())
+    (mirror / "a.jar").write_bytes(b"right")
+    assert fetch.fetch(pins)[0].read_bytes() == b"right"
+
+
+def test_a_built_wheel_runs_the_demo_and_then_serves_a_host_with_no_compiler(gateway, hadoop, tmp_path):
+    subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
+    site = tmp_path / "site"
+    gateway.run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl"))
+    home = tmp_path / "home"
+    shutil.copytree(hadoop.parents[3] / "jars", home / "jars", copy_function=lambda old, new: Path(new).symlink_to(old))
+    gateway.env |= {"PYTHONPATH": str(site), "MRADVISOR_HOME": str(home), "MRADVISOR_HADOOP": "embedded"}
+    shown = gateway.ours("demo", "--size-mb", "3").stdout
+    assert "identical, byte for byte" in shown
+    assert "MRADVISOR_HADOOP=embedded mradvisor jar" in shown.splitlines()[-1]
+
+    assert str(site) in gateway.ours("prebuild").stdout
+    shutil.rmtree(home / "shims")
+    assert str(site) in gateway.ours("doctor").stdout.replace("\n", "").replace(" ", "")
+    assert not (home / "shims").exists()
+
+
+def test_the_docs_list_every_command_setting_and_reason():
+    commands = typer.main.get_command(app).commands
+    assert commands.keys() == OURS
+    manual = (ROOT / "docs/commands.md").read_text()
+    assert [
+        name
+        for name in (*commands, *(f"db {sub}" for sub in commands["db"].commands))
+        if f"mradvisor {name}" not in manual
+    ] == []
+    assert [name for name in settings.TUNABLE if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()] == []
+    assert [why for why in Why if f"`{why}`" not in (ROOT / "docs/reasons.md").read_text()] == []

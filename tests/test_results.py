@@ -1,0 +1,167 @@
+"""Badly behaved jobs. Careless settings change each one's result; mradvisor does not."""
+
+import bz2
+import gzip
+import zipfile
+
+import pytest
+
+from tests.harness import MIN_SPLIT, SORT_MB, THREADS, changed, held_back, left_alone, site_xml
+
+MERGED = [f"{MIN_SPLIT}=1000000"]
+MANY_SPILLS = [f"{SORT_MB}=1", "mapreduce.map.sort.spill.percent=0.01"]
+TWO_REDUCERS = ["mapreduce.job.reduces=2"]
+
+
+@pytest.mark.parametrize("mapper", ["Header", "Limit", "RareState", "Previous", "TaskNumber", "Cleanup", "Distinct"])
+def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
+    [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT", careless=MERGED)
+    assert left_alone(job)[MIN_SPLIT] == "mapper-state"
+
+
+def test_static_state_keeps_a_job_from_sharing_a_jvm(gateway, jar, text):
+    [job] = gateway.compare(jar, "Driver", "StaticScratch", "Sum", "Sum", text, "OUT", careless=[f"{THREADS}=8"])
+    assert left_alone(job)[THREADS] == "static-state"
+
+
+@pytest.mark.parametrize(("combiner", "reducer"), [("Mean", "Mean"), ("-", "First"), ("-", "FloatSum")])
+def test_a_job_that_depends_on_order_keeps_its_buffers(gateway, jar, text, combiner, reducer):
+    # One map, since plain Hadoop does not repeat the order in which maps' outputs arrive.
+    (gateway.conf / "core-site.xml").write_text(site_xml({}))
+    [job] = gateway.compare(jar, "Driver", "Plain", combiner, reducer, text, "OUT", careless=MANY_SPILLS)
+    assert left_alone(job)[SORT_MB] == "order-matters"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["Plain", "Sum", "Top"],
+        ["-Ddriver.print=true", "Plain", "Sum", "Sum"],
+        ["-Dmapreduce.job.partitioner.class=Reduces$OnlyOne", "Plain", "Sum", "Sum"],
+    ],
+    ids=["top-n", "driver reads part-r-00000", "partitioner for one"],
+)
+def test_one_reducer_stays_one(gateway, jar, text, words):
+    [job] = gateway.compare(jar, "Driver", *words, text, "OUT", careless=TWO_REDUCERS)
+    assert MIN_SPLIT in changed(job)
+
+
+def test_a_map_only_job_keeps_its_files_unless_told(gateway, jar, text):
+    words = jar, "Driver", "Plain", "-", "-", text
+    [job] = gateway.compare(*words, "OUT", careless=MERGED)
+    assert left_alone(job)[MIN_SPLIT] == "layout"
+    assert THREADS in changed(job)
+    assert [change["name"] for change in job["advised"]] == [MIN_SPLIT]
+
+    gateway.ours("--allow-layout", "jar", *words, "merged")
+    parts = list(gateway.folder.glob("merged/part-*"))
+    assert len(parts) < 8
+    assert sum(part.read_bytes().count(b"\n") for part in parts) == text.read_bytes().count(b"\n")
+
+
+def test_splits_that_a_format_chose_are_not_merged(gateway, jar, text):
+    options = ["-Dmapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.NLineInputFormat"]
+    options += ["-Dmapreduce.input.lineinputformat.linespermap=4000"]
+    [job] = gateway.compare(jar, "Driver", *options, "Plain", "Sum", "Sum", text, "OUT")
+    assert job["outcome"]["maps"] == job["maps_before"] == 7
+
+
+def test_a_folder_of_awkward_files_through_a_glob(gateway, jar, text):
+    (folder := gateway.folder / "in put").mkdir()
+    data = text.read_bytes()
+    files = {
+        "a b.txt": data,
+        "c.gz": gzip.compress(data, 1),
+        "d.bz2": bz2.compress(data[:900_000], 1),
+        "é%20": data[:99],
+    }
+    for name, content in (files | {"empty": b"", "_SUCCESS": b"not input"}).items():
+        (folder / name).write_bytes(content)
+    [job] = gateway.compare(jar, "Driver", "FileName", "Sum", "Sum", "in p*", "OUT")
+    assert not held_back(job)
+    assert job["outcome"]["maps"] < job["maps_before"]
+
+
+def test_one_gzip_file_is_sampled_in_turn(gateway, jar, text):
+    (gateway.folder / "text.gz").write_bytes(gzip.compress(text.read_bytes(), 1))
+    [job] = gateway.compare(jar, "Driver", "Plain", "Sum", "Sum", "text.gz", "OUT")
+    assert job["probe"]["sets"][0]["record_bytes"] > 200_000
+    assert SORT_MB not in left_alone(job)
+
+
+def test_only_empty_input(gateway, jar):
+    (gateway.folder / "empty").touch()
+    [job] = gateway.compare(jar, "Driver", "Plain", "Sum", "Sum", "empty", "OUT")
+    assert held_back(job) == {"weak-evidence"}
+
+
+def test_sequence_files(gateway, jar, examples, text):
+    lib = "org.apache.hadoop.mapreduce.lib"
+    sequence_output = f"-Dmapreduce.job.outputformat.class={lib}.output.SequenceFileOutputFormat"
+    gateway.plain("jar", examples, "wordcount", sequence_output, text, "counts")
+    sequence_input = f"-Dmapreduce.job.inputformat.class={lib}.input.SequenceFileAsTextInputFormat"
+    [job] = gateway.compare(examples, "wordcount", sequence_input, "counts", "OUT")
+    assert job["outcome"]["maps"] < job["maps_before"]
+
+
+def test_records_of_several_lines(gateway, jar, text):
+    lines = text.read_text().splitlines()
+    (gateway.folder / "records").write_text("%%".join("\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)))
+    [job] = gateway.compare(
+        jar, "Driver", "-Dtextinputformat.record.delimiter=%%", "Plain", "Sum", "Sum", "records", "OUT"
+    )
+    assert job["outcome"]["maps"] < job["maps_before"]
+
+
+def test_multiple_inputs_are_each_sampled_by_their_own_mapper(gateway, jar, text):
+    (gateway.folder / "second").write_bytes(text.read_bytes()[:600_000])
+    [job] = gateway.compare(jar, "Driver", "-Ddriver.second=second", "Plain", "Sum", "Sum", text, "OUT")
+    # Plain has at most 26 x 27 keys, so any more came from the second mapper.
+    assert job["probe"]["sets"][0]["counters"]["REDUCE_INPUT_GROUPS"] > 26 * 27
+    assert THREADS in changed(job)
+
+
+def test_files_archives_and_libjars_reach_the_probe(gateway, jar, text):
+    (gateway.folder / "a.txt").write_text("one\n")
+    for archive, member in ("b.zip", "inner.txt"), ("c.jar", "resource.txt"):
+        with zipfile.ZipFile(gateway.folder / archive, "w") as out:
+            out.writestr(member, "two\n")
+    shipped = "-files", "a.txt#note", "-archives", "b.zip#box", "-libjars", "c.jar"
+    [job] = gateway.compare(jar, "Driver", *shipped, "Shipped", "Sum", "Sum", text, "OUT")
+    assert job["probe"]["ran"]
+    assert not held_back(job)
+
+
+def test_the_user_and_the_site_win(gateway, jar, text):
+    (gateway.conf / "more.xml").write_text(site_xml({"threads": 1, THREADS: "${threads}"}, final=[THREADS]))
+    site = {"io.sort.factor": 2, "mapreduce.map.memory.mb": 0, "mapred.child.java.opts": "-Xmx858993459"}
+    (gateway.conf / "mapred-site.xml").write_text(site_xml(site, extra='<xi:include href="more.xml"/>'))
+    (gateway.folder / "mine.xml").write_text(site_xml({"mapreduce.client.completion.pollinterval": 5000}))
+    [job] = gateway.compare(jar, "Driver", "-Dio.sort.mb=100", "-conf", "mine.xml", "Plain", "Sum", "Sum", text, "OUT")
+    assert left_alone(job) == {
+        THREADS: "final",
+        SORT_MB: "user-set",
+        "mapreduce.client.progressmonitor.pollinterval": "user-set",
+    }
+    assert MIN_SPLIT in changed(job)
+
+
+def test_after_a_tuned_run_fails_the_next_is_untuned_and_that_plan_is_not_used_again(gateway, jar, text):
+    flag = gateway.folder / "fail"
+    words = "jar", jar, "Driver", f"-Dfail.while={flag}", "Flaky", "Sum", "Sum", text
+    gateway.advise(*words[1:], "dry")
+    flag.touch()
+    assert gateway.ours(*words, "first", check=False).returncode == 1
+    [failed] = gateway.report()
+    flag.unlink()
+    gateway.ours(*words, "second")
+    [untuned] = gateway.report()
+    gateway.ours(*words, "third")
+    [later] = gateway.report()
+    assert (failed["outcome"]["state"], untuned["settings"], untuned["untuned"]["why"]) == (
+        "FAILED",
+        [],
+        "last-run-failed",
+    )
+    assert changed(later).keys() < changed(failed).keys()
+    assert MIN_SPLIT in changed(later)
