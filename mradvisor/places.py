@@ -1,7 +1,10 @@
 """Where mradvisor keeps things: under MRADVISOR_HOME, or else in the XDG folders. Standard library only."""
 
 import os
+import re
 from pathlib import Path
+
+from mradvisor.model.errors import AdvisorError
 
 PACKAGE = Path(__file__).parent
 
@@ -20,6 +23,25 @@ def data() -> Path:
 def cache() -> Path:
     """What can be made again: fetched jars, compiled shims, probes' scratch folders."""
     return _folder("XDG_CACHE_HOME", ".cache")
+
+
+def scratch() -> Path:
+    folder = (cache() / "scratch").resolve()
+    return folder if is_plain(folder) else plain() / "scratch"
+
+
+def is_plain(path: Path) -> bool:
+    """Hadoop's script splits its options at spaces, and its tasks lose files in a folder whose name needs escaping."""
+    return not re.search(r"[^\w./+@-]", str(path), re.ASCII)
+
+
+def plain() -> Path:
+    """A private folder with a plain name, for a home that has none."""
+    folder = Path(f"/tmp/mradvisor-{os.getuid()}")
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if (status := folder.lstat()).st_uid != os.getuid() or status.st_mode & 0o077:
+        raise AdvisorError(f"{folder} is not private; remove it, or choose an MRADVISOR_HOME with no space in its name")
+    return folder
 
 
 def shipped(name: str) -> Path:

@@ -21,7 +21,7 @@ from mradvisor.hadoop import describe
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
 from mradvisor.model import settings
 from mradvisor.model.advice import Advice, Outcome, Plan
-from mradvisor.model.errors import cause, say
+from mradvisor.model.errors import AdvisorError, cause, say
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
@@ -69,7 +69,7 @@ class Session:
 
     def serve(self) -> None:
         """Until the driver ends. Whatever goes wrong here, the driver gets an answer and its job runs."""
-        with contextlib.suppress(OSError):
+        with contextlib.suppress(OSError, AdvisorError):
             scratch.sweep()
         render.template()
         with contextlib.suppress(ClosedError):

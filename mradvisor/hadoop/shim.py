@@ -5,7 +5,6 @@ The build is cached by the sources' content, the Hadoop installation and the JDK
 
 import hashlib
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -117,13 +116,9 @@ def hooked(environment: dict[str, str], shim: Path, pipes: str) -> dict[str, str
 
 def _plain(shim: Path) -> Path:
     """Hadoop's script splits options at spaces, so a path that has one is reached through a link that has none."""
-    if not re.search(r"[^\w./+@-]", str(shim)):
+    if places.is_plain(shim):
         return shim
-    links = Path(f"/tmp/mradvisor-{os.getuid()}")
-    links.mkdir(mode=0o700, exist_ok=True)
-    if (status := links.lstat()).st_uid != os.getuid() or status.st_mode & 0o077:
-        raise AdvisorError(f"{links} is not private; remove it, or choose an MRADVISOR_HOME with no space in its name")
-    link = links / hashlib.sha256(bytes(shim)).hexdigest()[:16]
+    link = places.plain() / hashlib.sha256(bytes(shim)).hexdigest()[:16]
     if not link.is_symlink():
         link.symlink_to(shim)
     return link

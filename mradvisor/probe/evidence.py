@@ -150,7 +150,10 @@ class Trials:
             whole, halves = self._sample.whole_and_halves(range_bytes)
             apart = self._trial(halves)
             if all(apart.reply.numbers("sample.records")) and apart.has_output:
-                if self._trial(whole).digest == apart.digest:
+                merged = self._trial(whole)
+                # A map-only job writes a file for each split, so only their total can stay the same.
+                same_size = merged.counters["MAP_OUTPUT_RECORDS"] == apart.counters["MAP_OUTPUT_RECORDS"]
+                if merged.digest == apart.digest or (same_size and not self._job.reducers):
                     return None
                 return Objection(why=Why.MAPPER_STATE, detail="the sample's output changed when two splits were merged")
         return Objection(why=Why.WEAK_EVIDENCE, detail="the sample could not be cut into two splits that give output")

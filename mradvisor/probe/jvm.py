@@ -13,6 +13,7 @@ import msgspec
 
 from mradvisor.hadoop import describe, shim
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.model.errors import say
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.model.record import MB
@@ -68,10 +69,10 @@ class Jvm:
 
 
 def _failure(message: Message) -> RunFailedError:
-    """Only the exception's class is repeated: its message often quotes an input record."""
+    """Unless asked for, only the exception's class is repeated: its message often quotes an input record."""
     text = " ".join(message.all("class") + message.all("message"))
     if os.environ.get("MRADVISOR_DEBUG"):
-        print(text, file=__import__("sys").stderr)
+        say(f"a probe run failed: {message.text('text')}; {message.all('message')[-1]}")
     name = message.all("class")[-1].rpartition(".")[2]
     if re.search(r"Cannot run program .*error[=:] ?2\b|subprocess failed with code 127", text):
         return RunFailedError(Why.NO_INTERPRETER, "a program that the job starts is not on this machine")
@@ -136,8 +137,10 @@ def cache_files(job: Job) -> list[CacheFile]:
     kinds = {"mapreduce.job.cache.files": "file", "tmpfiles": "file", "tmpjars": "code"}
     kinds |= {"mapreduce.job.cache.archives": "archive", "tmparchives": "archive"}
     files: dict[str, CacheFile] = {}
+    # JobSubmitter adds Hadoop's own tarball to the cache. The probe has the gateway's Hadoop instead.
+    framework = urlsplit(job.text("mapreduce.application.framework.path")).path
     for key, kind in kinds.items():
-        for item in job.items(key):
+        for item in (item for item in job.items(key) if urlsplit(item).path != framework):
             uri, _, fragment = item.partition("#")
             path = unquote(urlsplit(uri).path)
             link = unquote(fragment) or path.rpartition("/")[2]
@@ -158,7 +161,7 @@ def _load(job: Job, pack: Message, folder: Path) -> dict[str, object]:
             values[f"mapreduce.job.cache.{kind}s"] = ",".join(listed)
             values[f"mapreduce.job.cache.local.{kind}s"] = ",".join(str(folder / "work" / file.link) for file in files)
     return {
-        **{key: pack.all(key) for key in ("split", "system.name", "system.value")},
+        **{key: pack.all(key) for key in ("split", "working_folder", "system.name", "system.value")},
         "name": list(values),
         "value": list(values.values()),
         "user": job.user,

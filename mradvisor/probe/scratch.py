@@ -14,7 +14,7 @@ from mradvisor import places
 
 @contextlib.contextmanager
 def folder() -> Iterator[Path]:
-    (parent := places.cache() / "scratch").mkdir(mode=0o700, parents=True, exist_ok=True)
+    (parent := places.scratch()).mkdir(mode=0o700, parents=True, exist_ok=True)
     path = Path(tempfile.mkdtemp(dir=parent)).resolve()
     with (path / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -26,7 +26,7 @@ def folder() -> Iterator[Path]:
 
 
 def sweep() -> None:
-    for path in (places.cache() / "scratch").glob("*"):
+    for path in places.scratch().glob("*"):
         # A folder with no tmp yet may belong to a run that is just about to lock it.
         with contextlib.suppress(OSError):
             if (path / "tmp").exists() or time.time() - path.stat().st_mtime > 60:

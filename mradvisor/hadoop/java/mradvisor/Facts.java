@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.hadoop.util.VersionInfo;
@@ -103,6 +104,7 @@ final class Facts {
   static Message pack(Splits splits, Message request) {
     try {
       Message pack = new Message("load").add("java_home", System.getProperty("java.home"));
+      pack.add("working_folder", FileSystem.get(splits.conf).getWorkingDirectory().toUri());
       for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
         pack.add("jvm_option", option);
       }

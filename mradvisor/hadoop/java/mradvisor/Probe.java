@@ -72,7 +72,8 @@ public final class Probe {
       code.add(new URL(url));
     }
     for (int i = 0; i < job.all("cache.uri").size(); i++) {
-      code.addAll(localize(new Path(URI.create(job.all("cache.uri").get(i))), job.all("cache.link").get(i), job.all("cache.kind").get(i)));
+      Path source = new Path(new Path(URI.create(job.get("working_folder"))), new Path(URI.create(job.all("cache.uri").get(i))));
+      code.addAll(localize(source, job.all("cache.link").get(i), job.all("cache.kind").get(i)));
     }
     conf.setClassLoader(new URLClassLoader(code.toArray(new URL[0]), Probe.class.getClassLoader()));
     Thread.currentThread().setContextClassLoader(conf.getClassLoader());
