@@ -31,19 +31,24 @@ DAEMONS = {
 NAMENODE_PORT, HISTORY_PORT = 19000, 10020
 
 
-def start(folder: Path) -> Path:
-    """Formats a new cluster in the folder, waits until it takes jobs, and returns its `hadoop` command."""
+def start(folder: Path, core_site: str = "", jvm_options: str = "", *, yarn: bool = True) -> Path:
+    """Formats a new cluster in the folder, waits until it takes jobs, and returns its `hadoop` command.
+
+    `core_site` holds more <property> elements.
+    """
     if _listens(NAMENODE_PORT):
         raise SystemExit(f"port {NAMENODE_PORT} is taken; stop the cluster that is running first")
-    home = _lay_out(folder.absolute())
+    home = _lay_out(folder.absolute(), core_site)
     hadoop = home / "bin/hadoop"
     java_home = os.environ.get("JAVA_HOME") or str(Path(shutil.which("java") or "").resolve().parents[1])
     options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
     env = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
-    env |= {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": options}
+    env |= {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": f"{options} {jvm_options}"}
     subprocess.run([hadoop, DAEMONS["namenode"], "-format"], env=env, check=True, capture_output=True)
     try:
         for name, main in DAEMONS.items():
+            if not yarn and "hdfs" not in main:
+                continue
             if name == "datanode":
                 _wait(lambda: _listens(NAMENODE_PORT), home)
             with (home / f"{name}.log").open("w") as log:
@@ -51,7 +56,7 @@ def start(folder: Path) -> Path:
                     [hadoop, main], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
                 )
             (home / f"{name}.pid").write_text(str(daemon.pid))
-        _wait(_ready, home)
+        _wait(lambda: _ready(yarn), home)
     except BaseException:
         stop(folder)
         raise
@@ -72,21 +77,23 @@ def stop(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def running(folder: Path) -> Iterator[Path]:
-    hadoop = start(folder)
+def running(folder: Path, core_site: str = "", jvm_options: str = "", *, yarn: bool = True) -> Iterator[Path]:
+    hadoop = start(folder, core_site, jvm_options, yarn=yarn)
     try:
         yield hadoop
     finally:
         stop(folder)
 
 
-def _lay_out(folder: Path) -> Path:
+def _lay_out(folder: Path, core_site: str) -> Path:
     template = embedded.install(HERE / "pins/cluster.txt", places.shipped("hadoop-conf") / "yarn").parents[1]
     home = folder / "cluster"
     shutil.rmtree(home, ignore_errors=True)
     shutil.copytree(template, home)
     for site_file in home.glob("etc/hadoop/*.xml"):
         site_file.write_text(site_file.read_text().replace("@HOME@", str(home)).replace("@DATA@", str(home / "data")))
+    core = home / "etc/hadoop/core-site.xml"
+    core.write_text(core.read_text().replace("</configuration>", f"{core_site}</configuration>"))
     for pages in "hdfs", "datanode", "static":  # The HDFS jar has no web pages, and its servers insist on the folders.
         (home / "etc/hadoop/webapps" / pages).mkdir(parents=True)
     return home
@@ -104,17 +111,23 @@ def _listens(port: int) -> bool:
         return client.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _ready() -> bool:
-    def get(url: str) -> dict:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5) as response:
-            return json.load(response)
+def get(url: str) -> dict:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=5) as response:
+        return json.load(response)
+
+
+def _ready(yarn: bool) -> bool:
+    def bean(port: int, name: str) -> dict:
+        return get(f"http://127.0.0.1:{port}/jmx?qry=Hadoop:service={name}")["beans"][0]
 
     try:
-        hdfs = get("http://127.0.0.1:19870/jmx?qry=Hadoop:service=NameNode,name=FSNamesystemState")["beans"][0]
-        yarn = get("http://127.0.0.1:8088/jmx?qry=Hadoop:service=ResourceManager,name=ClusterMetrics")["beans"][0]
+        if not bean(19870, "NameNode,name=FSNamesystemState")["NumLiveDataNodes"]:
+            return False
+        return not yarn or (
+            bean(8088, "ResourceManager,name=ClusterMetrics")["NumActiveNMs"] and _listens(HISTORY_PORT)
+        )
     except (OSError, IndexError):
         return False
-    return hdfs["NumLiveDataNodes"] > 0 and yarn["NumActiveNMs"] > 0 and _listens(HISTORY_PORT)
 
 
 def _wait(done: Callable[[], bool], logs: Path) -> None:

@@ -19,6 +19,7 @@ SERVERS = (
 SETS = {
     "client": (SHIPPED, "3.4.3", "client", True),
     "tools": (SHIPPED, "3.4.2", "mapreduce-examples streaming", False),
+    **{version: (TESTED, version, "client", True) for version in ("2.10.2", "3.3.6", "3.5.0")},
     "cluster": (TESTED, "3.4.2", SERVERS, True),
 }
 

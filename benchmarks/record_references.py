@@ -1,4 +1,4 @@
-"""Records the shipped references again, from real runs on the one-node cluster: `python -m benchmarks.record_references`.
+"""Records the shipped references from real runs on the one-node cluster: `python -m benchmarks.record_references`.
 
 Each job runs in full at several sort buffers, and `db add` then keeps its profile with the fastest run's settings.
 It takes about 12 minutes; run nothing else meanwhile.
@@ -14,6 +14,7 @@ from pathlib import Path
 from benchmarks import cluster, workloads
 from mradvisor.store.database import SHIPPED
 
+NAMES = "wordcount", "terasort", "exim"
 SIZE_MB = 500
 SORT_MB = 8, 32, 100, 300
 
@@ -26,13 +27,13 @@ def record(hadoop: Path, work: Path) -> str:
         return subprocess.run(command, env=variables, check=True, capture_output=True, text=True).stdout
 
     lines = []
-    for name in workloads.NAMES:
-        command, source = workloads.prepare(name, hadoop, work, SIZE_MB, seed=7)
+    for name in NAMES:
+        workload = workloads.prepare(name, hadoop, work, SIZE_MB, seed=7)
         for sort_mb in SORT_MB:
-            mradvisor("jar", *command, f"-Dmapreduce.task.io.sort.mb={sort_mb}", source, f"{source}-{sort_mb}")
+            mradvisor("jar", *workload.command(f"/{name}-{sort_mb}", [f"-Dmapreduce.task.io.sort.mb={sort_mb}"]))
             seconds = json.loads(mradvisor("report", "--json"))["jobs"][0]["outcome"]["seconds"]
             print(f"{name} with a sort buffer of {sort_mb} MB: {seconds} s", flush=True)
-        mradvisor("db", "add", "--replace", name, *command, source, f"{source}-dry")
+        mradvisor("db", "add", "--replace", name, *workload.command("/dry"))
         reference = json.loads(mradvisor("db", "show", "--json", name)) | {"shipped": True}
         lines.append(json.dumps(reference, separators=(",", ":")) + "\n")
     return "".join(lines)

@@ -1,4 +1,4 @@
-"""The site's and the user's config files in, one job's policy out. The user's can tighten the site's, never loosen it."""
+"""The site's and the user's config files in, one job's policy out. The user's can only tighten the site's."""
 
 import os
 import re

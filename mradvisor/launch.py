@@ -4,8 +4,10 @@ So the pid, signals, stdin, stdout and exit code are Hadoop's own, and nothing t
 the job. The advisor imports numpy and the rest while the JVM boots.
 """
 
+import contextlib
 import os
 import signal
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -21,11 +23,9 @@ def environment() -> dict[str, str]:
     given = dict(os.environ)
     if given.get("LC_CTYPE") == "C.UTF-8" and (original := Path("/proc/self/environ")).exists():
         del given["LC_CTYPE"]
-        given |= {
-            "LC_CTYPE": os.fsdecode(entry[9:])
-            for entry in original.read_bytes().split(b"\0")
-            if entry.startswith(b"LC_CTYPE=")
-        }
+        for entry in original.read_bytes().split(b"\0"):
+            if entry.startswith(b"LC_CTYPE="):
+                given["LC_CTYPE"] = os.fsdecode(entry.partition(b"=")[2])
     return given
 
 
@@ -56,11 +56,12 @@ def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[s
     folder = shim.build(hadoop)
     driver = Channel()
     hooked = shim.hooked(variables, folder, driver.agent_argument)
+    jvm = os.getpid()
     if (child := os.fork()) == 0:
         try:
             os.setsid()  # Ctrl-C is for the job. The advisor ends when the driver's pipe does.
             if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
-                _advise(driver, folder, loaded, options)
+                _advise(jvm, driver, folder, loaded, options)
         except BaseException as error:
             say(f"not tuned: {cause(error)}")
         finally:
@@ -71,7 +72,7 @@ def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[s
     return hooked
 
 
-def _advise(driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool]) -> None:
+def _advise(jvm: int, driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool]) -> None:
     driver.close_jvm_ends()
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -81,4 +82,17 @@ def _advise(driver: "Channel", shim: Path, config: "Config", options: dict[str, 
 
     from mradvisor.session import Options, Session
 
+    if _starts_unhooked(jvm):
+        say("not tuned: Hadoop's own scripts replace HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS; have them add to one")
+        return
     Session(driver, shim, config, msgspec.convert(options, Options)).serve()
+
+
+def _starts_unhooked(jvm: int) -> bool:
+    """Apache's script ends by becoming the JVM, so its command line shows whether our options got through."""
+    with contextlib.suppress(OSError):
+        for _ in range(50):
+            if b"org.apache.hadoop.util.RunJar" in (command := Path(f"/proc/{jvm}/cmdline").read_bytes()):
+                return b"/shim.jar=" not in command
+            time.sleep(0.01)
+    return False

@@ -19,6 +19,8 @@ from mradvisor.store import probes, references, runs
 
 # A profile from an input too small to fill the sample says little about one this many times larger.
 SMALL_INPUT_BYTES, GROWTH = 4 << 20, 4
+# A job that emits this many times more or fewer records for each byte than in its last run is probed again.
+DRIFT = 3
 # These say nothing about the job, so the next run tries again.
 PASSING = {Why.NO_SLOT, Why.NO_CONTAINMENT}
 
@@ -73,6 +75,18 @@ def advise(
         match=matched,
         **{field: getattr(plan, field) for field in Plan.__struct_fields__ if field != "groups"},
     ), plan
+
+
+def learn(db: Database, advice: Advice) -> None:
+    """After a run has been recorded: forgets a profile that the job's data has drifted away from."""
+    rates = [
+        past.map_records / max(1, past.input_bytes) + 1e-5  # Below ten records a megabyte, counts vary by chance.
+        for past in runs.past(db, advice.fingerprint)
+        if past.state == "SUCCEEDED" and past.map_records is not None
+    ]
+    succeeded = advice.outcome and advice.outcome.state == "SUCCEEDED"
+    if succeeded and not advice.probe.ran and len(rates) > 1 and not 1 / DRIFT < rates[0] / rates[1] < DRIFT:
+        probes.forget(db, advice.fingerprint)
 
 
 def _reason_not_to_probe(

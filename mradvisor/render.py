@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import jinja2
 
 from mradvisor import places
-from mradvisor.model import settings
 from mradvisor.model.advice import Change
 
 
@@ -20,4 +19,4 @@ def template() -> jinja2.Template:
 
 
 def site_xml(changes: Sequence[Change], run_id: str) -> str:
-    return template().render(changes=changes, run_key=settings.RUN_ID, run_id=run_id)
+    return template().render(changes=changes, run_id=run_id)

@@ -29,12 +29,10 @@ from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.model.record import Record
 from mradvisor.probe import contain, scratch
 from mradvisor.report import lines
-from mradvisor.store import database, probes, runs
+from mradvisor.store import database, runs
 
 # A command, chains included, is held up for no longer than this; its probes must end some seconds sooner.
 HOLD_SECONDS, PROBES_SECONDS, MIN_PROBE_SECONDS = 29, 25, 6
-# When a full run emits this many times more or fewer records for each byte than its probe did, the job has changed.
-DRIFT = 3
 
 
 class Options(Record, frozen=True):
@@ -86,9 +84,8 @@ class Session:
                     raise
                 except Exception as error:
                     if message.op == "job":
-                        say(
-                            f"not tuned: {cause(database.unusable(error) if isinstance(error, sqlite3.Error) else error)}"
-                        )
+                        known = database.unusable(error) if isinstance(error, sqlite3.Error) else error
+                        say(f"not tuned: {cause(known)}")
                 self._driver.send(answer)
 
     @contextlib.contextmanager
@@ -116,10 +113,18 @@ class Session:
             from mradvisor.report.progress import bar
 
             contain.require(policy.allow_uncontained)
+            out_of_time = NoProbeError(
+                Why.NO_SLOT, "this command has used up its time for probes; the next run goes on"
+            )
             if probe_seconds < MIN_PROBE_SECONDS:
-                raise NoProbeError(Why.NO_SLOT, "this command has used up its time for probes; the next run goes on")
-            with bar("probing") as progress:
-                return measure.probe(job, self._driver, self._shim, deadline, progress)
+                raise out_of_time
+            try:
+                with bar("probing") as progress:
+                    return measure.probe(job, self._driver, self._shim, deadline, progress)
+            except NoProbeError as failed:
+                # A job late in a chain is not to be remembered as too slow for the little time that was left.
+                cut_short = failed.objection.why is Why.DEADLINE and probe_seconds < PROBES_SECONDS - MIN_PROBE_SECONDS
+                raise out_of_time if cut_short else failed from None
 
         cluster = describe.cluster(facts, policy)
         advice, plan = pipeline.advise(self.db, job, cluster, policy, self._options.probing, probe, self._probed)
@@ -142,8 +147,13 @@ class Session:
         self._followed[message.text("id")] = Followed(row, advice, time.monotonic())
         for line in lines.before_launch(advice, self.run_id):
             say(line)
-        groups = [",".join(map(str, group)) for group in plan.groups]
-        return Message.of("apply", {"xml": base64.urlsafe_b64encode(kept.read_bytes()), "group": groups})
+        notes = {settings.RUN_ID: self.run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
+        fields: dict[str, object] = {
+            "xml": base64.urlsafe_b64encode(kept.read_bytes()),
+            "group": [",".join(map(str, group)) for group in plan.groups],
+            "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
+        }
+        return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
 
     def _submitted(self, followed: Followed, report: Message) -> None:
         """Checks the submitted job's own configuration and map count against the plan."""
@@ -157,25 +167,16 @@ class Session:
         self._record(followed, state="SUBMITTED", maps=maps, not_taken=tuple(not_taken))
 
     def _ended(self, followed: Followed, report: Message) -> None:
-        counters, advice = describe.counters(report), followed.advice
         seconds = round(time.monotonic() - followed.began, 2)
         self._record(
             followed,
             state=report.text("state"),
             seconds=seconds,
-            counters=counters,
+            counters=describe.counters(report),
             uber=report.all("uber") == ["true"],
         )
         del self._followed[report.text("id")]
-        profile = probes.find(self.db, advice.fingerprint)
-        if report.text("state") == "SUCCEEDED" and counters and isinstance(profile, Profile) and not advice.probe.ran:
-            # Below one record in a megabyte, a sample cannot be expected to agree.
-            full, sampled = (
-                counters.get("MAP_OUTPUT_RECORDS", 0) / max(1, advice.input_bytes),
-                profile.flow.records_per_byte,
-            )
-            if advice.input_bytes != profile.input_bytes and not 1 / DRIFT < (full + 1e-5) / (sampled + 1e-5) < DRIFT:
-                probes.forget(self.db, advice.fingerprint)
+        pipeline.learn(self.db, followed.advice)
 
     def _record(self, followed: Followed, **outcome: object) -> None:
         followed.advice = replace(followed.advice, outcome=replace(followed.advice.outcome or Outcome(), **outcome))

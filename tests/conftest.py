@@ -33,7 +33,7 @@ def cache(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def jar(hadoop, cache):
-    return workloads.build_jar(hadoop, JOBS, cache / "jobs.jar")
+    return workloads.build_jar(hadoop, cache / "jobs.jar", JOBS)
 
 
 @pytest.fixture(scope="session")

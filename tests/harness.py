@@ -20,7 +20,8 @@ UBER = "mapreduce.job.ubertask.enable"
 
 def site_xml(values, final=(), extra=""):
     properties = "".join(
-        f"<property><name>{name}</name><value>{escape(str(value))}</value><final>{str(name in final).lower()}</final></property>"
+        f"<property><name>{name}</name><value>{escape(str(value))}</value>"
+        f"<final>{str(name in final).lower()}</final></property>"
         for name, value in values.items()
     )
     return f'<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{properties}{extra}</configuration>'
@@ -107,7 +108,7 @@ class Gateway:
         return self.last.returncode, self.last.stdout, tree(self.folder / name)
 
     def compare(self, *words, probe="always", careless=(), stdout=True, **options):
-        """Asserts that mradvisor gives plain Hadoop's result, and that the careless settings do not. Returns the report."""
+        """Asserts that mradvisor gives plain Hadoop's result and the careless settings do not. Returns the report."""
         expected = self.outcome([self.hadoop], words, **options)
         assert expected[2], self.last.stderr[-3000:]
         if careless:

@@ -30,8 +30,8 @@ def names(gateway):
 
 
 def test_a_new_install_matches_exim_on_other_data(gateway, hadoop):
-    command, source = workloads.prepare("exim", hadoop, gateway.folder, size_mb=4, seed=99)
-    advice = gateway.advise(*command, source, "out")
+    workload = workloads.prepare("exim", hadoop, gateway.folder, size_mb=4, seed=99)
+    advice = gateway.advise(*workload.command("out"))
     assert advice["match"]["reference"] == "exim"
     assert advice["predicted_seconds"] > 0
     assert 0 <= advice["spill"]["interfered_share"] <= 1

@@ -93,7 +93,8 @@ def test_an_interpreter_that_only_the_workers_have_is_a_named_reason(gateway, st
 
 def test_with_no_containment_nothing_is_probed_unless_the_user_says_so(gateway, jar, text):
     # This kernel has Landlock, so its absence is the one thing that is faked.
-    code = "from mradvisor.probe import contain; contain.landlock_version = lambda: 0; import mradvisor.__main__ as m; m.main()"
+    code = "from mradvisor.probe import contain; contain.landlock_version = lambda: 0; "
+    code += "import mradvisor.__main__ as m; m.main()"
     ours = sys.executable, "-c", code, "--probe", "always"
     target = gateway.folder / "effects"
     words = jar, "Driver", "-Deffect=append", f"-Deffect.target={target}", "Effect", "Sum", "Sum", text

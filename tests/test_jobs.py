@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
-from tests.harness import JOBS, MIN_SPLIT, THREADS, changed, held_back, left_alone, our_lines
+from benchmarks.workloads import JOBS
+from tests.harness import MIN_SPLIT, THREADS, changed, held_back, left_alone, our_lines
 
 
 def test_wordcount_goes_through_every_stage_and_is_probed_once(gateway, examples, text):
@@ -22,7 +23,6 @@ def test_wordcount_goes_through_every_stage_and_is_probed_once(gateway, examples
     rendered = {
         each.findtext("name"): each.findtext("value") for each in ElementTree.parse(job["rendered_file"]).getroot()
     }
-    assert rendered.pop("mradvisor.run") in our_lines(gateway.last)[-1]
     assert rendered == changed(job)
     assert job["maps_before"] == 8
     assert f"number of splits:{job['maps']}\n" in gateway.last.stderr
@@ -81,7 +81,7 @@ def test_an_in_house_counter(gateway, jar, text):
 
 
 def test_the_iterations_of_k_means_share_a_probe(gateway, jar, text):
-    jobs = gateway.compare(jar, "KMeans", text, "OUT")
+    jobs = gateway.compare(jar, "KMeans", "-Dkmeans.iterations=3", text, "OUT")
     assert [job["probe"]["ran"] for job in jobs] == [True, False, False]
     assert all(MIN_SPLIT in changed(job) and not held_back(job) for job in jobs)
 

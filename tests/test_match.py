@@ -47,10 +47,12 @@ def test_deviations_follow_the_warping_path():
 
 def test_the_reference_that_wins_most_sets_is_the_match():
     words, sort = REFERENCES["wordcount"], REFERENCES["terasort"]
-    mixed = replace(words.profile, sets=(sort.profile.sets[0], *words.profile.sets[1:]))
-    found = match(mixed, [sort, words])
-    assert [vote.reference for vote in found.votes] == ["terasort", "wordcount", "wordcount", "wordcount"]
-    assert (found.reference, found.settings) == ("wordcount", words.settings)
+    ours, others = words.profile.sets, sort.profile.sets
+    like_in_one = replace(sort, name="one", profile=replace(words.profile, sets=(ours[0], *others[1:])))
+    like_in_three = replace(words, name="three", profile=replace(words.profile, sets=(others[0], *ours[1:])))
+    found = match(words.profile, [like_in_one, like_in_three])
+    assert [vote.reference for vote in found.votes] == ["one", "three", "three", "three"]
+    assert (found.reference, found.settings) == ("three", words.settings)
 
 
 def test_when_nothing_is_close_there_is_no_match():

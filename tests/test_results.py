@@ -165,3 +165,18 @@ def test_after_a_tuned_run_fails_the_next_is_untuned_and_that_plan_is_not_used_a
     )
     assert changed(later).keys() < changed(failed).keys()
     assert MIN_SPLIT in changed(later)
+
+
+def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(gateway, jar, text):
+    first, second = gateway.compare(jar, "Driver", "-Ddriver.then=Header", "Plain", "Sum", "Sum", text, "OUT")
+    assert MIN_SPLIT in changed(first)
+    assert left_alone(second)[MIN_SPLIT] == "mapper-state"
+    assert second["outcome"]["maps"] == 8
+
+
+def test_a_job_is_probed_again_when_its_data_flow_drifts(gateway, examples, text):
+    (gateway.folder / "long").write_bytes(text.read_bytes().replace(b" ", b"_"))
+    gateway.ours("--probe", "always", "jar", examples, "wordcount", text, "first")
+    gateway.ours("jar", examples, "wordcount", "long", "second")
+    assert gateway.report()[0]["probe"]["sets"]
+    assert gateway.advise(examples, "wordcount", "long", "third")["probe"]["ran"]

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from benchmarks import workloads
 from tests.harness import BLOCK_BYTES, MIN_SPLIT, UBER, changed, held_back, left_alone
 
 MAP_OPTIONS = "mapreduce.map.java.opts"
@@ -76,7 +77,8 @@ def test_static_state_rules_out_uber_mode(yarn, jar, source):
         f"{MAP_OPTIONS}=-XX:+UseConcMarkSweepGC",
         "mapreduce.task.io.sort.mb=300",
         "mapreduce.map.memory.mb=9000",
-        "mapreduce.map.output.compress=true mapreduce.map.output.compress.codec=org.apache.hadoop.io.compress.ZStandardCodec",
+        "mapreduce.map.output.compress=true "
+        "mapreduce.map.output.compress.codec=org.apache.hadoop.io.compress.ZStandardCodec",
     ],
     ids=["collector", "flag that Java lacks", "sort buffer", "above the maximum", "codec that the workers lack"],
 )
@@ -101,3 +103,17 @@ def test_a_streaming_child_that_holds_most_of_its_container_passes_tuned(yarn, s
     words = "-files", script, "-mapper", f"{sys.executable} hold.py", "-input", source, "-output", "OUT"
     [job] = yarn.compare(streaming, ONE_ATTEMPT, *words, stdout=False)
     assert not {MAP_OPTIONS, UBER, MIN_SPLIT} & changed(job).keys()
+
+
+@pytest.mark.matrix
+def test_a_month_end_input_with_one_hot_key_passes_on_the_usual_days_profile(yarn):
+    usual = workloads.prepare("exim", yarn.hadoop, yarn.folder, size_mb=40)
+    yarn.ours("--probe", "always", "jar", *usual.command("/usual-out"))
+    month_end = yarn.folder / "month-end"
+    workloads.write_mainlog(month_end, 360 * 10**6, seed=2)
+    with month_end.open("a") as log:
+        log.writelines(f"2026-03-31 23:59:59 1rHot0-000000-00 == u{n}@example.org defer (-1)\n" for n in range(600_000))
+    yarn.plain("fs", "-moveFromLocal", month_end, "/month-end")
+    [job] = yarn.compare(*usual.head, "/month-end", "OUT", probe="auto")
+    assert not job["probe"]["ran"]
+    assert not held_back(job)

@@ -43,8 +43,8 @@ def _cluster(hadoop: list[str], policy: Policy) -> str:
     if found.is_local:
         return f"{versions}; local mode, {found.cores} cores, {found.node_mb:,} MB of heap"
     return (
-        f"{versions}; YARN, {found.nodes} x {found.node_mb:,} MB, {found.cores_per_node} cores each (by {found.cores_from}); "
-        f"containers of {found.container_min_mb:,} to {found.container_max_mb:,} MB"
+        f"{versions}; YARN, {found.nodes} x {found.node_mb:,} MB, {found.cores_per_node} cores each "
+        f"(by {found.cores_from}); containers of {found.container_min_mb:,} to {found.container_max_mb:,} MB"
     )
 
 

@@ -4,6 +4,7 @@ The constants were fitted to full runs of several jobs on the machine that docs/
 """
 
 import math
+from typing import NamedTuple
 
 from mradvisor.decide.situation import Shape, Situation
 from mradvisor.decide.work import Work
@@ -54,15 +55,28 @@ def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: 
     return longest_seconds + (math.ceil(tasks / at_once) - 1) * mean_seconds if tasks else 0.0
 
 
-def reducer_mb(situation: Situation, shape: Shape, work: Work) -> int:
-    return situation.cluster.rounded_mb(
-        situation.job.container_mb("reduce") + (shuffle_mb(work) if shape.shuffle_in_memory else 0)
+class ShuffleRoom(NamedTuple):
+    buffer_mb: int
+    segment_mb: int
+    extra_heap_mb: int
+
+
+def shuffle_room(situation: Situation, work: Work) -> ShuffleRoom:
+    """Room for a reducer's whole input, a tenth over the estimate. If that is too little, Hadoop goes to disk.
+
+    MergeManagerImpl checks for room before it adds a segment, so the heap must hold a full buffer and one more
+    segment, with slack for a collector that needs each in one piece. The reducer's own heap is idle until then.
+    """
+    buffer_mb = math.ceil(work.reducer_bytes * 1.1 / MB)
+    segment_mb = math.ceil(buffer_mb * work.largest_map.output_bytes / max(1.0, work.maps * work.mean_map.output_bytes))
+    return ShuffleRoom(
+        buffer_mb, segment_mb, buffer_mb + max(0, math.ceil(segment_mb * 1.7) - situation.job.heap_mb("reduce"))
     )
 
 
-def shuffle_mb(work: Work) -> int:
-    """Room for a reducer's whole input, a tenth over the estimate. If that is too little, Hadoop goes to disk."""
-    return math.ceil(work.reducer_bytes * 1.1 / MB)
+def reducer_mb(situation: Situation, shape: Shape, work: Work) -> int:
+    extra_mb = shuffle_room(situation, work).extra_heap_mb if shape.shuffle_in_memory else 0
+    return situation.cluster.rounded_mb(situation.job.container_mb("reduce") + extra_mb)
 
 
 def uber_mb(situation: Situation) -> int:

@@ -37,7 +37,7 @@ class Search:
         self._seconds = functools.cache(self._seconds_if_allowed)
 
     def best(self) -> Shape:
-        """Descends one field at a time. Uber mode changes what every other field is worth, so it is a start of its own."""
+        """Descends one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
         starts = [UNTUNED, self._allowed({"uber": True})]
         best = min(map(self._descend, starts), key=self._seconds)
         if matched := self._matched():

@@ -27,8 +27,8 @@ class Host:
         except ClosedError:
             said = self._log.read_text(errors="replace").strip().partition("\n")[0]
             raise AdvisorError(
-                f"Hadoop did not start the shim: {said}; check that hadoop-env.sh adds to HADOOP_CLIENT_OPTS, "
-                "and does not replace it"
+                f"Hadoop did not start the shim: {said}; check that hadoop-env.sh does not replace "
+                "both HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS"
             ) from None
 
 
@@ -36,11 +36,12 @@ class Host:
 def start(hadoop: list[str], shim_folder: Path) -> Iterator[Host]:
     channel = Channel()
     environment = shim.hooked(dict(os.environ), shim_folder, channel.agent_argument)
+    environment["HADOOP_CLIENT_SKIP_UNJAR"] = "true"
     environment["HADOOP_CLIENT_OPTS"] += " -XX:TieredStopAtLevel=1"
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
-            [*hadoop, "mradvisor.FileServer"],
+            [*hadoop, "jar", shim_folder / "shim.jar", "mradvisor.FileServer"],
             env=environment,
             pass_fds=channel.jvm_ends,
             stdin=subprocess.DEVNULL,

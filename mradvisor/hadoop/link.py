@@ -8,7 +8,7 @@ from mradvisor.hadoop import locate
 from mradvisor.model.errors import AdvisorError
 
 COMMANDS = "hadoop", "yarn"
-# A shell script and not a symbolic link: it still reaches Hadoop when our Python is broken, and only `jar` starts Python.
+# A script and not a symbolic link: it still reaches Hadoop when our Python is broken, and only `jar` starts Python.
 SCRIPT = """#!/bin/sh
 {mark}; `mradvisor unlink` removes it.
 real={real}

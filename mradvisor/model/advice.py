@@ -129,6 +129,8 @@ class Past(Record, frozen=True):
     model_seconds: float | None
     retried: bool
     scaled: ScaledSettings
+    map_records: int | None = None
+    shuffled_records: int | None = None
 
 
 class Run(Record, frozen=True):

@@ -54,10 +54,11 @@ MAX_SPLIT = "mapreduce.input.fileinputformat.split.maxsize"
 COMPRESS = "mapreduce.map.output.compress"
 CODEC = "mapreduce.map.output.compress.codec"
 
-# Ours. A job's owner sets the first two; the shim keeps each changed setting's earlier value under the last.
+# Ours. A job's owner sets the first two. The rest go into the submitted job, so that its history explains it.
 STATELESS = "mradvisor.stateless"
 ALLOW_LAYOUT = "mradvisor.layout"
 RUN_ID = "mradvisor.run"
+CHANGED = "mradvisor.changed"
 BEFORE = "mradvisor.before."
 
 # MapTask.METASIZE: what each record costs in the sort buffer, beside its key and value.

@@ -32,15 +32,19 @@ BASE_CLASS = re.compile(r"java/.*|org/apache/hadoop/(mapreduce/(Mapper|Reducer|P
 CLASS_NAME = re.compile(r"[A-Za-z_][\w$]*(?:\.[A-Za-z_][\w$]*)*")
 # The driver calls these, and a task never does.
 CLIENT_SIDE = {"getSplits", "listStatus", "checkOutputSpecs"}
-TASK_BOUND_CALLS = {
+# These happen once for each task, and may collide when tasks share a working folder.
+EFFECT_CALLS = {
+    r"java/io/(File(OutputStream|Writer)|RandomAccessFile)\.<init>"
+    r"|java/nio/file/Files\.(write\w*|new(OutputStream|BufferedWriter))": "writes local files",
+    r"java/lang/(ProcessBuilder\.start|Runtime\.exec)": "starts other programs",
+    r"java/(net/(\w*Socket\.<init>|URL\.open\w+|http/.*)|sql/DriverManager\..*)": "calls a service",
+}
+TASK_BOUND_CALLS = EFFECT_CALLS | {
     r"org/apache/hadoop/.*\.(getTaskAttemptID|getTaskID|getProgress)": "asks for its task's id or progress",
     r"org/apache/hadoop/.*Split\.(getStart|getLength|getLocations|toString)": "asks for its split's bounds",
     r"org/apache/hadoop/.*Counter\.(getValue|getCounter|setValue)": "reads or sets its own counters",
     r"org/apache/hadoop/.*(MultipleOutputs\..*|\.(getWorkOutputPath|getUnique\w+|getPathForWorkFile))"
-    r"|org/apache/hadoop/fs/\w+\.(create\w*|append)|java/io/File(OutputStream|Writer)\.<init>"
-    r"|java/nio/file/Files\.(write\w*|new(OutputStream|BufferedWriter))": "writes files of its own",
-    r"java/lang/(ProcessBuilder\.start|Runtime\.exec)": "starts other programs",
-    r"java/(net/(\w*Socket\.<init>|URL\.open\w+|http/.*)|sql/DriverManager\..*)": "calls a service",
+    r"|org/apache/hadoop/fs/\w+\.(create\w*|append)": "writes files of its own",
 }
 TASK_BOUND_KEY = re.compile(
     r"(mapred|mapreduce)[._](task|tip)[._](id|partition|attempt.id)|map[._]input[._](start|length)"
@@ -114,10 +118,10 @@ class Code:
                     return _objection(Why.STATIC_STATE, method, f"writes the static field {step.name}")
                 if JVM_WIDE_CALL.fullmatch(f"{step.owner}.{step.name}"):
                     return _objection(Why.STATIC_STATE, method, f"calls {step.name}, which acts on the whole JVM")
-        return None
+        return _calls(self._task_methods, EFFECT_CALLS, Why.SIDE_FILES)
 
     def mapper_state(self) -> Objection | None:
-        """Anything that would make a record's output depend on which task reads it, or on what that task read before."""
+        """Anything that would make a record's output depend on which task reads it, or on what it read before."""
         for role, each_record in ("mapper", "map"), ("partitioner", "getPartition"):
             family = self._family(self._job.role(role))
             methods = self._instance_methods(family)
@@ -162,10 +166,15 @@ def _task_bound(methods: list[Method]) -> Objection | None:
         for step in method.steps:
             if not step.owner and TASK_BOUND_KEY.search(step.name):
                 return _objection(Why.MAPPER_STATE, method, "asks for its task's id or its split's bounds")
-            if step.opcode in INVOKES:
-                for call, what in TASK_BOUND_CALLS.items():
-                    if re.fullmatch(call, f"{step.owner}.{step.name}"):
-                        return _objection(Why.MAPPER_STATE, method, what)
+    return _calls(methods, TASK_BOUND_CALLS, Why.MAPPER_STATE)
+
+
+def _calls(methods: list[Method], table: dict[str, str], why: Why) -> Objection | None:
+    for method in methods:
+        called = {f"{step.owner}.{step.name}" for step in method.steps if step.opcode in INVOKES}
+        for pattern, what in table.items():
+            if any(re.fullmatch(pattern, call) for call in called):
+                return _objection(why, method, what)
     return None
 
 

@@ -222,7 +222,7 @@ def _guarded(check: Callable[[], Objection | None]) -> Objection | None:
 
 
 def _are_random(pairs: list[list[str]]) -> bool:
-    """Whether keys hold nine or more bytes of noise, as generated keys do. Two of a billion would then hardly ever tie."""
+    """Whether keys hold nine or more bytes of noise, as generated keys do. Even a billion then hardly ever tie."""
     if len(pairs) < 1000:
         return False
     noisy = 0

@@ -31,6 +31,8 @@ LARGE = ConfigSet(maps=1, reducers=1, split_kb=2560, sort_mb=32)
 TOTAL_KB = REPEATS * sum(config.maps * config.split_kb for config in SETS) + LARGE.split_kb + 36 * TRIAL_KB
 # A slow job gets a smaller sample, so that its records take about this long in all.
 WORK_SECONDS = 8
+# The trials and the fewest repeats come to about this many runs of one map and one reducer.
+FEWEST_RUNS = 40
 PROBES_PER_HOST = 2
 COUNTERS = (
     "MAP_INPUT_RECORDS MAP_OUTPUT_RECORDS MAP_OUTPUT_BYTES MAP_OUTPUT_MATERIALIZED_BYTES COMBINE_INPUT_RECORDS "
@@ -49,7 +51,11 @@ def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Call
             return Result(child.run(pieces, _settings(job, config)))
 
         trials = Trials(job, child, sample)
-        scale = _scale(run)
+        # If one tiny run takes a quarter of the time, sixty will not fit, and the job need not wait to find out.
+        child.deadline -= (deadline - time.monotonic()) * 3 / 4
+        run(MEDIUM, 1 / MEDIUM.split_kb)
+        child.deadline = deadline
+        scale = _scale(run, deadline)
         progress(0.2)
         objections = trials.run(max(1, int(TRIAL_KB * 1024 * scale)))
         large = run(LARGE, scale)
@@ -96,10 +102,11 @@ def _settings(job: Job, config: ConfigSet) -> dict[str, object]:
     return values
 
 
-def _scale(run: Callable[[ConfigSet, float], Result]) -> float:
+def _scale(run: Callable[[ConfigSet, float], Result], deadline: float) -> float:
     """Grows one map until its time shows. The runs also warm the JVM up, and none of them is kept."""
-    run(MEDIUM, 1 / 640)
-    fixed_seconds = run(MEDIUM, 1 / 640).elapsed_seconds
+    fixed_seconds = min(run(MEDIUM, 1 / MEDIUM.split_kb).elapsed_seconds for _ in range(2))
+    if time.monotonic() + fixed_seconds * FEWEST_RUNS > deadline:
+        raise NoProbeError(Why.DEADLINE, f"the job takes {fixed_seconds:.1f} s on even the smallest sample")
     for share in 1 / 64, 1 / 8, 1:
         result = run(MEDIUM, share)
         if (work_seconds := result.elapsed_seconds - fixed_seconds) > 0.3:

@@ -100,7 +100,8 @@ def _outcome(outcome: Outcome, changes: int) -> str:
     elif changes and outcome.maps is not None:
         text += f"; all {changes} settings took"
     if "MAP_OUTPUT_RECORDS" in outcome.counters:
-        text += f"; {outcome.counters['MAP_OUTPUT_RECORDS']:,} records mapped, {outcome.counters.get('SPILLED_RECORDS', 0):,} spilled"
+        text += f"; {outcome.counters['MAP_OUTPUT_RECORDS']:,} records mapped"
+        text += f", {outcome.counters.get('SPILLED_RECORDS', 0):,} spilled"
     return text
 
 

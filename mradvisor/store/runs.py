@@ -20,6 +20,8 @@ def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | 
         model_seconds=advice.model_seconds,
         retried=bool(outcome.counters.get("NUM_FAILED_MAPS") or outcome.counters.get("NUM_FAILED_REDUCES")),
         scaled=advice.scaled,
+        map_records=outcome.counters.get("MAP_OUTPUT_RECORDS"),
+        shuffled_records=outcome.counters.get("REDUCE_INPUT_RECORDS"),
     )
     documents = [msgspec.json.encode(record).decode() for record in (past, advice)]
     with db.atomic():
@@ -33,7 +35,8 @@ def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | 
 def past(db: Database, fingerprint: str) -> tuple[Past, ...]:
     """The latest first. A failure is never forgotten, however many runs ago it was."""
     rows = db.execute(
-        "select past from jobs where fingerprint = :job and (past like '%\"FAILED\"%' or past like '%\"retried\":true%' "
+        "select past from jobs where fingerprint = :job "
+        "and (past like '%\"FAILED\"%' or past like '%\"retried\":true%' "
         "or id in (select id from jobs where fingerprint = :job order by id desc limit :latest)) order by id desc",
         {"job": fingerprint, "latest": LATEST_RUNS},
     )

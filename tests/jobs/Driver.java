@@ -14,6 +14,9 @@ public class Driver extends Configured implements Tool {
   @Override
   public int run(String[] args) throws Exception {
     Configuration conf = getConf();
+    if (conf.get("driver.keytab") != null) {
+      org.apache.hadoop.security.UserGroupInformation.loginUserFromKeytab(conf.get("driver.principal"), conf.get("driver.keytab"));
+    }
     Job job = Job.getInstance(conf, conf.get("driver.name", args[0]));
     job.setJarByClass(Driver.class);
     job.setMapperClass(Class.forName("Maps$" + args[0]).asSubclass(Mapper.class));
@@ -40,12 +43,15 @@ public class Driver extends Configured implements Tool {
     if (conf.getBoolean("driver.echo", false)) {
       System.out.println("read " + new BufferedReader(new InputStreamReader(System.in)).readLine());
     }
-    if (conf.get("driver.keytab") != null) {
-      org.apache.hadoop.security.UserGroupInformation.loginUserFromKeytab(conf.get("driver.principal"), conf.get("driver.keytab"));
-    }
     FileOutputFormat.setOutputPath(job, out);
     if (!job.waitForCompletion(true)) {
       return 1;
+    }
+    if (conf.get("driver.then") != null) {
+      Job next = Job.getInstance(job.getConfiguration());
+      next.setMapperClass(Class.forName("Maps$" + conf.get("driver.then")).asSubclass(Mapper.class));
+      FileOutputFormat.setOutputPath(next, new Path(out, "next"));
+      next.waitForCompletion(true);
     }
     if (conf.getBoolean("driver.print", false)) {
       IOUtils.copyBytes(fs.open(new Path(out, "part-r-00000")), System.out, 4096, false);

@@ -41,6 +41,6 @@ class MapJvm(Rule):
 
     def reason(self, situation: Situation, shape: Shape) -> str:
         return (
-            f"a map keeps {situation.sort_mb(shape) + situation.held_mb:.0f} MB of its {situation.job.heap_mb('map')} MB "
-            "heap alive, so the serial collector and huge pages cost least"
+            f"a map keeps {situation.sort_mb(shape) + situation.held_mb:.0f} MB of its "
+            f"{situation.job.heap_mb('map')} MB heap alive, so the serial collector and huge pages cost least"
         )

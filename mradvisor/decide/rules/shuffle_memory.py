@@ -16,7 +16,7 @@ MIN_MB = 64
 # A segment is one array, and Hadoop 2 counts the whole buffer in an int.
 MAX_MB = 1900
 # The buffer's share that one map's output may take, and that starts a merge. The second must be the greater.
-SEGMENT_SHARE, MERGE_SHARE = 0.98, 0.99
+MAX_SEGMENT_SHARE, MERGE_SHARE = 0.98, 0.99
 
 
 class ShuffleMemory(Rule):
@@ -35,23 +35,23 @@ class ShuffleMemory(Rule):
         limit_mb = min(cluster.container_max_mb, cluster.node_mb - situation.master_mb)
         return (
             not shape.uber
-            and MIN_MB <= cost.shuffle_mb(work) <= MAX_MB
+            and MIN_MB <= cost.shuffle_room(situation, work).buffer_mb <= MAX_MB
             and cost.reducer_mb(situation, shape, work) <= limit_mb
         )
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """The reducer keeps the heap that it had; the buffer comes on top."""
         work = Work(situation, shape)
-        buffer_mb = cost.shuffle_mb(work)
+        room = cost.shuffle_room(situation, work)
         return {
             settings.SHUFFLE_KEPT_SHARE: 1.0,
-            settings.SHUFFLE_BYTES: buffer_mb * MB,
+            settings.SHUFFLE_BYTES: room.buffer_mb * MB,
             settings.SHUFFLE_SHARE: 1.0,
-            settings.SHUFFLE_SEGMENT_SHARE: SEGMENT_SHARE,
+            settings.SHUFFLE_SEGMENT_SHARE: round(min(MAX_SEGMENT_SHARE, room.segment_mb / room.buffer_mb), 3),
             settings.SHUFFLE_MERGE_SHARE: MERGE_SHARE,
             settings.REDUCE_MB: cost.reducer_mb(situation, shape, work),
             settings.REDUCE_OPTIONS: reduce_jvm.options(
-                situation, shape, [f"-Xmx{situation.job.heap_mb('reduce') + buffer_mb}m"]
+                situation, shape, [f"-Xmx{situation.job.heap_mb('reduce') + room.extra_heap_mb}m"]
             ),
         }
 

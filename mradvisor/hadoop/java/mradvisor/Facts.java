@@ -40,7 +40,7 @@ final class Facts {
   }
 
   private static void settings(Message job, Configuration conf) throws Exception {
-    Properties set = (Properties) Reflect.call(conf, "getOverlay");
+    Properties set = Edits.overlay(conf);
     for (String name : conf.getFinalParameters()) {
       job.add("final", name);
     }

@@ -59,7 +59,7 @@ final class Sample {
   }
 
   void restoreFormat() {
-    Submission.restore(conf, StandIn.formatKey(conf), realFormat);
+    Edits.restore(conf, StandIn.formatKey(conf), realFormat);
   }
 
   boolean next(Source source) throws IOException, InterruptedException {

@@ -43,7 +43,7 @@ public final class StandIn extends InputFormat<Object, Object> implements org.ap
     if (held == null) {
       return null;
     }
-    Submission.restore(conf, held.key, held.realFormat);
+    Edits.restore(conf, held.key, held.realFormat);
     return held.splits;
   }
 

@@ -6,7 +6,8 @@ import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.util.LinkedHashMap;
+import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
@@ -29,7 +30,9 @@ final class Submission implements InvocationHandler {
   private final Configuration conf;
   private final ClientProtocolProvider provider;
   private final ClientProtocol stock;
-  private final Map<String, String> replaced = new LinkedHashMap<>();
+  private final Edits edits;
+  /** The changed settings that the client still reads after the submission. */
+  private List<String> lasting;
   /** The job that Python has planned and whose end it has not heard of. */
   private volatile JobID followed;
 
@@ -37,6 +40,7 @@ final class Submission implements InvocationHandler {
     this.conf = conf;
     this.provider = provider;
     this.stock = stock;
+    edits = new Edits(conf);
   }
 
   void close() throws IOException {
@@ -80,10 +84,11 @@ final class Submission implements InvocationHandler {
     }
   }
 
-  private void tune(JobID id, Yarn yarn) {
+  private void tune(JobID id, Yarn yarn) throws ReflectiveOperationException {
+    StandIn.remove(conf); // An earlier submission of this job may have failed half-way.
+    edits.undo(Collections.<String>emptyList());
+    Splits splits = null;
     try {
-      undo();
-      Splits splits;
       try {
         splits = new Splits((JobConf) conf);
       } catch (IOException badInput) {
@@ -93,12 +98,17 @@ final class Submission implements InvocationHandler {
       Facts.cluster(job, conf, yarn);
       Message plan = converse(job, splits);
       if (plan.is("apply")) {
-        apply(plan, splits);
+        apply(plan);
+        splits.merge(plan.all("group"));
+        lasting = plan.all("lasting");
         followed = id;
       }
     } catch (Exception | LinkageError error) {
-      undo();
+      edits.undo(Collections.<String>emptyList());
       sayNotTuned(error);
+    }
+    if (splits != null) {
+      StandIn.install(splits); // Tuned or not, the job's format is asked for its splits once.
     }
   }
 
@@ -119,41 +129,18 @@ final class Submission implements InvocationHandler {
     }
   }
 
-  private void apply(Message plan, Splits splits) throws Exception {
+  private void apply(Message plan) throws ReflectiveOperationException {
     Configuration rendered = new Configuration(false);
     rendered.addResource(new ByteArrayInputStream(plan.bytes("xml", 0)));
-    splits.merge(plan.all("group"));
     for (Map.Entry<String, String> setting : rendered) {
-      String key = setting.getKey();
-      String before = conf.getRaw(key);
-      if (before != null && !key.startsWith("mradvisor.")) {
-        set(BEFORE + key, before);
+      String before = conf.getRaw(setting.getKey());
+      if (before != null) {
+        edits.set(BEFORE + setting.getKey(), before);
       }
-      set(key, setting.getValue());
+      edits.set(setting.getKey(), setting.getValue());
     }
-    StandIn.install(splits);
-  }
-
-  private void set(String key, String value) {
-    if (!replaced.containsKey(key)) {
-      replaced.put(key, conf.getRaw(key));
-    }
-    conf.set(key, value);
-  }
-
-  private void undo() {
-    StandIn.remove(conf);
-    for (Map.Entry<String, String> setting : replaced.entrySet()) {
-      restore(conf, setting.getKey(), setting.getValue());
-    }
-    replaced.clear();
-  }
-
-  static void restore(Configuration conf, String key, String value) {
-    if (value == null) {
-      conf.unset(key);
-    } else {
-      conf.set(key, value);
+    for (int i = 0; i < plan.all("note.name").size(); i++) {
+      edits.set(plan.all("note.name").get(i), plan.all("note.value").get(i));
     }
   }
 
@@ -165,7 +152,7 @@ final class Submission implements InvocationHandler {
       Configuration written = new Configuration(false);
       written.addResource(xml);
       report.add("maps", written.get("mapreduce.job.maps"));
-      for (String key : replaced.keySet()) {
+      for (String key : edits.keys()) {
         if (!key.startsWith(BEFORE)) {
           report.add("name", key).add("value", written.getRaw(key));
         }
@@ -179,6 +166,8 @@ final class Submission implements InvocationHandler {
     } catch (IOException refused) {
       tell(new Message("ended").add("id", followed).add("state", "FAILED"));
       throw refused;
+    } finally {
+      edits.undo(lasting);
     }
   }
 

@@ -98,7 +98,7 @@ public final class Watch {
   public static final class NewMapper extends Mapper<Object, Object, Object, Object> {
     @Override
     public void run(Context context) throws IOException, InterruptedException {
-      Submission.restore(context.getConfiguration(), current.mapperKey, current.realMapper);
+      Edits.restore(context.getConfiguration(), current.mapperKey, current.realMapper);
       try {
         current.mapper = ReflectionUtils.newInstance(context.getMapperClass(), context.getConfiguration());
       } catch (ClassNotFoundException absent) {
@@ -113,7 +113,7 @@ public final class Watch {
 
     @Override
     public void configure(JobConf conf) {
-      Submission.restore(conf, current.mapperKey, current.realMapper);
+      Edits.restore(conf, current.mapperKey, current.realMapper);
       current.mapper = real = ReflectionUtils.newInstance(conf.getMapperClass(), conf);
     }
 

@@ -9,7 +9,7 @@ import org.apache.hadoop.mapreduce.lib.input.*;
 import org.apache.hadoop.mapreduce.lib.output.*;
 import org.apache.hadoop.util.*;
 
-/** KMeans IN OUT: three iterations over the lines' lengths, in fixed point, with the centroids in the cache. */
+/** KMeans IN OUT: `kmeans.iterations` (5) iterations over the lines' lengths, in fixed point, with the centroids in the cache. */
 public class KMeans extends Configured implements Tool {
   public static class Nearest extends Mapper<LongWritable, Text, IntWritable, Text> {
     private final List<Long> centroids = new ArrayList<>();
@@ -65,7 +65,7 @@ public class KMeans extends Configured implements Tool {
     try (OutputStream out = fs.create(centroids)) {
       out.write("0\t60000\n1\t80000\n2\t90000\n".getBytes("UTF-8"));
     }
-    for (int iteration = 1; iteration <= 3; iteration++) {
+    for (int iteration = 1; iteration <= getConf().getInt("kmeans.iterations", 5); iteration++) {
       Job job = Job.getInstance(getConf(), "k-means " + iteration);
       job.getConfiguration().setInt("kmeans.iteration", iteration);
       job.setJarByClass(KMeans.class);

@@ -1,0 +1,161 @@
+"""Other Hadoop and Java versions, Kerberos, and the tools that call `hadoop`. Slow: .ci/matrix runs it."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from benchmarks import cluster
+from mradvisor import places
+from mradvisor.hadoop import embedded
+from tests.harness import MIN_SPLIT, THREADS, Gateway, changed, held_back, left_alone, site_xml
+
+pytestmark = pytest.mark.matrix
+PINS = {version: cluster.HERE / f"pins/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
+PINS["3.4.3"] = embedded.HERE / "pins/client.txt"
+SUPPORTED = [("2.10.2", 8), ("3.3.6", 8), ("3.3.6", 11), ("3.3.6", 17), ("3.4.3", 8), ("3.4.3", 17), ("3.4.3", 25)]
+SUPPORTED += [("3.5.0", 17), ("3.5.0", 21), ("3.5.0", 25)]
+
+
+def java_home(major):
+    homes = [*map(Path, os.environ.get("JDKS", "").split(os.pathsep)), *Path("/usr/lib/jvm").glob("*")]
+    for home in homes:
+        if (home / "bin/javac").exists():
+            said = subprocess.run([home / "bin/javac", "-version"], capture_output=True, text=True)
+            if re.search(rf"javac (1\.)?{major}\b", said.stdout + said.stderr):
+                return str(home)
+    pytest.skip(f"no JDK {major} in $JDKS or /usr/lib/jvm")
+
+
+@pytest.mark.parametrize(("version", "java"), SUPPORTED)
+def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text):
+    gateway = Gateway(embedded.install(PINS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
+    gateway.env["JAVA_HOME"] = java_home(java)
+    for words in ["Driver", "InHouse", "Sum", "Sum"], ["OldApi"]:
+        [job] = gateway.compare(jar, *words, text, "OUT")
+        assert job["cluster"]["hadoop_version"] == version
+        assert re.match(rf"(1\.)?{java}\b", job["cluster"]["java_version"])
+        assert not held_back(job)
+        assert {MIN_SPLIT, THREADS} <= changed(job).keys()
+    assert left_alone(gateway.advise(jar, "Driver", "Limit", "Sum", "Sum", text, "dry"))[MIN_SPLIT] == "mapper-state"
+
+
+@pytest.fixture
+def kdc(tmp_path):
+    """MIT's KDC on loopback. Yields the environment that leads to it."""
+    realm = tmp_path / "realm"
+    realm.mkdir()
+    (realm / "krb5.conf").write_text(f"""
+[libdefaults]
+default_realm = TEST
+udp_preference_limit = 1
+dns_canonicalize_hostname = false
+[realms]
+TEST = {{
+  kdc = 127.0.0.1:18888
+  kdc_listen = 127.0.0.1:18888
+  kdc_tcp_listen = 127.0.0.1:18888
+  database_name = {realm}/principal
+  key_stash_file = {realm}/stash
+}}
+""")
+    variables = dict.fromkeys(("KRB5_CONFIG", "KRB5_KDC_PROFILE"), str(realm / "krb5.conf"))
+    variables |= {"KRB5CCNAME": str(realm / "tickets"), "PATH": f"{os.environ['PATH']}:/usr/sbin"}
+    subprocess.run(["kdb5_util", "create", "-s", "-P", "throwaway"], env=variables, check=True)
+    for name in "hdfs/localhost", "HTTP/localhost", "user":
+        for query in f"addprinc -randkey {name}", f"ktadd -k {realm}/keytab {name}":
+            subprocess.run(["kadmin.local", "-q", query], env=variables, check=True)
+    with subprocess.Popen(["krb5kdc", "-n"], env=variables) as server:
+        time.sleep(1)
+        yield variables
+        server.terminate()
+
+
+def test_kerberized_hdfs_from_a_ticket_cache_and_from_a_keytab(kdc, tmp_path, cache, jar, text):
+    keytab, krb5 = tmp_path / "realm/keytab", f"-Djava.security.krb5.conf={kdc['KRB5_CONFIG']}"
+    site = {"hadoop.security.authentication": "kerberos", "yarn.resourcemanager.principal": "hdfs/localhost@TEST"}
+    site |= {f"dfs.{node}.keytab.file": keytab for node in ("namenode", "datanode")}
+    site |= {f"dfs.{node}.kerberos.principal": "hdfs/localhost@TEST" for node in ("namenode", "datanode")}
+    site |= {"dfs.web.authentication.kerberos.principal": "HTTP/localhost@TEST", "dfs.permissions.enabled": "false"}
+    site |= {"dfs.block.access.token.enable": "true", "ignore.secure.ports.for.testing": "true"}
+    site |= {"mapreduce.framework.name": "local", "dfs.blocksize": 1 << 20}
+    properties = re.sub(r"</?configuration[^>]*>", "", site_xml(site, final=site))
+    with cluster.running(tmp_path, properties, krb5, yarn=False) as hadoop:
+        gateway = Gateway(hadoop, tmp_path, cache, local=False)
+        gateway.env |= kdc | {"HADOOP_CLIENT_OPTS": krb5}
+        assert gateway.plain("fs", "-ls", "/", check=False).returncode
+        gateway.run("kinit", "-k", "-t", keytab, "user")
+        gateway.plain("fs", "-put", text, "/text")
+        assert not held_back(gateway.advise(jar, "Driver", "InHouse", "Sum", "Sum", "/text", "dry"))
+        # With security on and no libhadoop, plain Hadoop cannot shuffle, so the jobs that are launched only map.
+        words = "Plain", "-", "-", "/text"
+        [job] = gateway.compare(jar, "Driver", *words, "OUT")
+        assert job["probe"]["ran"]
+        assert THREADS in changed(job)
+
+        gateway.run("kdestroy")
+        login = f"-Ddriver.keytab={keytab}", "-Ddriver.principal=user@TEST"
+        gateway.ours("--probe", "always", "jar", jar, "Driver", *login, *words, "/by-keytab")
+        [job] = gateway.report()
+        assert (job["probe"]["ran"], job["outcome"]["state"]) == (True, "SUCCEEDED")
+        assert THREADS in changed(job)
+
+
+MRJOB = """
+from mrjob.job import MRJob
+
+class Words(MRJob):
+    def mapper(self, _, line):
+        yield line.split()[0], 1
+
+    def reducer(self, word, counts):
+        yield word, sum(counts)
+
+if __name__ == "__main__":
+    Words.run()
+"""
+LUIGI = """
+import sys, luigi, luigi.contrib.hadoop_jar, luigi.contrib.hdfs
+
+class Words(luigi.contrib.hadoop_jar.HadoopJarJobTask):
+    def jar(self): return sys.argv[1]
+    def main(self): return "wordcount"
+    def output(self): return luigi.contrib.hdfs.HdfsTarget("/luigi-out")
+    def args(self): return ["/luigi-in", self.output()]
+
+sys.exit(not luigi.build([Words()], local_scheduler=True))
+"""
+
+
+def test_mrjob_and_luigi_run_through_the_links(yarn, streaming, examples):
+    yarn.ours("link", "links")
+    yarn.env["PATH"] = f"{yarn.folder / 'links'}:{yarn.env['PATH']}"
+    for name, content in {"words.py": MRJOB, "flow.py": LUIGI, "in": "a b\nc d\na e\n"}.items():
+        (yarn.folder / name).write_text(content)
+
+    done = yarn.run(
+        sys.executable,
+        "words.py",
+        "-r",
+        "hadoop",
+        "--hadoop-streaming-jar",
+        streaming,
+        "--python-bin",
+        sys.executable,
+        "in",
+    )
+    assert done.stdout == '"a"\t2\n"c"\t1\n'
+    assert "Map input records=3" in done.stderr  # It parsed Hadoop's counters in spite of our lines.
+    [by_mrjob] = yarn.report()
+    assert changed(by_mrjob)
+
+    yarn.plain("fs", "-put", "in", "/luigi-in")
+    yarn.run(sys.executable, "flow.py", examples)
+    assert yarn.plain("fs", "-cat", "/luigi-out/part*").stdout == "a\t2\nb\t1\nc\t1\nd\t1\ne\t1\n"
+    [by_luigi] = yarn.report()
+    assert by_luigi["name"] == "word count"
+    assert changed(by_luigi)
