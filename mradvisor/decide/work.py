@@ -10,10 +10,11 @@ from mradvisor.model import settings
 from mradvisor.model.profile import Costs, Flow
 from mradvisor.model.record import MB, Record
 
-# A sort slows once the records no longer fit the CPU's caches: by this share for each doubling past that size.
-CACHED_MB, SLOWDOWN_PER_DOUBLING = 24, 0.25
+# A sort slows once the records no longer fit the CPU's caches, by a share for each doubling past that size. Measured
+# from 2 to 300 MB: 0.09 for records of 100 bytes, and less for small ones, which share cache lines.
+CACHED_MB, SLOWDOWN_PER_DOUBLING = 4, 0.09
 # Reading, comparing and writing one record again in a merge, in comparisons: a fixed part, and one for each heap level.
-MERGE_COMPARISONS, MERGE_COMPARISONS_PER_LEVEL = 8, 1.5
+MERGE_COMPARISONS, MERGE_COMPARISONS_PER_LEVEL = 26, 0.7
 # Opening a spill and its index, and reading them back. Without libhadoop each of those forks `chmod`.
 SPILL_SECONDS = 0.006
 COPY_SECONDS_PER_BYTE = 1.2e-9
@@ -88,9 +89,8 @@ class Work:
         depth = (
             math.log2(2 + kept) * math.log2(2 + flow.spill_records) / math.log2(2 + self._combined(flow.spill_records))
         )
-        slowdown = 1 + SLOWDOWN_PER_DOUBLING * max(
-            0.0, math.log2(max(1.0, per_spill * min(slot_bytes, 80)) / MB / CACHED_MB)
-        )
+        doublings = math.log2(max(1.0, per_spill * slot_bytes / MB / CACHED_MB))
+        slowdown = 1 + SLOWDOWN_PER_DOUBLING * min(1.0, 0.5 + slot_bytes / 200) * doublings
         sort = per_spill * depth * costs.sort_per_comparison * slowdown
         write = per_spill * costs.spill_per_record + kept * flow.record_bytes * self._copy_seconds
         seconds += spills * (sort + write + SPILL_SECONDS) + self._merge(

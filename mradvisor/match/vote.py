@@ -10,9 +10,9 @@ from mradvisor.model.advice import Match, Vote
 from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 
-# Distances are in natural-log units, so that 0.7 is "twice as much of one thing". Reruns of one job on other data
-# measure 0.3 to 0.7, and the shipped references lie 1.9 or more from each other.
-NO_MATCH_BEYOND = 1.3
+# Distances are in natural-log units, so that 0.7 is "twice as much of one thing". The closest two shipped
+# references, TeraSort and Exim, lie 1.3 apart.
+NO_MATCH_BEYOND = 1.1
 
 
 def match(profile: Profile, references: Sequence[Reference]) -> Match:

@@ -12,6 +12,9 @@ import java.util.Map;
 
 /** One line on the channel, encoded as a URL query. A repeated key is a list; parallel lists are a table. */
 final class Message {
+  /** File contents, in base64. They need no escaping, and are too large for it. */
+  private static final String DATA = "data";
+
   private final Map<String, List<String>> fields = new LinkedHashMap<>();
 
   Message(String op) {
@@ -24,7 +27,9 @@ final class Message {
     Message message = new Message();
     for (String pair : line.split("&")) {
       int equals = pair.indexOf('=');
-      message.add(pair.substring(0, equals), URLDecoder.decode(pair.substring(equals + 1), "UTF-8"));
+      String key = pair.substring(0, equals);
+      String value = pair.substring(equals + 1);
+      message.add(key, key.equals(DATA) ? value : URLDecoder.decode(value, "UTF-8"));
     }
     return message;
   }
@@ -66,7 +71,7 @@ final class Message {
     StringBuilder line = new StringBuilder();
     for (Map.Entry<String, List<String>> field : fields.entrySet()) {
       for (String value : field.getValue()) {
-        line.append(field.getKey()).append('=').append(URLEncoder.encode(value, "UTF-8")).append('&');
+        line.append(field.getKey()).append('=').append(field.getKey().equals(DATA) ? value : URLEncoder.encode(value, "UTF-8")).append('&');
       }
     }
     line.setCharAt(line.length() - 1, '\n');
