@@ -71,7 +71,7 @@ def advise(hadoop: list[str], arguments: list[str], options: Options) -> Run:
         scratch.folder() as private,
         contextlib.closing(Driver(trusted)) as driver,
     ):
-        variables = shim.hooked(launch.environment(), folder, driver.agent_argument)
+        variables = shim.hooked(hadoop, launch.environment(), folder, driver.agent_argument)
         variables["HADOOP_CLIENT_OPTS"] += " -XX:-UsePerfData -XX:TieredStopAtLevel=1"
         # The driver's stdout goes to stderr, since ours is the advice.
         with contain.process(

@@ -55,7 +55,7 @@ def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[s
         return variables
     folder = shim.build(hadoop)
     driver = Channel()
-    hooked = shim.hooked(variables, folder, driver.agent_argument)
+    hooked = shim.hooked(hadoop, variables, folder, driver.agent_argument)
     jvm = os.getpid()
     if (child := os.fork()) == 0:
         try:

@@ -42,8 +42,7 @@ def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source
     yarn.plain(
         "fs", "-D", f"dfs.blocksize={4 * BLOCK_BYTES}", "-appendToFile", *[yarn.scratch.parents[1] / "text"] * 2, source
     )
-    yarn.env["HADOOP_CLIENT_OPTS"] += " -Dneeded=too"
-    options = "-Dmapred.child.java.opts=-Xmx300m -Dneeded=s3cr3t"
+    options = "-Dmapred.child.java.opts=-Xmx600m -Dneeded=s3cr3t"
     [job] = yarn.compare(jar, "Driver", options, "NeedsProperty", "Sum", "Sum", source, "OUT")
     assert left_alone(job)[UBER] == "task-options"
     assert "UseSerialGC" in changed(job)[MAP_OPTIONS]

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ class Host:
                 self._ready = True
             return self._channel.ask(question)
         except ClosedError:
-            said = self._log.read_text(errors="replace").strip().partition("\n")[0]
+            said = "".join(re.findall(r"(?m)^\S.*", self._log.read_text(errors="replace"))[-1:])
             raise AdvisorError(
                 f"Hadoop did not start the shim: {said}; check that hadoop-env.sh does not replace "
                 "both HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS"
@@ -35,13 +36,13 @@ class Host:
 @contextlib.contextmanager
 def start(hadoop: list[str], shim_folder: Path) -> Iterator[Host]:
     channel = Channel()
-    environment = shim.hooked(dict(os.environ), shim_folder, channel.agent_argument)
+    environment = shim.hooked(hadoop, dict(os.environ), shim_folder, channel.agent_argument)
     environment["HADOOP_CLIENT_SKIP_UNJAR"] = "true"
     environment["HADOOP_CLIENT_OPTS"] += " -XX:TieredStopAtLevel=1"
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
-            [*hadoop, "jar", shim_folder / "shim.jar", "mradvisor.FileServer"],
+            [*hadoop, "jar", shim_folder / "empty.jar", "mradvisor.FileServer"],
             env=environment,
             pass_fds=channel.jvm_ends,
             stdin=subprocess.DEVNULL,

@@ -50,7 +50,7 @@ def _key(command: str, java_home: str) -> str:
     script = Path(command).resolve()
     jars = sorted(jar.name for jar in script.parents[1].glob("share/hadoop/mapreduce/hadoop-mapreduce-client-core*"))
     digest = hashlib.sha256(repr((str(script), script.read_bytes(), jars, java_home)).encode())
-    for source in sorted(SOURCES.glob("*.java")):
+    for source in (Path(__file__), *sorted(SOURCES.glob("*.java"))):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -89,6 +89,9 @@ def _compile(hadoop: list[str], work: Path) -> None:
     providers = work / "shim/first" / PROVIDERS
     providers.parent.mkdir(parents=True)
     providers.write_text("mradvisor.Hook\n")
+    # For `hadoop jar` to run a class of the shim's. Given the shim itself, a child-first loader would load it again.
+    with zipfile.ZipFile(work / "shim/empty.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\n")
     with zipfile.ZipFile(work / "shim/shim.jar", "w") as jar:
         jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: mradvisor.Agent\n")
         for file in classes.rglob("*.class"):
@@ -99,19 +102,18 @@ def agent_option(shim: Path, pipes: str) -> str:
     return f"-javaagent:{_plain(shim)}/shim.jar={pipes}"
 
 
-def hooked(environment: dict[str, str], shim: Path, pipes: str) -> dict[str, str]:
+def hooked(hadoop: list[str], environment: dict[str, str], shim: Path, pipes: str) -> dict[str, str]:
     """The environment in which Hadoop's script starts a JVM with the shim in it.
 
     ServiceLoader reads the boot class path first, so the hook is the first provider and no class path is reordered.
-    A site's hadoop-env.sh may overwrite either variable; Hadoop 2 reads only the first, and `yarn jar` lets its own
-    replace both.
+    A site's hadoop-env.sh may overwrite either variable, and Hadoop 2 reads only the first.
     """
     options = f"-Xbootclasspath/a:{_plain(shim)}/first {agent_option(shim, pipes)}"
-    names = ["HADOOP_CLIENT_OPTS", "HADOOP_JAR_OPTS"]
-    if "YARN_JAR_OPTS" in environment and "HADOOP_JAR_OPTS" not in environment:
-        names[1] = "YARN_JAR_OPTS"
-    names += ["YARN_CLIENT_OPTS"] if "YARN_CLIENT_OPTS" in environment else []
-    return environment | {name: f"{environment.get(name, '')} {options}".strip() for name in names}
+    client, jar = "HADOOP_CLIENT_OPTS", "HADOOP_JAR_OPTS"
+    if Path(hadoop[0]).name == "yarn":  # It has a pair of its own, and uses only one of each kind.
+        client = "YARN_CLIENT_OPTS" if environment.get("YARN_CLIENT_OPTS") else client
+        jar = jar if environment.get(jar) else "YARN_JAR_OPTS"
+    return environment | {name: f"{environment.get(name, '')} {options}".strip() for name in (client, jar)}
 
 
 def _plain(shim: Path) -> Path:

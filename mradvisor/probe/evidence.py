@@ -60,7 +60,7 @@ class Trials:
             "memory": memory,
             "order": order,
             "splits": doubt or memory or _guarded(self._splits) or order or _guarded(self._merge),
-            "shared_jvm": doubt or _guarded(self._shared_jvm),
+            "shared_jvm": _guarded(self._static_state) or doubt or _guarded(self._threads),
         }
         if self._job.reducers and not found["shared_jvm"]:
             self.trace = self._trial(self._pieces[:2], self._forced_spills(), threads=2).trace
@@ -201,13 +201,12 @@ class Trials:
         name = min(self._changed_statics).rpartition(".")[2]
         return Objection(why=Why.STATIC_STATE, detail=f"tasks change what the static fields of {name} hold")
 
-    def _shared_jvm(self) -> Objection | None:
-        if objection := (
-            self._opaque() if self._job.runs_children or self._classes is None else self._code.static_state()
-        ):
-            return objection
-        if self._changed_statics:
-            return self._static_objection()
+    def _static_state(self) -> Objection | None:
+        if self._job.runs_children or self._classes is None:
+            return self._opaque()
+        return self._code.static_state() or (self._static_objection() if self._changed_statics else None)
+
+    def _threads(self) -> Objection | None:
         return self._differs(Why.STATIC_STATE, "when two maps ran at once", self._trial(self._pieces, threads=2))
 
 

@@ -97,6 +97,7 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
             *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED.split()),
             *filter(INHERITED.match, pack.all("jvm_option")),
+            *(option for option in _task_options(job) if option.startswith("-Xss")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",
             shim.agent_option(shim_folder, channel.agent_argument),
             "mradvisor.Probe",
@@ -123,6 +124,11 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             jvm.ask("load", load)
             _furnish(job, folder)
             yield jvm
+
+
+def _task_options(job: Job) -> list[str]:
+    """What the job gives its containers' JVMs. Local mode ignores it, and so does its probe."""
+    return [] if job.is_local else f"{job.text(job.options_key('reduce'))} {job.text(job.options_key('map'))}".split()
 
 
 class CacheFile(msgspec.Struct, frozen=True):
@@ -160,8 +166,12 @@ def _load(job: Job, pack: Message, folder: Path) -> dict[str, object]:
             listed = job.items(f"mapreduce.job.cache.{kind}s") + job.items(f"tmp{kind}s")
             values[f"mapreduce.job.cache.{kind}s"] = ",".join(listed)
             values[f"mapreduce.job.cache.local.{kind}s"] = ",".join(str(folder / "work" / file.link) for file in files)
+    properties = dict(zip(pack.all("system.name"), pack.all("system.value"), strict=True))
+    properties |= dict(option[2:].partition("=")[::2] for option in _task_options(job) if option.startswith("-D"))
     return {
-        **{key: pack.all(key) for key in ("split", "working_folder", "system.name", "system.value")},
+        **{key: pack.all(key) for key in ("split", "working_folder")},
+        "system.name": list(properties),
+        "system.value": list(properties.values()),
         "name": list(values),
         "value": list(values.values()),
         "user": job.user,

@@ -180,7 +180,7 @@ public class Maps {
   public static class NeedsProperty extends Base {
     @Override
     protected void setup(Context context) {
-      context.getConfiguration().set("unused", System.getProperty("needed", "").isEmpty() ? null : "");
+      Objects.requireNonNull(System.getProperty("needed"));
     }
   }
 
