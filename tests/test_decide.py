@@ -111,6 +111,13 @@ def test_a_small_scheduler_maximum_or_a_past_retry_rules_out_uber_mode():
     assert settings.UBER not in values(decide(situation(job=small, past=(past("SUCCEEDED", retried=True),))))
 
 
+def test_uber_mode_needs_the_master_to_have_the_tasks_environment():
+    tasks = {"mapreduce.admin.user.env": "LD_LIBRARY_PATH=/opt/native"}
+    master = {"yarn.app.mapreduce.am.env.LD_LIBRARY_PATH": "/opt/native"}
+    assert settings.UBER not in values(decide(situation(job=job(10**7, site=tasks))))
+    assert settings.UBER in values(decide(situation(job=job(10**7, site=tasks | master))))
+
+
 def test_no_second_collector():
     assert settings.MAP_OPTIONS in values(decide(situation()))
     for key in "mapred.child.java.opts", "mapreduce.admin.map.child.java.opts":

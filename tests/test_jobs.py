@@ -111,3 +111,9 @@ def test_a_quick_job_is_not_probed_and_says_so(gateway, examples, text):
     assert all(name.endswith("pollinterval") for name in changed(job))
     [line] = our_lines(gateway.last)
     assert "cannot repay a probe" in line
+
+
+def test_a_selective_filter_with_library_objects_is_not_taken_for_stateful(gateway, jar, text):
+    [job] = gateway.compare(jar, "Driver", "Filter", "Sum", "Sum", text, "OUT")
+    assert THREADS in changed(job)
+    assert held_back(job) <= {"weak-evidence"}

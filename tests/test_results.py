@@ -24,7 +24,9 @@ def test_static_state_keeps_a_job_from_sharing_a_jvm(gateway, jar, text):
     assert left_alone(job)[THREADS] == "static-state"
 
 
-@pytest.mark.parametrize(("combiner", "reducer"), [("Mean", "Mean"), ("-", "First"), ("-", "FloatSum")])
+@pytest.mark.parametrize(
+    ("combiner", "reducer"), [("Mean", "Mean"), ("-", "First"), ("-", "FirstHundreds"), ("-", "FloatSum")]
+)
 def test_a_job_that_depends_on_order_keeps_its_buffers(gateway, jar, text, combiner, reducer):
     # One map, since plain Hadoop does not repeat the order in which maps' outputs arrive.
     (gateway.conf / "core-site.xml").write_text(site_xml({}))
@@ -180,3 +182,11 @@ def test_a_job_is_probed_again_when_its_data_flow_drifts(gateway, examples, text
     gateway.ours("jar", examples, "wordcount", "long", "second")
     assert gateway.report()[0]["probe"]["sets"]
     assert gateway.advise(examples, "wordcount", "long", "third")["probe"]["ran"]
+
+
+def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
+    (gateway.folder / "in").mkdir()
+    for name, data in ("lower", text.read_bytes()), ("upper", text.read_bytes().upper()):
+        (gateway.folder / "in" / name).write_bytes(data)
+    job = gateway.advise(jar, "Driver", "ByOffset", "-", "First", "in", "out")
+    assert left_alone(job)[MIN_SPLIT] == "order-matters"

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 GETSTATIC, PUTSTATIC, GETFIELD, PUTFIELD = 0xB2, 0xB3, 0xB4, 0xB5
 INVOKES, INVOKEDYNAMIC, NEW = range(0xB6, 0xBA), 0xBA, 0xBB
 LDC, LDC_W, IINC, TABLESWITCH, LOOKUPSWITCH, WIDE = 0x12, 0x13, 0x84, 0xAA, 0xAB, 0xC4
+CHECKCAST = 0xC0
 JUMPS = {*range(0x99, 0xA9), 0xC6, 0xC7}
 FLOAT_ADDS = {0x62, 0x63}
 OPERAND_BYTES = {
     **dict.fromkeys([0x10, LDC, *range(0x15, 0x1A), *range(0x36, 0x3B), 0xA9, 0xBC], 1),
-    **dict.fromkeys([0x11, LDC_W, 0x14, IINC, *JUMPS, *range(0xB2, 0xB9), NEW, 0xBD, 0xC0, 0xC1], 2),
+    **dict.fromkeys([0x11, LDC_W, 0x14, IINC, *JUMPS, *range(0xB2, 0xB9), NEW, 0xBD, CHECKCAST, 0xC1], 2),
     **dict.fromkeys([0xB9, INVOKEDYNAMIC, 0xC8, 0xC9], 4),
     0xC5: 3,
 }
@@ -96,7 +97,7 @@ class _Reader:
                 size = 6 if code[at + 1] == IINC else 4
             elif opcode in FLOAT_ADDS:
                 steps.append(Step(at, opcode))
-            elif opcode in (LDC, LDC_W) or GETSTATIC <= opcode <= NEW:
+            elif opcode in (LDC, LDC_W, CHECKCAST) or GETSTATIC <= opcode <= NEW:
                 steps.append(self.named(at, opcode, int.from_bytes(operand)))
             at += size
         return steps

@@ -4,7 +4,9 @@ A mapper that stops after a million records, or keeps state only on a rare line,
 bytecode does not. Every finding here errs toward leaving the job alone.
 """
 
+import dataclasses
 import functools
+import itertools
 import re
 from collections.abc import Callable, Iterable, Iterator
 
@@ -50,6 +52,7 @@ TASK_BOUND_KEY = re.compile(
     r"(mapred|mapreduce)[._](task|tip)[._](id|partition|attempt.id)|map[._]input[._](start|length)"
 )
 JVM_WIDE_CALL = re.compile(r"java/(lang/(System\.(set\w+|exit)|Runtime\.halt)|util/(TimeZone|Locale)\.setDefault)")
+EMITTING = {"write", "collect", "increment", "incrCounter"}
 MUTATOR = re.compile(
     r"(add|put|offer|push|poll|pop|remove|merge|compute|increment|decrement|getAnd|next(Int|Long|Double))\w*"
 )
@@ -137,24 +140,32 @@ class Code:
     def _emits_outside(self, methods: list[Method]) -> Objection | None:
         for method in self._reach(m for m in methods if m.name in ("setup", "cleanup", "close")):
             for step in method.steps:
-                if step.owner.startswith("org/apache/hadoop/mapre") and step.name in ("write", "collect", "increment"):
+                if step.owner.startswith("org/apache/hadoop/mapre") and step.name in EMITTING:
                     return _objection(Why.MAPPER_STATE, method, "emits or counts once for each task")
         return None
 
-    def adds_floats(self) -> bool:
-        """Whether the order of values can move a sum's last digits, which a small sample may be too exact to show."""
-        roots = [
-            m for role in ("combiner", "reducer") for m in self._instance_methods(self._family(self._job.role(role)))
-        ]
-        for method in self._reach(roots):
-            adds = [step.at for step in method.steps if step.opcode in classfile.FLOAT_ADDS]
-            # Only a sum inside the loop over values, or in a helper, has an order.
-            loops = [(step.target, step.at) for step in method.steps if 0 < step.target < step.at]
-            reads = [step.at for step in method.steps if step.name == "next"]
-            over_values = [(start, end) for start, end in loops if any(start <= at <= end for at in reads)]
-            if any(start <= at <= end for at in adds for start, end in over_values):
-                return True
-        return False
+    def order_at_scale(self) -> Objection | None:
+        """Ways for the order of values to matter that a key's few sampled values may not show."""
+        families = (self._family(self._job.role(role)) for role in ("combiner", "reducer"))
+        for method in self._reach(m for family in families for m in self._instance_methods(family)):
+            for body in _loops_over_values(method):
+                helpers = self._reach(self._callees(dataclasses.replace(method, steps=body)))
+                if any(
+                    step.opcode in classfile.FLOAT_ADDS for each in (body, *(m.steps for m in helpers)) for step in each
+                ):
+                    return _objection(Why.ORDER_MATTERS, method, "adds floating-point values in their order")
+                if method.name == "reduce" and sum(step.target > body[-1].at for step in body) > 1:
+                    return _objection(Why.ORDER_MATTERS, method, "can stop before a key's last value")
+        return None
+
+
+def _loops_over_values(method: Method) -> Iterator[tuple[Step, ...]]:
+    """The steps of each loop that takes Writables from an iterator. One jump leaves it when there are no more."""
+    ends = {step.target: step.at for step in method.steps if 0 < step.target < step.at}
+    for start, end in ends.items():
+        body = tuple(step for step in method.steps if start <= step.at <= end)
+        if any(step.name == "next" and not cast.owner.startswith("java/") for step, cast in itertools.pairwise(body)):
+            yield body
 
 
 def _objection(why: Why, method: Method, what: str) -> Objection:

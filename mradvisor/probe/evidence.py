@@ -30,6 +30,7 @@ IDENTITIES = {"", "org.apache.hadoop.mapreduce.Reducer", "org.apache.hadoop.mapr
 MIN_REPEATED_RECORDS = 20
 MIN_REPEATED_SHARE = 0.02
 MAX_OWN_REDUCERS = 4
+SHUFFLE_PLUGIN = "mapreduce.job.reduce.shuffle.consumer.plugin.class"
 TOO_MUCH_CODE = Objection(why=Why.OPAQUE, detail="the job's tasks reach more classes than can be inspected")
 
 
@@ -114,11 +115,13 @@ class Trials:
         sizes = whole.reply.numbers("sample.record_bytes")
         late = [replace(p, skip_bytes=p.skip_bytes + size // 2) for p, size in zip(self._pieces, sizes, strict=True)]
         self._watched = whole, self._watch([replace(piece, stutter=1) for piece in late])
-        rows = zip(*(run.reply.rows("watch.state", "sample.records") for run in self._watched), strict=True)
-        for (first, _), (second, records) in rows:
+        rows = zip(*(run.reply.rows("watch.state", "watch.emitted") for run in self._watched), strict=True)
+        for (first, early), (second, late_only) in rows:
             if not first or not second:
                 return Objection(why=Why.OPAQUE, detail="the mapper stops early, or holds objects that cannot be read")
-            if first != second and int(records):
+            # A filter that found nothing in the second half has not refilled the objects that it reuses.
+            idle = not late_only or (_emits(early) and not _emits(late_only))
+            if first != second and not idle:
                 return Objection(
                     why=Why.MAPPER_STATE, detail="what the mapper holds depends on the records it has read"
                 )
@@ -172,18 +175,17 @@ class Trials:
             return None
         spilled = self._trial(self._pieces, self._forced_spills())
         self.trace = spilled.trace
-        in_memory: dict[str, object] = {settings.SHUFFLE_KEPT_SHARE: 1}
-        if objection := self._differs(Why.ORDER_MATTERS, "with more spills", spilled) or self._differs(
-            Why.ORDER_MATTERS,
-            "when map outputs came in another order",
-            self._trial(self._pieces, in_memory, reversed=True),
+        reversing: dict[str, object] = {settings.SHUFFLE_KEPT_SHARE: 1, SHUFFLE_PLUGIN: "mradvisor.Reversed"}
+        objection = self._differs(Why.ORDER_MATTERS, "with more spills", spilled)
+        if objection := objection or self._differs(
+            Why.ORDER_MATTERS, "with each key's values in reverse", self._trial(self._pieces, reversing)
         ):
             return objection
         combiner, reducer = self._job.role("combiner"), self._job.role("reducer")
         if reducer in SUMS and combiner in ("", reducer):
             return None
-        if self._code.adds_floats():
-            return Objection(why=Why.ORDER_MATTERS, detail="the reducer adds floating-point values, in their order")
+        if objection := self._code.order_at_scale():
+            return objection
         records = spilled.counters["MAP_OUTPUT_RECORDS"]
         repeated = records - spilled.counters["REDUCE_INPUT_GROUPS"]
         combined_again = not combiner or spilled.counters["COMBINE_INPUT_RECORDS"] > records
@@ -218,6 +220,10 @@ def _guarded(check: Callable[[], Objection | None]) -> Objection | None:
         return failed.objection
     except OverflowError:
         return TOO_MUCH_CODE
+
+
+def _emits(hashes: str) -> bool:
+    return any(emitted != "0" for emitted in hashes.split())
 
 
 def _are_random(pairs: list[list[str]]) -> bool:

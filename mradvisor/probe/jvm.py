@@ -26,7 +26,11 @@ INHERITED = re.compile(
     r"--add-(opens|exports)=|-D(file\.encoding|user\.(language|country|timezone)|java\.library\.path)="
 )
 # The probe looks inside the job's objects.
-OPENED = "lang util util.regex util.concurrent util.concurrent.atomic text time time.format math io nio security"
+OPENED = (
+    "java.lang java.util java.util.regex java.util.concurrent java.util.concurrent.atomic java.util.concurrent.locks "
+    "java.util.zip java.text java.time java.time.format java.time.chrono java.time.temporal java.time.zone java.math "
+    "java.io java.net java.nio java.nio.charset sun.nio.cs java.security sun.security.provider"
+)
 # What would reach for the cluster, or take the place of something that the probe measures.
 DROPPED = re.compile(
     r"fs\..*\.impl\.disable\.cache|mapreduce\.outputcommitter\.factory\..*|mapreduce\.job\.(map\.output\.collector|"
@@ -95,7 +99,7 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             f"{pack.text('java_home')}/bin/java",
             *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
             *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
-            *(f"--add-opens=java.base/java.{package}=ALL-UNNAMED" for package in OPENED.split()),
+            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED.split()),
             *filter(INHERITED.match, pack.all("jvm_option")),
             *(option for option in _task_options(job) if option.startswith("-Xss")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",

@@ -54,6 +54,38 @@ public class Maps {
     }
   }
 
+  /** Keeps one line in 500, and holds a digest and a date format. */
+  public static class Filter extends Base {
+    private static final java.time.format.DateTimeFormatter DAY = java.time.format.DateTimeFormatter.ofPattern("yyyy-MM-dd");
+    private java.security.MessageDigest digest;
+
+    @Override
+    protected void setup(Context context) throws IOException {
+      try {
+        digest = java.security.MessageDigest.getInstance("MD5");
+      } catch (java.security.NoSuchAlgorithmException absent) {
+        throw new IOException(absent);
+      }
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      byte[] hash = digest.digest(line.copyBytes());
+      if (hash[0] == 0 && hash[1] > 0) {
+        word.set(DAY.format(java.time.LocalDate.ofEpochDay(hash[2])));
+        context.write(word, new LongWritable(1));
+      }
+    }
+  }
+
+  /** No key comes twice in one file. */
+  public static class ByOffset extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      context.write(new Text(offset.toString()), new LongWritable(line.hashCode()));
+    }
+  }
+
   public static class FileName extends Base {
     @Override
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {

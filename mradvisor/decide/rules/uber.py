@@ -6,13 +6,19 @@ from mradvisor.decide import cost, jvm_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import master_jvm
 from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
+from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 
 # Uber mode gives up retries, so a failure must be cheap to run again.
 MAX_SECONDS = 120
+TASK_ENVIRONMENTS = "mapreduce.admin.user.env", "mapred.child.env", "mapreduce.map.env", "mapreduce.reduce.env"
+MASTER_ENVIRONMENTS = "yarn.app.mapreduce.am.admin.user.env", "yarn.app.mapreduce.am.env"
+# Below this share of a reducer's heap, every map output is merged in memory whatever the heap.
+SMALL_SHUFFLE = 0.1
 # Uber mode would drop these.
 TASK_SETTINGS = (
     *(
@@ -24,6 +30,14 @@ TASK_SETTINGS = (
     "mapred.child.java.opts",
     "mapreduce.task.timeout",
 )
+
+
+def _variables(job: Job, keys: tuple[str, ...]) -> set[str]:
+    """Hadoop takes both `KEY = A=1,B=2` and `KEY.A = 1`."""
+    singly = {
+        f"{name.rpartition('.')[2]}={value}" for name, value in job.values.items() if name.rpartition(".")[0] in keys
+    }
+    return singly | {item for key in keys for item in job.items(key)}
 
 
 class Uber(Rule):
@@ -47,6 +61,10 @@ class Uber(Rule):
         for key in job.options_key("map"), job.options_key("reduce"):
             if not all(map(jvm_options.HARMLESS.fullmatch, job.text(key).split())) or "-Xss" in job.text(key):
                 return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop the site's {key}")
+        if not _variables(job, TASK_ENVIRONMENTS) <= _variables(job, MASTER_ENVIRONMENTS):
+            return Objection(
+                why=Why.TASK_OPTIONS, detail="uber mode would drop the environment that the site gives tasks"
+            )
         if job.runs_children:
             return Objection(why=Why.TASK_OPTIONS, detail="uber mode would drop the environment of the job's scripts")
         if any(past.retried for past in situation.past):
@@ -55,6 +73,14 @@ class Uber(Rule):
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         cluster = situation.cluster
+        work = Work(situation, shape)
+        # A larger heap keeps other map outputs in memory, and so merges them in another order.
+        if (
+            situation.objection("order")
+            and work.maps > 1
+            and work.reducer_bytes > SMALL_SHUFFLE * situation.job.heap_mb("reduce") * MB
+        ):
+            return False
         roomy = cost.uber_mb(situation) <= min(cluster.container_max_mb, cluster.node_mb)
         return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
 

@@ -5,7 +5,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /**
  * One run of the job on a sample, through Hadoop's own MapTask and ReduceTask. They are driven from here and not by
- * LocalJobRunner, which writes and parses the configuration for every task and keeps the order of map outputs to itself.
+ * LocalJobRunner, which writes and parses the configuration for every task and reports only a job's totals.
  */
 final class Run {
   private static final JobID JOB = new JobID("probe", 1);
@@ -122,17 +121,8 @@ final class Run {
   }
 
   private void reduce(int number, Map<TaskAttemptID, MapOutputFile> outputs) throws Exception {
-    List<TaskAttemptID> order = new ArrayList<>(outputs.keySet());
-    if (request.flag("reversed")) {
-      Collections.reverse(order);
-    }
     ReduceTask task = new ReduceTask("", attempt(TaskType.REDUCE, number), number, outputs.size(), 1);
-    // LocalFetcher copies the keys into a HashSet, so the order of arrival is changed by dealing the files out anew.
-    Map<TaskAttemptID, MapOutputFile> dealt = new LinkedHashMap<>();
-    for (TaskAttemptID id : outputs.keySet()) {
-      dealt.put(id, outputs.get(order.get(dealt.size())));
-    }
-    task.setLocalMapFiles(dealt);
+    task.setLocalMapFiles(outputs);
     run(task, configure(task, "r" + number), "reduce");
   }
 

@@ -21,7 +21,7 @@ final class State {
   /** The framework's and the JVM's own objects change by themselves, and are not the job's state. */
   private static final Pattern NOT_STATE = Pattern.compile(
       "org\\.(slf4j|apache\\.(log4j|logging|commons\\.logging))\\..*|java\\.util\\.logging\\..*|sun\\.util\\..*"
-          + "|java\\.lang\\.(ref\\..*|reflect\\..*|invoke\\..*|Module|Thread)|java\\.io\\.PrintStream|mradvisor\\.(Overlay|Run).*"
+          + "|java\\.lang\\.(ref\\..*|reflect\\..*|invoke\\..*|Module|Thread)|java\\.io\\.PrintStream|sun\\.security\\.provider\\.Sun|mradvisor\\.(Overlay|Run).*"
           + "|org\\.apache\\.hadoop\\.(conf\\..*|fs\\..*FileSystem|mapred\\.(JobConf|Task\\$.*|MapTask.*|Counters.*)"
           + "|mapreduce\\.(task\\..*|counters\\..*|lib\\.map\\.WrappedMapper.*))");
   private static final ClassValue<Boolean> IGNORED = new ClassValue<Boolean>() {
