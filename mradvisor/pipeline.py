@@ -14,7 +14,6 @@ from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.reasons import NoProbeError, Objection, Why
-from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.store import probes, references, runs
 
 # A profile from an input too small to fill the sample says little about one this many times larger.
@@ -28,16 +27,12 @@ PASSING = {Why.NO_SLOT, Why.NO_CONTAINMENT}
 def advise(
     db: Database,
     job: Job,
+    identity: str,
     cluster: Cluster,
     policy: Policy,
     probing: Probing,
     probe: Callable[[], Profile],
-    seen: set[str],
 ) -> tuple[Advice, Plan]:
-    """`seen` holds the jobs of this command so far: the iterations of a loop share one probe, even a forced one."""
-    identity = fingerprint(job)
-    if probing is Probing.ALWAYS and identity in seen:
-        probing = Probing.AUTO
     past = runs.past(db, identity)
     known = probes.find(db, identity)
     profile, skipped, ran = known if isinstance(known, Profile) else None, None, False

@@ -26,8 +26,9 @@ from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.reasons import NoProbeError, Why
-from mradvisor.model.record import Record
+from mradvisor.model.record import MB, Record
 from mradvisor.probe import contain, scratch
+from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.report import lines
 from mradvisor.store import database, runs
 
@@ -54,7 +55,7 @@ class Session:
         now = datetime.datetime.now().astimezone()
         self.run_id, self.started_at = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", now.isoformat(timespec="seconds")
         self._followed: dict[str, Followed] = {}
-        self._probed: set[str] = set()
+        self._seen: set[str] = set()
         self._held_seconds = 0.0
         self._jobs = 0
         self._db: Database | None = None
@@ -126,10 +127,14 @@ class Session:
                 cut_short = failed.objection.why is Why.DEADLINE and probe_seconds < PROBES_SECONDS - MIN_PROBE_SECONDS
                 raise out_of_time if cut_short else failed from None
 
-        cluster = describe.cluster(facts, policy)
-        advice, plan = pipeline.advise(self.db, job, cluster, policy, self._options.probing, probe, self._probed)
-        self._probed.add(advice.fingerprint)
-        return advice, plan
+        identity, probing = fingerprint(job, self._read_head), self._options.probing
+        if probing is Probing.ALWAYS and identity in self._seen:
+            probing = Probing.AUTO  # The iterations of a loop share one probe, even a forced one.
+        self._seen.add(identity)
+        return pipeline.advise(self.db, job, identity, describe.cluster(facts, policy), policy, probing, probe)
+
+    def _read_head(self, uri: str) -> bytes:
+        return self._driver.ask(Message.of("read", {"path": uri, "offset": 0, "length": MB})).data("data") or b""
 
     def _tune(self, message: Message) -> Message | None:
         job = describe.job(message)

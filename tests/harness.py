@@ -119,5 +119,5 @@ class Gateway:
             expected, tuned = expected[::2], tuned[::2]
         assert tuned == expected, self.last.stderr[-3000:]
         jobs = self.report()
-        assert [job["outcome"]["not_taken"] for job in jobs] == [[]] * len(jobs)
+        assert {(job["outcome"]["state"], *job["outcome"]["not_taken"]) for job in jobs} == {("SUCCEEDED",)}
         return jobs

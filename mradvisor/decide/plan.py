@@ -84,6 +84,8 @@ def _fixed(situation: Situation, rule: Rule) -> Objection | None:
             return Objection(why=Why.FINAL, detail=f"the site marks {name} final")
         if name in job.chosen:
             return Objection(why=Why.USER_SET, detail=f"the job sets {name} itself")
+        if name in job.items("mapreduce.job.redacted-properties"):  # Our copy of its earlier value would not be.
+            return Objection(why=Why.FORBIDDEN, detail=f"the site has {name} redacted in job history")
         if name in situation.policy.forbid:
             return Objection(why=Why.FORBIDDEN, detail=f"the config forbids changing {name}")
     return None

@@ -154,7 +154,7 @@ class Code:
                     step.opcode in classfile.FLOAT_ADDS for each in (body, *(m.steps for m in helpers)) for step in each
                 ):
                     return _objection(Why.ORDER_MATTERS, method, "adds floating-point values in their order")
-                if method.name == "reduce" and sum(step.target > body[-1].at for step in body) > 1:
+                if "/Itera" in method.type and sum(step.target > body[-1].at for step in body) > 1:
                     return _objection(Why.ORDER_MATTERS, method, "can stop before a key's last value")
         return None
 

@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from urllib.parse import unquote, unquote_plus, urlsplit
 
@@ -22,9 +22,11 @@ IGNORED_KEY = re.compile(
     r"|rpc\.engine\..*|stream\.tmpdir|mradvisor\.layout|.*(passw|secret|token(?!iz)|credential|access\.key).*",
     re.IGNORECASE,
 )
+# Under such a key, a value made of digits says when or where in a loop the job runs, and not what it does.
 COUNTING_KEY = re.compile(
-    r"(^|[._-])(iter\w*|round|step|seed|time\w*|date|day|hour|run|id|centroids?|centers?)($|[._-])", re.I
+    r"(?i)(^|[._-])(iter\w*|round|seed|timestamp|date|day|hour|run[._-]?id|centroids?|centers?)($|[._-])"
 )
+DIGITS = re.compile(r"[\d\WETZ_]*")
 VARYING = re.compile(
     r"(\w+:)?(?<![\w.])/[^\s,;]*"  # hdfs://host/logs/x, /tmp/x
     r"|(19|20)\d\d[-/.]?[01]\d[-/.]?[0-3]\d([T _-]?[\d:.]+)?|\b1\d{9}(\d{3})?\b"  # 2027-01-02T03:04, epoch time
@@ -35,9 +37,10 @@ SCRIPT = re.compile(r".*\.(py|sh|pl|rb|r|awk|js|php|lua|jar|class)", re.IGNORECA
 MAX_SCRIPT_BYTES = 32 << 20
 
 
-def fingerprint(job: Job) -> str:
+def fingerprint(job: Job, read_head: Callable[[str], bytes]) -> str:
+    """`read_head` gives the start of a file on any of Hadoop's file systems."""
     digest = hashlib.sha256(f"{job.is_local} {job.reducers > 0}".encode())
-    for part in (*_settings(job), *sorted(set(_code(job)))):
+    for part in (*_settings(job), *sorted(set(_code(job, read_head)))):
         digest.update(part.encode(errors="surrogateescape") + b"\0")
     return digest.hexdigest()[:16]
 
@@ -46,10 +49,10 @@ def _settings(job: Job) -> Iterator[str]:
     for name in sorted(job.chosen - settings.TUNABLE.keys()):
         if not IGNORED_KEY.fullmatch(name):
             value = unquote_plus(job.values[name]) if name.endswith("streamprocessor") else job.values[name]
-            yield name if COUNTING_KEY.search(name) else f"{name}={VARYING.sub('*', value)}"
+            yield name if COUNTING_KEY.search(name) and DIGITS.fullmatch(value) else f"{name}={VARYING.sub('*', value)}"
 
 
-def _code(job: Job) -> Iterator[str]:
+def _code(job: Job, read_head: Callable[[str], bytes]) -> Iterator[str]:
     cached = {file.link: file for file in cache_files(job)}
     urls = [*job.code_urls, *(file.uri for file in cached.values() if "code" in file.kind or "archive" in file.kind)]
     files = {_local(job, url) for url in urls} | {job.cwd / Path(job.text("mapreduce.job.jar").removeprefix("file:"))}
@@ -66,7 +69,9 @@ def _code(job: Job) -> Iterator[str]:
     for word in words | {link for link in cached if SCRIPT.fullmatch(link)}:
         link = word.removeprefix("./")
         script = _local(job, cached[link].uri) if link in cached else Path(job.cwd, word)
-        if script and os.path.isfile(script) and _is_script(script):  # noqa: PTH113 (a word can be too long for a name)
+        if script is None and (SCRIPT.fullmatch(link) or "." not in link):
+            yield hashlib.sha256(read_head(cached[link].uri)).hexdigest()
+        elif script and os.path.isfile(script) and _is_script(script):  # noqa: PTH113 (a word can be too long for a name)
             yield hashlib.sha256(script.read_bytes()).hexdigest()
 
 

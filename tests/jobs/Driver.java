@@ -49,6 +49,7 @@ public class Driver extends Configured implements Tool {
     }
     if (conf.get("driver.then") != null) {
       Job next = Job.getInstance(job.getConfiguration());
+      next.setJarByClass(Driver.class);
       next.setMapperClass(Class.forName("Maps$" + conf.get("driver.then")).asSubclass(Mapper.class));
       FileOutputFormat.setOutputPath(next, new Path(out, "next"));
       next.waitForCompletion(true);
