@@ -30,6 +30,7 @@ IDENTITIES = {"", "org.apache.hadoop.mapreduce.Reducer", "org.apache.hadoop.mapr
 MIN_REPEATED_RECORDS = 20
 MIN_REPEATED_SHARE = 0.02
 MAX_OWN_REDUCERS = 4
+COLLECTOR = "mapreduce.job.map.output.collector.class"
 SHUFFLE_PLUGIN = "mapreduce.job.reduce.shuffle.consumer.plugin.class"
 TOO_MUCH_CODE = Objection(why=Why.OPAQUE, detail="the job's tasks reach more classes than can be inspected")
 
@@ -168,7 +169,12 @@ class Trials:
             counters["MAP_OUTPUT_BYTES"] + settings.RECORD_OVERHEAD_BYTES * counters["MAP_OUTPUT_RECORDS"]
         ) / len(self._pieces)
         share = min(0.8, max(0.0001, per_map / 5 / MB))
-        return {settings.SORT_MB: 1, settings.SPILL_SHARE: f"{share:.5f}", settings.SORT_FACTOR: 2}
+        return {
+            settings.SORT_MB: 1,
+            settings.SPILL_SHARE: f"{share:.5f}",
+            settings.SORT_FACTOR: 2,
+            COLLECTOR: "mradvisor.Paced",
+        }
 
     def _order(self) -> Objection | None:
         if not self._job.reducers:
