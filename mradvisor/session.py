@@ -154,7 +154,7 @@ class Session:
             say(line)
         notes = {settings.RUN_ID: self.run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
         fields: dict[str, object] = {
-            "xml": base64.urlsafe_b64encode(kept.read_bytes()),
+            "xml": base64.urlsafe_b64encode(xml.encode()),
             "group": [",".join(map(str, group)) for group in plan.groups],
             "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         }

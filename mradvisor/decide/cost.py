@@ -33,7 +33,6 @@ SPECULATION = 0.01
 
 class Forecast(Record, frozen=True):
     seconds: float
-    mb_seconds: float
     spill: Spill
 
 
@@ -101,9 +100,7 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
             maps, mean * crowd + LOCAL_TASK_SECONDS, longest * crowd + LOCAL_TASK_SECONDS, at_once, cluster.cores
         )
         seconds += LOCAL_JOB_SECONDS + min(OPTIMIZING_SECONDS / 2, longest) + maps_seconds
-        return Forecast(
-            seconds=seconds + reducers * (work.reducer_seconds + LOCAL_TASK_SECONDS), mb_seconds=0, spill=spill
-        )
+        return Forecast(seconds=seconds + reducers * (work.reducer_seconds + LOCAL_TASK_SECONDS), spill=spill)
 
     heartbeat = (QUICK_HEARTBEAT_MS if shape.quick_heartbeat else job.number(settings.HEARTBEAT, 1000)) / 1000
     seconds += heartbeat
@@ -112,7 +109,7 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
         quick = shape.lean_master and is_short(work_seconds)
         seconds += _task_seconds(work_seconds, quick=quick) - (QUICK_JVM_SECONDS if quick else JVM_SECONDS)
         seconds += (LEAN_MASTER_SECONDS if quick else MASTER_SECONDS) + (maps + reducers) * LOCAL_TASK_SECONDS * 1.5
-        return Forecast(seconds=seconds, mb_seconds=seconds * uber_mb(situation), spill=spill)
+        return Forecast(seconds=seconds, spill=spill)
 
     quick = shape.lean_maps and is_short(longest)
     mean, longest = (
@@ -141,13 +138,7 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
     seconds += (
         (LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS) + maps_seconds + reduce_seconds - head_start
     )
-    map_mb_seconds = min(maps, at_once) * maps_seconds * cluster.rounded_mb(job.container_mb("map"))
-    reducer_mb_seconds = (
-        reducers * (reduce_seconds + (maps_seconds if early else 0)) * reducer_mb(situation, shape, work)
-    )
-    return Forecast(
-        seconds=seconds, mb_seconds=seconds * situation.master_mb + map_mb_seconds + reducer_mb_seconds, spill=spill
-    )
+    return Forecast(seconds=seconds, spill=spill)
 
 
 def _spill(situation: Situation, shape: Shape, work: Work, running: int) -> Spill:
