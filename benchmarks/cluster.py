@@ -26,19 +26,29 @@ DAEMONS = {
     "resourcemanager": "org.apache.hadoop.yarn.server.resourcemanager.ResourceManager",
     "datanode": "org.apache.hadoop.hdfs.server.datanode.DataNode",
     "nodemanager": "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
+    "nodemanager2": "org.apache.hadoop.yarn.server.nodemanager.NodeManager",
     "history": "org.apache.hadoop.mapreduce.v2.hs.JobHistoryServer",
+}
+SECOND_NODE = {
+    "yarn.nodemanager.localizer.address": "127.0.0.1:18040",
+    "yarn.nodemanager.webapp.address": "127.0.0.1:18042",
+    "mapreduce.shuffle.port": "13563",
+    "yarn.nodemanager.local-dirs": "{}/data/second/local",
+    "yarn.nodemanager.log-dirs": "{}/data/second/containers",
 }
 NAMENODE_PORT, HISTORY_PORT = 19000, 10020
 
 
-def start(folder: Path, core_site: str = "", jvm_options: str = "", *, yarn: bool = True) -> Path:
+def start(folder: Path, site: dict | None = None, jvm_options: str = "", *, nodes: int = 1) -> Path:
     """Formats a new cluster in the folder, waits until it takes jobs, and returns its `hadoop` command.
 
-    `core_site` holds more <property> elements.
+    `site` holds more settings, which are made final. With no nodes, only HDFS runs. Two share the one's memory.
     """
     if _listens(NAMENODE_PORT):
         raise SystemExit(f"port {NAMENODE_PORT} is taken; stop the cluster that is running first")
-    home = _lay_out(folder.absolute(), core_site)
+    halves = {"yarn.nodemanager.resource.memory-mb": 4096} if nodes == 2 else {}
+    home = _lay_out(folder.absolute(), halves | (site or {}))
+    second = [f"-D{key}={value.format(home)}" for key, value in SECOND_NODE.items()]
     hadoop = home / "bin/hadoop"
     java_home = os.environ.get("JAVA_HOME") or str(Path(shutil.which("java") or "").resolve().parents[1])
     options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
@@ -47,16 +57,17 @@ def start(folder: Path, core_site: str = "", jvm_options: str = "", *, yarn: boo
     subprocess.run([hadoop, DAEMONS["namenode"], "-format"], env=env, check=True, capture_output=True)
     try:
         for name, main in DAEMONS.items():
-            if not yarn and "hdfs" not in main:
+            if (not nodes and "hdfs" not in main) or (name == "nodemanager2" and nodes < 2):
                 continue
             if name == "datanode":
                 _wait(lambda: _listens(NAMENODE_PORT), home)
             with (home / f"{name}.log").open("w") as log:
+                command = [hadoop, main, *(second if name == "nodemanager2" else [])]
                 daemon = subprocess.Popen(
-                    [hadoop, main], env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+                    command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
                 )
             (home / f"{name}.pid").write_text(str(daemon.pid))
-        _wait(lambda: _ready(yarn), home)
+        _wait(lambda: _ready(nodes), home)
     except BaseException:
         stop(folder)
         raise
@@ -77,15 +88,15 @@ def stop(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def running(folder: Path, core_site: str = "", jvm_options: str = "", *, yarn: bool = True) -> Iterator[Path]:
-    hadoop = start(folder, core_site, jvm_options, yarn=yarn)
+def running(folder: Path, site: dict | None = None, jvm_options: str = "", *, nodes: int = 1) -> Iterator[Path]:
+    hadoop = start(folder, site, jvm_options, nodes=nodes)
     try:
         yield hadoop
     finally:
         stop(folder)
 
 
-def _lay_out(folder: Path, core_site: str) -> Path:
+def _lay_out(folder: Path, site: dict) -> Path:
     template = embedded.install(HERE / "pins/cluster.txt", places.shipped("hadoop-conf") / "yarn").parents[1]
     home = folder / "cluster"
     shutil.rmtree(home, ignore_errors=True)
@@ -93,7 +104,10 @@ def _lay_out(folder: Path, core_site: str) -> Path:
     for site_file in home.glob("etc/hadoop/*.xml"):
         site_file.write_text(site_file.read_text().replace("@HOME@", str(home)).replace("@DATA@", str(home / "data")))
     core = home / "etc/hadoop/core-site.xml"
-    core.write_text(core.read_text().replace("</configuration>", f"{core_site}</configuration>"))
+    more = "".join(
+        f"<property><name>{k}</name><value>{v}</value><final>true</final></property>" for k, v in site.items()
+    )
+    core.write_text(core.read_text().replace("</configuration>", f"{more}</configuration>"))
     for pages in "hdfs", "datanode", "static":  # The HDFS jar has no web pages, and its servers insist on the folders.
         (home / "etc/hadoop/webapps" / pages).mkdir(parents=True)
     return home
@@ -116,15 +130,15 @@ def get(url: str) -> dict:
         return json.load(response)
 
 
-def _ready(yarn: bool) -> bool:
+def _ready(nodes: int) -> bool:
     def bean(port: int, name: str) -> dict:
         return get(f"http://127.0.0.1:{port}/jmx?qry=Hadoop:service={name}")["beans"][0]
 
     try:
         if not bean(19870, "NameNode,name=FSNamesystemState")["NumLiveDataNodes"]:
             return False
-        return not yarn or (
-            bean(8088, "ResourceManager,name=ClusterMetrics")["NumActiveNMs"] and _listens(HISTORY_PORT)
+        return not nodes or (
+            bean(8088, "ResourceManager,name=ClusterMetrics")["NumActiveNMs"] == nodes and _listens(HISTORY_PORT)
         )
     except (OSError, IndexError):
         return False

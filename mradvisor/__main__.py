@@ -7,7 +7,7 @@ from mradvisor import launch
 from mradvisor.hadoop import locate
 from mradvisor.model.errors import AdvisorError, cause, say
 
-OURS = {"advise", "report", "db", "demo", "doctor", "link", "unlink", "prebuild"}
+OURS = {"advise", "report", "runs", "pin", "db", "demo", "doctor", "link", "unlink", "prebuild"}
 OUR_FLAGS = {"-h", "--help", "--version", "--install-completion", "--show-completion"}
 # From hadoop_parse_args in Apache's hadoop-functions.sh.
 HADOOP_OPTIONS = {"--config", "--loglevel", "--daemon", "--hosts", "--hostnames"}

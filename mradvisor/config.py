@@ -20,6 +20,8 @@ from mradvisor.model.record import Record
 
 SITE_FILE = Path("/etc/mradvisor.toml")
 MAX_BYTES = 1 << 20
+# A 7,200 rpm disk's mean seek and half turn.
+SEEK_MS = {"flash": 0.0, "spinning": 12.5}
 
 
 class Choices(Record, frozen=True, forbid_unknown_fields=True):
@@ -38,9 +40,15 @@ class JobRule(Choices, frozen=True):
 class Workers(Record, frozen=True, forbid_unknown_fields=True):
     cores: Annotated[int, msgspec.Meta(ge=1)] | None = None
     disks: Literal["flash", "spinning"] | None = None
+    seek_ms: Annotated[float, msgspec.Meta(ge=0, le=1000)] | None = None
+
+    @property
+    def stated_seek_ms(self) -> float | None:
+        return SEEK_MS[self.disks] if self.disks and self.seek_ms is None else self.seek_ms
 
 
 class File(Choices, frozen=True):
+    shared_db: Annotated[str, msgspec.Meta(pattern="^/")] | None = None
     forbid: tuple[str, ...] = ()
     no_sample: tuple[str, ...] = ()
     bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)
@@ -94,7 +102,8 @@ class Config(Record, frozen=True):
             forbid=frozenset(name for file in self.files for name in file.forbid),
             bounds=bounds,
             worker_cores=next((file.workers.cores for file in self.files if file.workers.cores), None),
-            spinning_disks=next((file.workers.disks for file in self.files if file.workers.disks), None) == "spinning",
+            seek_ms=next((ms for file in self.files if (ms := file.workers.stated_seek_ms) is not None), None),
+            shared_db=next((file.shared_db for file in self.files if file.shared_db), None),
         )
 
 

@@ -4,16 +4,19 @@ import contextlib
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from mradvisor import config, launch
 from mradvisor.hadoop import describe, host, shim
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
-from mradvisor.model.advice import Run
+from mradvisor.model.advice import Advice, Run
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.policy import Probing
+from mradvisor.model.job import Job
+from mradvisor.model.policy import Policy, Probing
 from mradvisor.model.reasons import NoProbeError
 from mradvisor.probe import contain, scratch
 from mradvisor.session import Options, Session
@@ -45,16 +48,30 @@ class Driver(Channel):
         self._trusted = trusted
 
     def next(self, deadline: float | None = None) -> Message:
-        while (message := self.receive(deadline)).op in {*describe.READS, "cluster"}:
-            self.send(self._trusted.ask(message))
-        return message
+        return self.relay({*describe.READS, "cluster"}, self._trusted, deadline)
 
     def ask(self, message: Message) -> Message:
         self.send(message)
         return self.next()
 
 
+class Halted(NamedTuple):
+    """A driver that waits at its first submission."""
+
+    driver: Driver
+    job: Job
+    policy: Policy
+    advice: Advice
+    started_at: str
+
+
 def advise(hadoop: list[str], arguments: list[str], options: Options) -> Run:
+    with halted(hadoop, arguments, options) as at:
+        return Run(id=None, started_at=at.started_at, jobs=(at.advice,), note=NOTE)
+
+
+@contextlib.contextmanager
+def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterator[Halted]:
     if not Path(arguments[0]).is_file():
         launch.become([*hadoop, "jar", *arguments], launch.environment())
     if options.probing is Probing.AUTO:
@@ -78,15 +95,17 @@ def advise(hadoop: list[str], arguments: list[str], options: Options) -> Run:
             [*hadoop, "jar", *arguments], private, variables, pass_fds=driver.jvm_ends, stdout=sys.stderr.fileno()
         ) as process:
             driver.close_jvm_ends()
-            session = Session(driver, folder, loaded, options)
+            session = Session(driver, folder, loaded, options, arguments)
             try:
                 message = driver.next(time.monotonic() + DRIVER_SECONDS)
                 facts = message if message.all("framework") else trusted.ask(Message.of("cluster"))
-                advice, _ = session.advise(describe.job(message), facts, PROBE_SECONDS)
+                job = describe.job(message)
+                policy = session.policy(job)
+                advice, _ = session.advise(job, policy, facts, PROBE_SECONDS)
             except ClosedError:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(10)
                 raise DriverExitError(process.returncode or 0) from None
             except TimeoutError:
                 raise AdvisorError(f"the driver submitted no job in {DRIVER_SECONDS} s; use `mradvisor jar`") from None
-    return Run(id=None, started_at=session.started_at, jobs=(advice,), note=NOTE)
+            yield Halted(driver, job, policy, advice, session.started_at)

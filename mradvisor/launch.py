@@ -40,13 +40,15 @@ def jar(hadoop: list[str], arguments: list[str], options: dict[str, str | bool])
     variables = environment()
     try:
         if len(arguments) > 1 and Path(arguments[1]).is_file():  # Or else Hadoop has a message of its own to give.
-            variables = _start_advisor(hadoop, variables, options)
+            variables = _start_advisor(hadoop, arguments, variables, options)
     except Exception as error:
         say(f"not tuned: {cause(error)}")
     become([*hadoop, *arguments], variables)
 
 
-def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[str, str | bool]) -> dict[str, str]:
+def _start_advisor(
+    hadoop: list[str], arguments: list[str], variables: dict[str, str], options: dict[str, str | bool]
+) -> dict[str, str]:
     from mradvisor import config
     from mradvisor.hadoop import shim
     from mradvisor.hadoop.channel import Channel
@@ -61,7 +63,7 @@ def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[s
         try:
             os.setsid()  # Ctrl-C is for the job. The advisor ends when the driver's pipe does.
             if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
-                _advise(jvm, driver, folder, loaded, options)
+                _advise(jvm, driver, folder, loaded, options, arguments)
         except BaseException as error:
             say(f"not tuned: {cause(error)}")
         finally:
@@ -72,7 +74,9 @@ def _start_advisor(hadoop: list[str], variables: dict[str, str], options: dict[s
     return hooked
 
 
-def _advise(jvm: int, driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool]) -> None:
+def _advise(
+    jvm: int, driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool], arguments: list[str]
+) -> None:
     driver.close_jvm_ends()
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
@@ -85,7 +89,7 @@ def _advise(jvm: int, driver: "Channel", shim: Path, config: "Config", options: 
     if _starts_unhooked(jvm):
         say("not tuned: Hadoop's own scripts replace HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS; have them add to one")
         return
-    Session(driver, shim, config, msgspec.convert(options, Options)).serve()
+    Session(driver, shim, config, msgspec.convert(options, Options), arguments).serve()
 
 
 def _starts_unhooked(jvm: int) -> bool:

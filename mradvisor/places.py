@@ -20,6 +20,10 @@ def data() -> Path:
     return _folder("XDG_DATA_HOME", ".local/share")
 
 
+def run_folder(run_id: str) -> Path:
+    return data() / "runs" / run_id
+
+
 def cache() -> Path:
     """What can be made again: fetched jars, compiled shims, probes' scratch folders."""
     return _folder("XDG_CACHE_HOME", ".cache")

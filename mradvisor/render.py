@@ -10,13 +10,17 @@ from mradvisor.model.advice import Change
 
 
 @functools.cache
-def template() -> jinja2.Template:
-    loader = jinja2.FileSystemLoader(places.shipped("templates"))
+def template(name: str = "mapred-site.xml.j2") -> jinja2.Template:
     environment = jinja2.Environment(
-        loader=loader, autoescape=True, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined
+        loader=jinja2.FileSystemLoader(places.shipped("templates")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        undefined=jinja2.StrictUndefined,
     )
-    return environment.get_template("mapred-site.xml.j2")
+    return environment.get_template(name)
 
 
-def site_xml(changes: Sequence[Change], run_id: str) -> str:
+def site_xml(changes: Sequence[Change], run_id: str | None) -> str:
     return template().render(changes=changes, run_id=run_id)

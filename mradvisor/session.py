@@ -2,7 +2,10 @@
 
 import base64
 import contextlib
+import ctypes
 import datetime
+import functools
+import gc
 import os
 import secrets
 import sqlite3
@@ -17,23 +20,27 @@ from sqlite_utils import Database
 
 from mradvisor import pipeline, places, render
 from mradvisor.config import Config
-from mradvisor.hadoop import describe
+from mradvisor.hadoop import describe, ending, files, setup
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
 from mradvisor.model import settings
-from mradvisor.model.advice import Advice, Outcome, Plan
+from mradvisor.model.advice import Advice, Plan, Range
 from mradvisor.model.errors import AdvisorError, cause, say
 from mradvisor.model.job import Job
+from mradvisor.model.outcome import Outcome
 from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.reasons import NoProbeError, Why
-from mradvisor.model.record import MB, Record
+from mradvisor.model.record import Record
 from mradvisor.probe import contain, scratch
 from mradvisor.probe.fingerprint import fingerprint
+from mradvisor.probe.jvm import cache_files
 from mradvisor.report import lines
 from mradvisor.store import database, runs
 
 # A command, chains included, is held up for no longer than this; its probes must end some seconds sooner.
 HOLD_SECONDS, PROBES_SECONDS, MIN_PROBE_SECONDS = 29, 25, 6
+# Finding each one's size is a call to the NameNode.
+MAX_CACHE_FILES = 30
 
 
 class Options(Record, frozen=True):
@@ -49,22 +56,38 @@ class Followed:
     began: float
 
 
+def application(plan: Plan, run_id: str) -> Message:
+    """What has the shim apply a plan to the live job."""
+    notes = {settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
+    fields: dict[str, object] = {
+        "xml": base64.urlsafe_b64encode(render.site_xml(plan.settings, run_id).encode()),
+        "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
+        **{f"range.{name}": [getattr(each, name) for each in plan.ranges] for name in Range.__struct_fields__},
+    }
+    return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
+
+
+def _give_memory_back() -> None:
+    """We only wait from here on, and glibc would keep what the probe used."""
+    gc.collect()
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 class Session:
-    def __init__(self, driver: Channel, shim: Path, config: Config, options: Options) -> None:
+    def __init__(self, driver: Channel, shim: Path, config: Config, options: Options, arguments: list[str]) -> None:
         self._driver, self._shim, self._config, self._options = driver, shim, config, options
+        self._arguments = arguments
         now = datetime.datetime.now().astimezone()
         self.run_id, self.started_at = f"{now:%Y%m%d-%H%M%S}-{secrets.token_hex(3)}", now.isoformat(timespec="seconds")
         self._followed: dict[str, Followed] = {}
         self._seen: set[str] = set()
         self._held_seconds = 0.0
         self._jobs = 0
-        self._db: Database | None = None
 
-    @property
+    @functools.cached_property
     def db(self) -> Database:
-        if self._db is None:
-            self._db = database.connect()
-        return self._db
+        return database.connect()
 
     def serve(self) -> None:
         """Until the driver ends. Whatever goes wrong here, the driver gets an answer and its job runs."""
@@ -88,6 +111,8 @@ class Session:
                         known = database.unusable(error) if isinstance(error, sqlite3.Error) else error
                         say(f"not tuned: {cause(known)}")
                 self._driver.send(answer)
+                if message.op == "submitted":
+                    _give_memory_back()
 
     @contextlib.contextmanager
     def _holding(self) -> Iterator[None]:
@@ -105,8 +130,7 @@ class Session:
         options = self._options
         return self._config.policy(job, allow_layout=options.allow_layout, allow_uncontained=options.allow_uncontained)
 
-    def advise(self, job: Job, facts: Message, probe_seconds: float) -> tuple[Advice, Plan]:
-        policy = self.policy(job)
+    def advise(self, job: Job, policy: Policy, facts: Message, probe_seconds: float) -> tuple[Advice, Plan]:
         deadline = time.monotonic() + probe_seconds
 
         def probe() -> Profile:
@@ -127,38 +151,30 @@ class Session:
                 cut_short = failed.objection.why is Why.DEADLINE and probe_seconds < PROBES_SECONDS - MIN_PROBE_SECONDS
                 raise out_of_time if cut_short else failed from None
 
-        identity, probing = fingerprint(job, self._read_head), self._options.probing
+        identity, probing = fingerprint(job, functools.partial(files.read, self._driver)), self._options.probing
         if probing is Probing.ALWAYS and identity in self._seen:
             probing = Probing.AUTO  # The iterations of a loop share one probe, even a forced one.
         self._seen.add(identity)
-        return pipeline.advise(self.db, job, identity, describe.cluster(facts, policy), policy, probing, probe)
-
-    def _read_head(self, uri: str) -> bytes:
-        return self._driver.ask(Message.of("read", {"path": uri, "offset": 0, "length": MB})).data("data") or b""
+        advice, plan = pipeline.advise(self.db, job, identity, describe.cluster(facts, policy), policy, probing, probe)
+        cache_bytes = sum(files.length(self._driver, file.uri) or 0 for file in cache_files(job)[:MAX_CACHE_FILES])
+        return replace(advice, setup=setup.of(job, self._arguments, cache_bytes)), plan
 
     def _tune(self, message: Message) -> Message | None:
         job = describe.job(message)
         policy = self.policy(job)
         if policy.mode is Mode.OFF:
             return None
-        advice, plan = self.advise(job, message, PROBES_SECONDS - self._held_seconds)
+        advice, plan = self.advise(job, policy, message, PROBES_SECONDS - self._held_seconds)
         self._jobs += 1
-        xml = render.site_xml(plan.settings, self.run_id)
-        kept = places.data() / "runs" / self.run_id / str(self._jobs) / "mapred-site.xml"
+        kept = places.run_folder(self.run_id) / str(self._jobs) / "mapred-site.xml"
         kept.parent.mkdir(parents=True)
-        kept.write_text(xml, encoding="utf-8")
+        kept.write_text(render.site_xml(plan.settings, self.run_id), encoding="utf-8")
         advice = replace(advice, rendered_file=str(kept), outcome=Outcome(job_id=message.text("id")))
         row = runs.save(self.db, self.run_id, self.started_at, advice)
         self._followed[message.text("id")] = Followed(row, advice, time.monotonic())
         for line in lines.before_launch(advice, self.run_id):
             say(line)
-        notes = {settings.RUN_ID: self.run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
-        fields: dict[str, object] = {
-            "xml": base64.urlsafe_b64encode(xml.encode()),
-            "group": [",".join(map(str, group)) for group in plan.groups],
-            "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
-        }
-        return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
+        return application(plan, self.run_id)
 
     def _submitted(self, followed: Followed, report: Message) -> None:
         """Checks the submitted job's own configuration and map count against the plan."""
@@ -169,20 +185,18 @@ class Session:
             not_taken.append(settings.MIN_SPLIT)
         if not_taken:
             say(f"the submitted job lacks {', '.join(not_taken)}")
-        self._record(followed, state="SUBMITTED", maps=maps, not_taken=tuple(not_taken))
+        self._record(
+            followed, Outcome(state="SUBMITTED", job_id=report.text("id"), maps=maps, not_taken=tuple(not_taken))
+        )
 
     def _ended(self, followed: Followed, report: Message) -> None:
-        seconds = round(time.monotonic() - followed.began, 2)
-        self._record(
-            followed,
-            state=report.text("state"),
-            seconds=seconds,
-            counters=describe.counters(report),
-            uber=report.all("uber") == ["true"],
-        )
+        submitted = followed.advice.outcome or Outcome()
+        outcome = ending.from_shim(report, time.monotonic() - followed.began)
+        outcome = replace(outcome, maps=submitted.maps, not_taken=submitted.not_taken)
+        self._record(followed, pipeline.with_saving(self.db, followed.advice, outcome))
         del self._followed[report.text("id")]
         pipeline.learn(self.db, followed.advice)
 
-    def _record(self, followed: Followed, **outcome: object) -> None:
-        followed.advice = replace(followed.advice, outcome=replace(followed.advice.outcome or Outcome(), **outcome))
+    def _record(self, followed: Followed, outcome: Outcome) -> None:
+        followed.advice = replace(followed.advice, outcome=outcome)
         runs.save(self.db, self.run_id, self.started_at, followed.advice, followed.row)

@@ -46,6 +46,10 @@ def held_back(job):
     return {why for why in left_alone(job).values() if why not in ("user-set", "layout")}
 
 
+def findings(job):
+    return {each["rule"]: each for each in job["findings"]}
+
+
 def our_lines(done):
     return [line for line in done.stderr.splitlines() if line.startswith("mradvisor:")]
 
@@ -86,8 +90,20 @@ class Gateway:
     def ours(self, *words, **options):
         return self.run(*MRADVISOR, *words, **options)
 
-    def report(self):
-        return json.loads(self.ours("report", "--json").stdout)["jobs"]
+    def json(self, *words):
+        return json.loads(self.ours(*words, "--json").stdout)
+
+    def report(self, *words):
+        return self.json("report", *words)["jobs"]
+
+    def names(self):
+        return [each["name"] for each in self.json("db", "list")]
+
+    def refusal(self, *words):
+        """The one line of an error of ours."""
+        done = self.ours(*words, check=False)
+        assert (done.returncode, len(done.stderr.splitlines())) == (1, 1), done.stderr
+        return done.stderr
 
     def advise(self, *words):
         return json.loads(self.ours("advise", "--json", *words).stdout)["jobs"][0]

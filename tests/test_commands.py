@@ -2,7 +2,6 @@
 
 import hashlib
 import http.server
-import json
 import shutil
 import sqlite3
 import subprocess
@@ -14,19 +13,17 @@ import pytest
 import typer.main
 
 from benchmarks import workloads
+from mradvisor import findings
 from mradvisor.__main__ import OURS
 from mradvisor.cli.app import app
 from mradvisor.hadoop import fetch
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reasons import Why
-from tests.harness import changed
+from tests.harness import MRADVISOR, changed
+from tests.records import REFERENCES
 
 ROOT = Path(__file__).parent.parent
-
-
-def names(gateway):
-    return [each["name"] for each in json.loads(gateway.ours("db", "list", "--json").stdout)]
 
 
 def test_a_new_install_matches_exim_on_other_data(gateway, hadoop):
@@ -36,23 +33,6 @@ def test_a_new_install_matches_exim_on_other_data(gateway, hadoop):
     assert advice["predicted_seconds"] > 0
     assert 0 <= advice["spill"]["interfered_share"] <= 1
     assert {"name", "before", "after", "reason"} <= advice["settings"][0].keys()
-
-
-def test_references_are_added_matched_shown_and_removed(gateway, jar, text):
-    assert names(gateway) == ["exim", "terasort", "wordcount"]
-    name, words = "[red]it's; --", (jar, "Driver", "Plain", "Sum", "Sum", text, "out")
-    gateway.ours("db", "add", name, *words)
-    assert not (gateway.folder / "out").exists()
-    assert name in gateway.ours("db", "list").stdout
-    assert "4 x 64 KB" in gateway.ours("db", "show", name).stdout
-    assert gateway.advise("--probe", "always", *words)["match"]["reference"] == name
-    assert "--replace" in gateway.ours("db", "add", name, *words, check=False).stderr
-
-    for gone in name, "exim":
-        gateway.ours("db", "remove", gone)
-    with sqlite3.connect(gateway.data / "mradvisor.db") as db:  # As after an upgrade that ships other references.
-        db.execute("update meta set value = '' where key = 'shipped'")
-    assert names(gateway) == ["terasort", "wordcount"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +45,7 @@ def test_our_own_errors_are_one_line(gateway, words):
 
 def test_doctor_says_what_it_found_and_how_to_fix_the_rest(gateway):
     found = gateway.ours("doctor").stdout
-    assert all(fact in found for fact in ("Hadoop 3.4.3 on Java", "local mode", "3 references"))
+    assert all(fact in found for fact in ("Hadoop 3.4.3 on Java", "local mode", "12 references"))
     broken = gateway.ours("doctor", env=gateway.env | {"MRADVISOR_HADOOP": "/absent"}, check=False)
     assert broken.returncode == 1
     assert "point it at" in broken.stdout
@@ -78,7 +58,11 @@ def test_a_database_of_the_first_format_opens_whole(gateway):
     [job] = gateway.report()
     assert job["outcome"]["state"] == "SUCCEEDED"
     assert settings.MIN_SPLIT in changed(job)
-    assert names(gateway) == ["mine", "terasort", "wordcount"]
+    assert set(gateway.names()) == REFERENCES.keys() - {"exim"} | {"mine"}
+    [listed] = gateway.json("runs")
+    assert (listed["name"], listed["seconds"]) == (job["name"], job["outcome"]["seconds"])
+    assert gateway.ours("report", "--html", "page.html").stdout
+    assert "--untuned" in gateway.ours("pin", listed["run"], check=False).stderr
 
 
 @pytest.fixture
@@ -127,7 +111,7 @@ def test_a_built_wheel_runs_the_demo_and_then_serves_a_host_with_no_compiler(gat
 
 def test_the_docs_list_every_command_setting_and_reason():
     commands = typer.main.get_command(app).commands
-    assert commands.keys() == OURS
+    assert commands.keys() == OURS | {"jar"}
     manual = (ROOT / "docs/commands.md").read_text()
     assert [
         name
@@ -135,4 +119,24 @@ def test_the_docs_list_every_command_setting_and_reason():
         if f"mradvisor {name}" not in manual
     ] == []
     assert [name for name in settings.TUNABLE if f"`{name}`" not in (ROOT / "docs/settings.md").read_text()] == []
+    rules = [rule.__name__.rpartition(".")[2].replace("_", "-") for rule in findings.RULES]
+    assert [rule for rule in rules if f"`{rule}`" not in (ROOT / "docs/advice.md").read_text()] == []
     assert [why for why in Why if f"`{why}`" not in (ROOT / "docs/reasons.md").read_text()] == []
+
+
+def test_bash_completes_commands_and_references(gateway):
+    (gateway.folder / "mradvisor").write_text(f'#!/bin/sh\nexec {" ".join(MRADVISOR)} "$@"\n')
+    (gateway.folder / "mradvisor").chmod(0o755)
+    gateway.env["PATH"] = f"{gateway.folder}:{gateway.env['PATH']}"
+
+    def completions(*words):
+        script = f"""
+            eval "$(mradvisor --show-completion)"
+            COMP_WORDS=(mradvisor {" ".join(words)}) COMP_CWORD={len(words)}
+            _mradvisor_completion mradvisor; echo "${{COMPREPLY[@]}}"
+        """
+        return gateway.run("bash", "-c", script).stdout.split()
+
+    assert completions("j") == ["jar"]
+    assert completions("db", "re") == ["rename", "retire", "restore", "remove"]
+    assert completions("db", "show", "wo") == ["wordcount"]

@@ -150,6 +150,10 @@ def processes_using(folder):
     return found
 
 
+def parent(pid):
+    return int(Path(f"/proc/{pid}/stat").read_text().split()[3])
+
+
 def wait_until(condition):
     deadline = time.monotonic() + 60
     while not (result := condition()):
@@ -180,7 +184,7 @@ def hanging_probe(gateway, jar, text):
     with subprocess.Popen(command, cwd=gateway.folder, env=gateway.env, text=True, **options) as process:
         wait_until(lambda: list(gateway.scratch.glob("*/local")))
         [probe] = processes_using(gateway.scratch)
-        yield process, int(Path(f"/proc/{probe}/stat").read_text().split()[3])
+        yield process, parent(probe)
 
 
 @pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
@@ -205,6 +209,32 @@ def test_if_the_advisor_is_killed_the_job_runs_and_the_next_run_removes_the_samp
     assert list(gateway.scratch.iterdir())
     gateway.ours("jar", jar, "Driver", "Plain", "Sum", "Sum", text, "next")
     assert not list(gateway.scratch.iterdir())
+
+
+def test_if_the_advisor_is_killed_a_hung_script_of_the_probe_ends_too(gateway, streaming, text):
+    script = gateway.folder / "hang.sh"
+    script.write_text('[ -z "$MRADVISOR_SCRATCH" ] || { touch "$TMPDIR/hung"; sleep 600; }\nexec cat\n')
+    words = "--probe", "always", "jar", streaming, "-mapper", f"sh {script}", "-input", text, "-output", "out"
+    with subprocess.Popen([*MRADVISOR, *words], cwd=gateway.folder, env=gateway.env) as process:
+        wait_until(lambda: list(gateway.scratch.glob("*/tmp/hung")))
+        os.kill(parent(os.getpgid(processes_using(gateway.scratch)[0])), signal.SIGKILL)
+    assert process.returncode == 0
+    wait_until(lambda: not processes_using(gateway.scratch))
+    gateway.ours("jar", streaming, "-input", script, "-output", "sweeps")
+
+
+def test_while_a_probed_job_runs_the_advisor_holds_under_50_mb(gateway, jar, text):
+    release = gateway.folder / "release"
+    words = "--probe", "always", "jar", jar, "Driver", f"-Ddriver.until={release}", "InHouse", "Sum", "Sum", text, "out"
+    with subprocess.Popen([*MRADVISOR, *words], cwd=gateway.folder, env=gateway.env) as process:
+        try:
+            wait_until((gateway.folder / "out/_SUCCESS").exists)
+            statuses = [Path(f"/proc/{pid}/status").read_text() for pid in processes_using(gateway.folder / "data")]
+        finally:
+            release.touch()
+    [advisor] = [status for status in statuses if "python" in status.splitlines()[0]]
+    assert int(advisor.partition("VmRSS:")[2].split()[0]) < 50 * 1024
+    assert (process.returncode, gateway.report()[0]["probe"]["ran"]) == (0, True)
 
 
 def test_a_job_that_finds_no_slot_launches_at_once(gateway, jar, text):

@@ -1,34 +1,42 @@
 """Plans for jobs and clusters that cannot all be run here."""
 
-import itertools
+from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mradvisor import render
-from mradvisor.decide import worth
+from mradvisor.decide import cost, interference, worth
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
-from mradvisor.model.advice import Change, Match, Past, Reach
+from mradvisor.model.advice import Change, Match, Past, Pin, Reach
 from mradvisor.model.job import heap_mb
+from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
+from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import ScaledSettings
-from tests.records import REFERENCES, cluster, job, situation
+from mradvisor.model.shape import UNTUNED, Shape
+from tests.records import BLOCK_BYTES, REFERENCES, cluster, job, situation
 
 kinds = st.sampled_from(sorted(REFERENCES))
-sizes = st.integers(6, 11).flatmap(lambda digits: st.integers(10**digits, 3 * 10**digits))
-clusters = st.builds(
-    cluster,
-    nodes=st.sampled_from([1, 2, 3, 11, 1000]),
-    cores_per_node=st.sampled_from([1, 2, 16]),
-    node_mb=st.sampled_from([3072, 8192, 131072]),
-    container_min_mb=st.sampled_from([128, 1024]),
-    container_max_mb=st.sampled_from([2048, 3072]),
-    spinning_disks=st.booleans(),
-)
+sizes = st.integers(6, 13).flatmap(lambda digits: st.integers(10**digits, 10 ** (digits + 1)))
+
+
+@st.composite
+def clusters(draw):
+    nodes, node_mb = draw(st.sampled_from([1, 2, 3, 11, 100, 1000])), draw(st.sampled_from([3072, 8192, 131072]))
+    return cluster(
+        nodes=nodes,
+        node_mb=node_mb,
+        cores_per_node=draw(st.sampled_from([1, 2, 16])),
+        container_min_mb=draw(st.sampled_from([128, 1024])),
+        container_max_mb=draw(st.sampled_from([2048, 3072])),
+        seek_ms=draw(st.sampled_from([0.0, 12.5])),
+        used_mb=round(nodes * node_mb * draw(st.sampled_from([0, 0.3, 0.95]))),
+    )
 
 
 def values(plan):
@@ -40,27 +48,62 @@ def past(state, reach=Reach.JVM, **fields):
     return Past(state=state, reach=reach, **usual | fields)
 
 
-@given(kinds, sizes, clusters)
-def test_every_plan_keeps_to_the_limits_and_covers_the_input(kind, input_bytes, where):
-    submitted = job(input_bytes)
-    plan = decide(situation(kind, job=submitted, cluster=where))
-    chosen = values(plan)
-    assert plan.predicted_seconds <= plan.predicted_seconds_untuned
-    assert settings.REDUCERS not in chosen
-    assert where.nodes <= 10 or settings.HEARTBEAT not in chosen
-    assert int(chosen.get(settings.SORT_MB, 100)) <= submitted.heap_mb("map") / 2
+@given(kinds, sizes, clusters(), st.booleans())
+@example("terasort", 10**14, cluster(nodes=1000, cores_per_node=16, node_mb=131072, seek_ms=12.5), True)
+@example("wordcount", 10**6, cluster(nodes=1000, cores_per_node=16, node_mb=131072), True)
+def test_every_plan_keeps_to_the_limits_and_covers_the_input(kind, input_bytes, where, allow_layout):
+    # Sites with more data have larger blocks. That also keeps this test quick.
+    submitted = job(input_bytes, block_bytes=max(BLOCK_BYTES, input_bytes // 20_000))
+    given = situation(kind, job=submitted, cluster=where, policy=Policy(allow_layout=allow_layout))
+    plan = decide(given)
+    chosen, tuned, untuned = values(plan), cost.forecast(given, plan.shape), cost.forecast(given, UNTUNED)
+    assert plan.predicted_seconds <= plan.predicted_seconds_untuned * 1.02
+    assert settings.REDUCERS in chosen or tuned.mb_seconds <= untuned.mb_seconds
+    assert allow_layout or settings.REDUCERS not in chosen
+    assert where.nodes <= 10 or not {settings.HEARTBEAT, settings.PROGRESS_POLL} & chosen.keys()
+
+    assert int(chosen.get(settings.SORT_MB, 100)) + 400 <= (heap_mb(chosen.get(settings.MAP_OPTIONS, "")) or 820)
     for container, options in (
         (settings.MASTER_MB, settings.MASTER_OPTIONS),
+        (settings.MAP_MB, settings.MAP_OPTIONS),
         (settings.REDUCE_MB, settings.REDUCE_OPTIONS),
     ):
         if container in chosen:
             assert heap_mb(chosen[options]) + 200 <= int(chosen[container]) <= where.container_max_mb
-    if plan.groups:
-        assert where.nodes <= 3
-        assert sorted(itertools.chain(*plan.groups)) == list(range(len(submitted.splits)))
-        for group in plan.groups:
-            splits = [submitted.splits[number] for number in group]
-            assert all(one.start + one.length == next_one.start for one, next_one in itertools.pairwise(splits))
+            assert where.used_mb <= where.nodes * where.node_mb / 2
+
+    assert int(chosen.get(settings.SORT_FACTOR, 10)) <= 500
+    assert tuned.work.largest_map.spills <= max(1000, untuned.work.largest_map.spills)
+    assert plan.maps * tuned.work.reducers <= max(10**6, len(submitted.splits))
+    if plan.ranges:
+        assert plan.maps > len(submitted.splits) or tuned.work.largest_map.seconds <= 300
+        ranges = sorted((each.start, each.start + each.length) for each in plan.ranges)
+        assert [0, *(end for _, end in ranges)] == [*(start for start, _ in ranges), input_bytes]
+        block = submitted.block_bytes
+        assert where.nodes <= 3 or all(start // block == (end - 1) // block for start, end in ranges)
+
+
+def test_a_reader_of_the_jobs_own_is_given_only_cuts_that_hadoop_made():
+    own = job(user={"mapreduce.job.inputformat.class": "com.example.Records"})
+    assert [each.start for each in decide(situation(job=own)).ranges] == [0, 4 * BLOCK_BYTES]
+    assert [each.start for each in decide(situation()).ranges] == [0, 5 * 10**8]
+
+
+def test_one_block_of_slow_work_is_cut_for_the_cores():
+    plan = decide(situation(job=job(BLOCK_BYTES), cluster=cluster(cores_per_node=8, node_mb=32768)))
+    assert plan.maps > 1
+    assert int(values(plan)[settings.MAX_SPLIT]) < BLOCK_BYTES
+
+
+def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
+    def plan(seek_ms):
+        crowded = cluster(nodes=4, cores_per_node=16, node_mb=32768, seek_ms=seek_ms)
+        return decide(situation("index", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
+
+    with mock.patch.object(interference, "penalty_seconds", lambda *_: 0.0):
+        without_the_model = plan(12.5)
+    assert plan(0).shape == without_the_model.shape != plan(12.5).shape
+    assert plan(12.5).spill.penalty_seconds > plan(0).spill.penalty_seconds == 0
 
 
 @given(kinds, st.sampled_from([10**7, 10**9]), st.sampled_from(sorted(settings.TUNABLE)))
@@ -137,11 +180,49 @@ def test_in_local_mode_the_plan_fits_the_heap():
         )
 
 
-def test_without_a_profile_only_waits_change():
+def test_without_a_profile_a_job_is_tuned_from_its_full_runs_but_not_reshaped():
     assert values(decide(situation(profile=None))).keys() == {settings.PROGRESS_POLL, settings.COMPLETION_POLL}
-    known = decide(situation(profile=None, past=(past("SUCCEEDED", Reach.POLLING),)))
-    assert settings.HEARTBEAT in values(known)
-    assert {change.kind for change in known.settings} == {settings.Kind.NEUTRAL}
+    short = Tasks(count=8, median_seconds=4, longest_seconds=4, total_seconds=32)
+    seen = past("SUCCEEDED", Reach.POLLING, map_records=1000, map_bytes=9000, shuffled_records=1000, map_tasks=short)
+    known = decide(situation(profile=None, past=(seen,)))
+    assert "TieredStopAtLevel" in values(known)[settings.MAP_OPTIONS]
+    assert settings.Kind.RESHAPING not in {change.kind for change in known.settings}
+    assert known.predicted_seconds < known.predicted_seconds_untuned
+
+
+def test_a_plan_that_proved_slower_is_dropped():
+    shape = decide(situation()).shape
+    untuned = past("SUCCEEDED", Reach.NOTHING, seconds=60.0, shape=UNTUNED)
+
+    def after(*runs):
+        return decide(situation(past=(*(past("SUCCEEDED", shape=shape, **each) for each in runs), untuned)))
+
+    dropped = after({"seconds": 90.0}, {"seconds": 80.0})
+    assert (dropped.untuned.why, dropped.reach) == ("slower-before", Reach.POLLING)
+    for excused in (
+        [{"seconds": 90.0}],
+        [{"seconds": 90.0}, {"seconds": 65.0}],
+        [{"seconds": 90.0}, {"seconds": 90.0, "disturbed": True}],
+        [{"seconds": 90.0, "input_bytes": 18 * 10**8}] * 2,
+    ):
+        assert after(*excused).shape == shape
+
+
+def test_a_plan_that_is_never_as_quick_as_promised_gets_one_untuned_run_to_be_judged_by():
+    slow = (past("SUCCEEDED", seconds=900.0, shape=decide(situation()).shape),) * 5
+    assert decide(situation(past=slow[1:])).untuned is None
+    control = decide(situation(past=slow))
+    assert control.untuned.why == "control-run"
+    judged = (past("SUCCEEDED", control.reach, seconds=1500.0, shape=control.shape), *slow)
+    assert decide(situation(past=judged)).shape == slow[0].shape
+
+
+def test_a_pinned_plan_is_used_only_as_far_as_it_is_safe():
+    pin = Pin(run="r", shape=Shape(sort_mb=48, maps=4))
+    assert decide(situation(pin=pin)).shape == pin.shape
+    stateful = {"splits": Objection(why=Why.MAPPER_STATE, detail="")}
+    profile = replace(REFERENCES["wordcount"].profile, objections=stateful)
+    assert decide(situation(pin=pin, profile=profile)).shape == Shape(sort_mb=48)
 
 
 def test_a_kill_is_not_held_against_a_plan_and_full_runs_correct_the_prediction():

@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
+from benchmarks import inputs
 from benchmarks.workloads import JOBS
 from tests.harness import MIN_SPLIT, THREADS, changed, held_back, left_alone, our_lines
 
@@ -74,14 +77,16 @@ def test_an_old_api_job_with_no_tool_runner(gateway, jar, text):
     assert job["outcome"]["maps"] < job["maps_before"]
 
 
-def test_an_in_house_counter(gateway, jar, text):
-    [job] = gateway.compare(jar, "Driver", "InHouse", "Sum", "Sum", text, "OUT")
+@pytest.mark.parametrize("mapper", ["InHouse", "Parsed"])
+def test_an_in_house_counter(gateway, jar, text, mapper):
+    [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT")
     assert not held_back(job)
     assert {MIN_SPLIT, THREADS} <= changed(job).keys()
 
 
-def test_the_iterations_of_k_means_share_a_probe(gateway, jar, text):
-    jobs = gateway.compare(jar, "KMeans", "-Dkmeans.iterations=3", text, "OUT")
+def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
+    inputs.points(gateway.folder, 2_000_000, seed=1)
+    jobs = gateway.compare(jar, "KMeans", "-Dkmeans.iterations=3", "points", "OUT")
     assert [job["probe"]["ran"] for job in jobs] == [True, False, False]
     assert all(MIN_SPLIT in changed(job) and not held_back(job) for job in jobs)
 

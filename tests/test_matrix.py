@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -12,13 +14,14 @@ import pytest
 from benchmarks import cluster
 from mradvisor import places
 from mradvisor.hadoop import embedded
-from tests.harness import MIN_SPLIT, THREADS, Gateway, changed, held_back, left_alone, site_xml
+from tests.harness import MIN_SPLIT, THREADS, UBER, Gateway, changed, held_back, left_alone
 
 pytestmark = pytest.mark.matrix
 PINS = {version: cluster.HERE / f"pins/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
 PINS["3.4.3"] = embedded.HERE / "pins/client.txt"
 SUPPORTED = [("2.10.2", 8), ("3.3.6", 8), ("3.3.6", 11), ("3.3.6", 17), ("3.4.3", 8), ("3.4.3", 17), ("3.4.3", 25)]
 SUPPORTED += [("3.5.0", 17), ("3.5.0", 21), ("3.5.0", 25)]
+SYSTEM_PYTHON = "/usr/bin/python3.11"
 
 
 def java_home(major):
@@ -83,8 +86,7 @@ def test_kerberized_hdfs_from_a_ticket_cache_and_from_a_keytab(kdc, tmp_path, ca
     site |= {"dfs.web.authentication.kerberos.principal": "HTTP/localhost@TEST", "dfs.permissions.enabled": "false"}
     site |= {"dfs.block.access.token.enable": "true", "ignore.secure.ports.for.testing": "true"}
     site |= {"mapreduce.framework.name": "local", "dfs.blocksize": 1 << 20}
-    properties = re.sub(r"</?configuration[^>]*>", "", site_xml(site, final=site))
-    with cluster.running(tmp_path, properties, krb5, yarn=False) as hadoop:
+    with cluster.running(tmp_path, site, krb5, nodes=0) as hadoop:
         gateway = Gateway(hadoop, tmp_path, cache, local=False)
         gateway.env |= kdc | {"HADOOP_CLIENT_OPTS": krb5}
         assert gateway.plain("fs", "-ls", "/", check=False).returncode
@@ -103,6 +105,52 @@ def test_kerberized_hdfs_from_a_ticket_cache_and_from_a_keytab(kdc, tmp_path, ca
         [job] = gateway.report()
         assert (job["probe"]["ran"], job["outcome"]["state"]) == (True, "SUCCEEDED")
         assert THREADS in changed(job)
+
+
+def test_a_small_scheduler_maximum_and_the_virtual_memory_check(tmp_path, cache, jar, text):
+    site = {"yarn.scheduler.maximum-allocation-mb": 1536, "yarn.nodemanager.vmem-check-enabled": "true"}
+    with cluster.running(tmp_path, site) as hadoop:
+        gateway = Gateway(hadoop, tmp_path, cache, local=False)
+        gateway.plain("fs", "-put", text, "/text")
+        words = jar, "Driver", "-Dmapreduce.reduce.speculative=false", "Plain", "Sum", "Sum", "/text", "OUT"
+        roomy_uber = [f"{UBER}=true", "yarn.app.mapreduce.am.resource.mb=2560"]
+        for careless in roomy_uber, ["mapreduce.map.java.opts=-Xmx8g", "mapreduce.map.memory.mb=1024"]:
+            [job] = gateway.compare(*words, careless=careless)
+            assert job["cluster"]["container_max_mb"] == 1536
+            assert job["probe"]["sets"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0 or not Path(SYSTEM_PYTHON).exists(), reason="it becomes another user")
+def test_a_read_only_install_serves_another_user_with_no_compiler_and_no_network(hadoop, jar, text):
+    with tempfile.TemporaryDirectory() as name:
+        top = Path(name)
+        installed = [sys.executable, "-m", "pip", "install", "-q", "--target", top / "site", cluster.HERE.parent]
+        subprocess.run(installed, check=True)
+        for source in jar, text:
+            shutil.copy(source, top)
+        shutil.copytree(hadoop.parents[1], top / "hadoop")
+        (top / "bin").mkdir()
+        for tool in "java", "bash", "chmod", "ls", "stat":
+            (top / "bin" / tool).symlink_to(Path(shutil.which(tool)).resolve())
+        variables = {"PYTHONPATH": f"{top}/site", "MRADVISOR_HADOOP": f"{top}/hadoop/bin/hadoop", "HOME": f"{top}/home"}
+        ours = [SYSTEM_PYTHON, "-P", "-m", "mradvisor"]
+        subprocess.run([*ours, "prebuild"], env=variables | {"PATH": os.environ["PATH"]}, check=True)
+        subprocess.run(["chmod", "-R", "a+rX,go-w", top], check=True)
+        (top / "home").mkdir()
+        shutil.chown(top / "home", "nobody")
+        private = [f"-D{key}={top}/home/tmp" for key in ("hadoop.tmp.dir", "mapreduce.jobtracker.staging.root.dir")]
+        words = [top / jar.name, "Driver", *private, "Plain", "Sum", "Sum", top / "text", "out"]
+        done = subprocess.run(
+            [*ours, "--probe", "always", "jar", *words],
+            env=variables | {"PATH": f"{top}/bin", "MRADVISOR_MAVEN_URL": "file:///nowhere"},
+            user="nobody",
+            cwd=top / "home",
+            capture_output=True,
+            text=True,
+        )
+        assert done.returncode == 0, done.stderr
+        assert re.search("probed in .* settings changed", done.stderr, re.DOTALL)
+        assert (top / "home/out/_SUCCESS").exists()
 
 
 MRJOB = """

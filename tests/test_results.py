@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -11,12 +12,37 @@ from tests.harness import MIN_SPLIT, SORT_MB, THREADS, changed, held_back, left_
 MERGED = [f"{MIN_SPLIT}=1000000"]
 MANY_SPILLS = [f"{SORT_MB}=1", "mapreduce.map.sort.spill.percent=0.01"]
 TWO_REDUCERS = ["mapreduce.job.reduces=2"]
+COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"]
 
 
-@pytest.mark.parametrize("mapper", ["Header", "Limit", "RareState", "Previous", "TaskNumber", "Cleanup", "Distinct"])
+@pytest.mark.parametrize(
+    "mapper",
+    ["Header", "Limit", "RareState", "RareArray", "RareHelper", "Previous", "TaskNumber", "Cleanup", "Distinct"],
+)
 def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
     [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT", careless=MERGED)
     assert left_alone(job)[MIN_SPLIT] == "mapper-state"
+
+
+def test_a_streaming_mapper_with_state_keeps_its_splits(gateway, streaming, text):
+    words = "-mapper", "sed 1d", "-reducer", "wc -l", "-input", text, "-output", "OUT"
+    [job] = gateway.compare(streaming, "-Dmapreduce.job.name=no header", *words, careless=MERGED)
+    assert left_alone(job)[MIN_SPLIT] == "opaque"
+
+
+def test_total_order_partitioning_keeps_its_reducers(gateway, jar, text):
+    (gateway.conf / "mapred-site.xml").write_text(site_xml({"mapreduce.job.reduces": 3}))
+    gateway.configure("allow_layout = true")
+    words = "-Ddriver.ranges=h,q", "Plain", "Sum", "Sum", text, "OUT"
+    [job] = gateway.compare(jar, "Driver", *words, careless=["mapreduce.job.reduces=4"])
+    assert MIN_SPLIT in changed(job)
+
+
+def test_random_keys_that_repeat_in_a_full_run_end_the_reshaping(gateway, jar, text):
+    words = jar, "Driver", "Hashed", "-", "Identity", text
+    [job] = gateway.compare(*words, "OUT")
+    assert MIN_SPLIT in changed(job)
+    assert left_alone(gateway.advise(*words, "next"))[MIN_SPLIT] == "order-matters"
 
 
 def test_static_state_keeps_a_job_from_sharing_a_jvm(gateway, jar, text):
@@ -79,9 +105,15 @@ def test_a_folder_of_awkward_files_through_a_glob(gateway, jar, text):
     }
     for name, content in (files | {"empty": b"", "_SUCCESS": b"not input"}).items():
         (folder / name).write_bytes(content)
-    [job] = gateway.compare(jar, "Driver", "FileName", "Sum", "Sum", "in p*", "OUT")
+    [job] = gateway.compare(jar, "Driver", "FileName", "Sum", "Sum", "in p*", "OUT", careless=COMBINED)
     assert not held_back(job)
     assert job["outcome"]["maps"] < job["maps_before"]
+
+
+def fails_on_its_first_bytes(gateway, file, *words):
+    """That is the sample that a careless probe takes."""
+    (cut := gateway.folder / f"cut-{Path(file).name}").write_bytes((gateway.folder / file).read_bytes()[:100_001])
+    return gateway.plain("jar", *words, cut, "cut-out", check=False).returncode != 0
 
 
 def test_one_gzip_file_is_sampled_in_turn(gateway, jar, text):
@@ -89,6 +121,7 @@ def test_one_gzip_file_is_sampled_in_turn(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "Plain", "Sum", "Sum", "text.gz", "OUT")
     assert job["probe"]["sets"][0]["record_bytes"] > 200_000
     assert SORT_MB not in left_alone(job)
+    assert fails_on_its_first_bytes(gateway, "text.gz", jar, "Driver", "Plain", "Sum", "Sum")
 
 
 def test_only_empty_input(gateway, jar):
@@ -104,14 +137,17 @@ def test_sequence_files(gateway, jar, examples, text):
     sequence_input = f"-Dmapreduce.job.inputformat.class={lib}.input.SequenceFileAsTextInputFormat"
     [job] = gateway.compare(examples, "wordcount", sequence_input, "counts", "OUT")
     assert job["outcome"]["maps"] < job["maps_before"]
+    assert fails_on_its_first_bytes(gateway, "counts/part-r-00000", examples, "wordcount", sequence_input)
 
 
 def test_records_of_several_lines(gateway, jar, text):
     lines = text.read_text().splitlines()
     (gateway.folder / "records").write_text("%%".join("\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)))
-    [job] = gateway.compare(
-        jar, "Driver", "-Dtextinputformat.record.delimiter=%%", "Plain", "Sum", "Sum", "records", "OUT"
-    )
+    words = "-Dtextinputformat.record.delimiter=%%", "Plain", "Sum", "Sum", "records", "OUT"
+    [job] = gateway.compare(jar, "Driver", *words)
+    # A careless probe samples lines, and would see three times as many records.
+    counters = job["probe"]["sets"][0]["counters"]
+    assert job["probe"]["sets"][0]["record_bytes"] / counters["MAP_INPUT_RECORDS"] > 2.5 * len(lines[0])
     assert job["outcome"]["maps"] < job["maps_before"]
 
 

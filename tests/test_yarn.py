@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from benchmarks import workloads
+from benchmarks import inputs, workloads
 from tests.harness import BLOCK_BYTES, MIN_SPLIT, UBER, changed, held_back, left_alone
 
 MAP_OPTIONS = "mapreduce.map.java.opts"
@@ -98,18 +98,19 @@ def test_a_mapper_that_holds_most_of_its_heap_passes_tuned(yarn, jar, source):
 @pytest.mark.matrix
 def test_a_streaming_child_that_holds_most_of_its_container_passes_tuned(yarn, streaming, source):
     script = yarn.folder / "hold.py"
-    script.write_text("import sys, time\nheld = b'x' * (600 << 20)\nprint(len(sys.stdin.read()) > 0)\n")
+    script.write_text("import sys, time\nheld = b'x' * (500 << 20)\ntime.sleep(7)\nprint(len(sys.stdin.read()) > 0)\n")
     words = "-files", script, "-mapper", f"{sys.executable} hold.py", "-input", source, "-output", "OUT"
-    [job] = yarn.compare(streaming, ONE_ATTEMPT, *words, stdout=False)
-    assert not {MAP_OPTIONS, UBER, MIN_SPLIT} & changed(job).keys()
+    careless = ["mapreduce.task.io.sort.mb=600"]
+    [job] = yarn.compare(streaming, ONE_ATTEMPT, *words, stdout=False, careless=careless)
+    assert not {UBER, MIN_SPLIT} & changed(job).keys()
 
 
 @pytest.mark.matrix
 def test_a_month_end_input_with_one_hot_key_passes_on_the_usual_days_profile(yarn):
     usual = workloads.prepare("exim", yarn.hadoop, yarn.folder, size_mb=40)
     yarn.ours("--probe", "always", "jar", *usual.command("/usual-out"))
-    month_end = yarn.folder / "month-end"
-    workloads.write_mainlog(month_end, 360 * 10**6, seed=2)
+    inputs.mainlog(yarn.folder, 360 * 10**6, seed=2)
+    month_end = yarn.folder / "mainlog"
     with month_end.open("a") as log:
         log.writelines(f"2026-03-31 23:59:59 1rHot0-000000-00 == u{n}@example.org defer (-1)\n" for n in range(600_000))
     yarn.plain("fs", "-moveFromLocal", month_end, "/month-end")

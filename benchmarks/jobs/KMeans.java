@@ -9,52 +9,71 @@ import org.apache.hadoop.mapreduce.lib.input.*;
 import org.apache.hadoop.mapreduce.lib.output.*;
 import org.apache.hadoop.util.*;
 
-/** KMeans IN OUT: `kmeans.iterations` (5) iterations over the lines' lengths, in fixed point, with the centroids in the cache. */
+/** KMeans IN OUT: `kmeans.iterations` (5) iterations over lines of coordinates, in fixed point, with the centroids in the cache. */
 public class KMeans extends Configured implements Tool {
+  private static final int CENTROIDS = 10;
+
+  static long[] numbers(String line) {
+    StringTokenizer fields = new StringTokenizer(line);
+    long[] numbers = new long[fields.countTokens()];
+    for (int n = 0; n < numbers.length; n++) {
+      numbers[n] = Long.parseLong(fields.nextToken());
+    }
+    return numbers;
+  }
+
+  /** Emits each point after a count of one. */
   public static class Nearest extends Mapper<LongWritable, Text, IntWritable, Text> {
-    private final List<Long> centroids = new ArrayList<>();
+    private final List<long[]> centroids = new ArrayList<>();
 
     @Override
     protected void setup(Context context) throws IOException {
       for (String line : java.nio.file.Files.readAllLines(new File("centroids").toPath())) {
-        centroids.add(Long.parseLong(line.split("\t")[1]));
+        centroids.add(numbers(line.split("\t")[1]));
       }
     }
 
     @Override
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      long point = line.getLength() * 1000L;
+      long[] point = numbers(line.toString());
       int best = 0;
-      for (int n = 1; n < centroids.size(); n++) {
-        if (Math.abs(centroids.get(n) - point) < Math.abs(centroids.get(best) - point)) {
-          best = n;
+      long least = Long.MAX_VALUE;
+      for (int centroid = 0; centroid < centroids.size(); centroid++) {
+        long distance = 0;
+        for (int n = 0; n < point.length; n++) {
+          long apart = centroids.get(centroid)[n] - point[n];
+          distance += apart * apart;
         }
+        best = distance < least ? centroid : best;
+        least = Math.min(least, distance);
       }
-      context.write(new IntWritable(best), new Text(point + " 1"));
+      context.write(new IntWritable(best), new Text("1 " + line));
     }
   }
 
   public static class Partial extends Reducer<IntWritable, Text, IntWritable, Text> {
-    String result(long sum, long count) {
-      return sum + " " + count;
+    long[] result(long[] sums) {
+      return sums;
     }
 
     @Override
     protected void reduce(IntWritable key, Iterable<Text> values, Context context) throws IOException, InterruptedException {
-      long sum = 0;
-      long count = 0;
+      long[] sums = null;
       for (Text value : values) {
-        sum += Long.parseLong(value.toString().split(" ")[0]);
-        count += Long.parseLong(value.toString().split(" ")[1]);
+        long[] each = numbers(value.toString());
+        sums = sums == null ? new long[each.length] : sums;
+        for (int n = 0; n < each.length; n++) {
+          sums[n] += each[n];
+        }
       }
-      context.write(key, new Text(result(sum, count)));
+      context.write(key, new Text(Arrays.toString(result(sums)).replaceAll("[\\[\\],]", "")));
     }
   }
 
   public static class Centre extends Partial {
     @Override
-    String result(long sum, long count) {
-      return String.valueOf(sum / count);
+    long[] result(long[] sums) {
+      return Arrays.stream(sums).skip(1).map(sum -> sum / sums[0]).toArray();
     }
   }
 
@@ -62,8 +81,11 @@ public class KMeans extends Configured implements Tool {
   public int run(String[] args) throws Exception {
     FileSystem fs = FileSystem.get(getConf());
     Path centroids = fs.makeQualified(new Path(args[1], "0/part-r-00000"));
-    try (OutputStream out = fs.create(centroids)) {
-      out.write("0\t60000\n1\t80000\n2\t90000\n".getBytes("UTF-8"));
+    try (OutputStream out = fs.create(centroids);
+        BufferedReader points = new BufferedReader(new InputStreamReader(fs.open(fs.listStatus(new Path(args[0]))[0].getPath())))) {
+      for (int n = 0; n < CENTROIDS; n++) {
+        out.write((n + "\t" + points.readLine() + "\n").getBytes("UTF-8"));
+      }
     }
     for (int iteration = 1; iteration <= getConf().getInt("kmeans.iterations", 5); iteration++) {
       Job job = Job.getInstance(getConf(), "k-means " + iteration);

@@ -1,19 +1,19 @@
-"""The top-level commands. `jar` and Hadoop's own never get here; see __main__."""
+"""The top-level commands. `jar` is here for the help and for completion; __main__ takes a quicker way to it."""
 
 import os
 import sqlite3
 from pathlib import Path
-from typing import Annotated, Literal, NoReturn
+from typing import Annotated, NoReturn
 
+import msgspec
 import typer
 
-from mradvisor.cli import db
-from mradvisor.cli.shared import PASS_THROUGH, Command, Json, Prefix, print_json
+from mradvisor import launch
+from mradvisor.cli import advice, db, runs
+from mradvisor.cli.shared import PASS_THROUGH, Command, Prefix
 from mradvisor.hadoop import embedded
-from mradvisor.model.advice import Run
-from mradvisor.model.errors import HadoopMissingError
-from mradvisor.report import terminal
-from mradvisor.store import database, runs
+from mradvisor.model.errors import AdvisorError, HadoopMissingError
+from mradvisor.store import database
 
 app = typer.Typer(
     pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
@@ -26,6 +26,10 @@ def run(hadoop_options: list[str], ours: dict[str, str | bool], words: list[str]
         app(words or ["--help"], prog_name="mradvisor", obj=Prefix(hadoop_options, ours))
     except sqlite3.Error as error:
         raise database.unusable(error) from error
+    except UnicodeEncodeError as error:
+        raise AdvisorError(f"an argument is not valid UTF-8 text: {error.object[:80]!r}") from None
+    except msgspec.DecodeError as error:
+        raise AdvisorError(f"a stored record is damaged: {error}; `mradvisor db check` names it") from None
     raise SystemExit(0)
 
 
@@ -44,7 +48,6 @@ def overview(
     """A drop-in for `hadoop jar` that probes a MapReduce job, tunes it and launches it.
 
     \b
-    Run a job:  mradvisor jar app.jar Main IN OUT
     Before `jar` go Hadoop's own options, such as --config DIR, and ours:
       --probe auto|always|never  when to probe (default: a new job, if it pays)
       --allow-layout             let the number of output files change
@@ -53,48 +56,18 @@ def overview(
     """
 
 
-def _show(found: Run, as_json: bool) -> None:
-    if as_json:
-        print_json(found)
-    else:
-        terminal.show_run(found)
-
-
 @app.command(context_settings=PASS_THROUGH)
-def advise(
-    context: typer.Context,
-    command: Command,
-    as_json: Json = False,
-    probe: Annotated[Literal["auto", "always", "never"] | None, typer.Option(help="auto probes any new job.")] = None,
-    allow_layout: Annotated[
-        bool, typer.Option("--allow-layout", help="Plan as if the output's files may change.")
-    ] = False,
-    allow_uncontained: Annotated[
-        bool, typer.Option("--allow-uncontained", help="Run even with no containment.")
-    ] = False,
-) -> None:
-    """Probe a job and print the advice; submit nothing, change nothing.
+def jar(context: typer.Context, command: Command) -> None:
+    """Run `hadoop jar`, and tune each job that its driver submits.
 
-    Example: mradvisor advise hadoop-mapreduce-examples.jar wordcount IN OUT
+    Example: mradvisor jar app.jar Main IN OUT
     """
-    from mradvisor import dry_run
-
-    options = context.obj.options(probing=probe, allow_layout=allow_layout, allow_uncontained=allow_uncontained)
-    _show(dry_run.advise(context.obj.hadoop(), command, options), as_json)
+    launch.jar(context.obj.hadoop(), ["jar", *command], context.obj.ours)
 
 
-@app.command()
-def report(
-    run_id: Annotated[
-        str | None, typer.Argument(metavar="[RUN]", help="A run's id or its start; the last run by default.")
-    ] = None,
-    as_json: Json = False,
-) -> None:
-    """Show the advice for a past run, with what really happened.
-
-    Example: mradvisor report --json
-    """
-    _show(runs.get(database.connect(), run_id), as_json)
+app.command(context_settings=PASS_THROUGH)(advice.advise)
+for other in advice.report, runs.runs, runs.pin:
+    app.command()(other)
 
 
 @app.command()
@@ -106,7 +79,9 @@ def demo(
 
     With no Hadoop installed, it fetches Apache's jars and runs them in local mode. Example: mradvisor demo
     """
+    from mradvisor import review
     from mradvisor.curate.demo import compare
+    from mradvisor.report import terminal
 
     try:
         hadoop, fetched = context.obj.hadoop(), False
@@ -115,7 +90,7 @@ def demo(
             raise
         hadoop, fetched = [str(embedded.local_mode())], True
     plain, tuned = compare(hadoop, size_mb, context.obj.ours.get("probing", "always"))
-    last = runs.get(database.connect(), None)
+    last = review.find(database.connect(), None, context.obj.hadoop)
     terminal.show_run(last)
     rows = [
         ("hadoop jar", f"{plain:.1f} s"),
@@ -136,6 +111,7 @@ def doctor(context: typer.Context) -> None:
     Example: mradvisor doctor
     """
     from mradvisor.cli.checks import examine
+    from mradvisor.report import terminal
 
     findings = examine(context.obj)
     terminal.console().print(

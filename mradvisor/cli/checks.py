@@ -1,6 +1,7 @@
 """`mradvisor doctor`'s findings: what was looked at, whether it is well, and what was found or how to fix it."""
 
 from collections.abc import Callable
+from pathlib import Path
 
 from mradvisor import config
 from mradvisor.cli.shared import Prefix
@@ -9,7 +10,7 @@ from mradvisor.hadoop.channel import Message
 from mradvisor.model.errors import AdvisorError, cause
 from mradvisor.model.policy import Policy
 from mradvisor.probe import contain
-from mradvisor.store import database, references
+from mradvisor.store import database, references, shared
 
 
 def examine(prefix: Prefix) -> list[tuple[str, bool, str]]:
@@ -26,7 +27,9 @@ def examine(prefix: Prefix) -> list[tuple[str, bool, str]]:
     if check("Hadoop", lambda: prefix.hadoop()[0]) and check("Shim", lambda: shim.build(prefix.hadoop())):
         check("Cluster", lambda: _cluster(prefix.hadoop(), policy))
     check("Probes", _containment)
-    check("Database", lambda: f"{database.path()}, {len(references.every(database.connect()))} references")
+    check("Database", lambda: f"{database.path()}, {len(references.in_use(database.connect(), None))} references")
+    if team := policy.shared_db:
+        check("Shared", lambda: f"{team}, {len(references.in_use(shared.read(Path(team)), None))} references")
     return findings
 
 

@@ -1,46 +1,68 @@
 """`mradvisor db`: the references that jobs are matched against."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
-from mradvisor.cli.shared import PASS_THROUGH, Command, Json, print_json
-from mradvisor.report import terminal
-from mradvisor.store import database, references
+from mradvisor.cli import db_spills, db_upkeep
+from mradvisor.cli.shared import PASS_THROUGH, Command, JobNumber, Json, Name, Prefix, RunId, print_json, write_ours
+from mradvisor.curate import editing, exchange
+from mradvisor.model.errors import printable
+from mradvisor.model.reference import Head, Reference
+from mradvisor.model.units import plural
+from mradvisor.report import listings
+from mradvisor.store import references
 
-app = typer.Typer(help="List, show, add and remove references.", no_args_is_help=True, rich_markup_mode=None)
-Name = Annotated[str, typer.Argument(metavar="NAME", show_default=False)]
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
+Replace = Annotated[bool, typer.Option("--replace", help="Take the place of a reference of the same name.")]
+
+
+@app.callback()
+def overview(
+    context: typer.Context,
+    shared: Annotated[bool, typer.Option("--shared", help="Act on the team's database, not on your own.")] = False,
+) -> None:
+    """Keep the references, and the spill model's training."""
+    context.obj.shared = shared
 
 
 @app.command("list")
-def list_references(as_json: Json = False) -> None:
+def list_references(context: typer.Context, as_json: Json = False) -> None:
     """List the references. Example: mradvisor db list"""
-    found = references.every(database.connect())
+    found = context.obj.references(Head)
     if as_json:
-        print_json(
-            [{field: getattr(each, field) for field in each.__struct_fields__ if field != "profile"} for each in found]
-        )
+        print_json(found)
     else:
-        terminal.show_references(found)
+        print(listings.references(found))
 
 
 @app.command()
-def show(name: Name, as_json: Json = False) -> None:
+def show(context: typer.Context, name: Name, as_json: Json = False) -> None:
     """Show one reference's profile and settings. Example: mradvisor db show wordcount"""
-    reference = references.get(database.connect(), name)
+    found = [each for each in context.obj.references(Reference) if each.name == name]
+    _show(found[0] if found else references.get(context.obj.reading()[0], name), as_json)
+
+
+def _show(reference: Reference, as_json: bool = False) -> None:
     if as_json:
         print_json(reference)
     else:
+        from mradvisor.report import terminal
+
         terminal.show_reference(reference)
 
 
+def _keep(prefix: Prefix, action: str, reference: Reference, overwrite: bool) -> None:
+    with prefix.changing(action, reference.name, listings.scaled(reference.settings)) as db:
+        references.check_name(db, reference.name, overwrite=overwrite)
+        references.put(db, reference)
+    _show(replace(reference, shared=prefix.shared))
+
+
 @app.command(context_settings=PASS_THROUGH)
-def add(
-    context: typer.Context,
-    name: Name,
-    command: Command,
-    replace: Annotated[bool, typer.Option("--replace", help="Take the place of a reference of that name.")] = False,
-) -> None:
+def add(context: typer.Context, name: Name, command: Command, overwrite: Replace = False) -> None:
     """Probe a job, without running it, and keep it as a reference.
 
     Example: mradvisor db add nightly-sessions app.jar Main IN OUT
@@ -48,13 +70,109 @@ def add(
     from mradvisor.curate import add as adding
 
     prefix = context.obj
-    terminal.show_reference(
-        adding.add(database.connect(), name, prefix.hadoop(), command, prefix.options(), overwrite=replace)
-    )
+    references.check_name(prefix.reading()[0], name, overwrite=overwrite)
+    _keep(prefix, "add", adding.probed(name, prefix.hadoop(), command, prefix.options()), overwrite)
+
+
+@app.command(context_settings=PASS_THROUGH)
+def tune(
+    context: typer.Context,
+    name: Name,
+    command: Command,
+    minutes: Annotated[float, typer.Option(min=0.01, max=10_000, help="The time budget for the full runs.")] = 30,
+    overwrite: Replace = False,
+) -> None:
+    """Probe a job, find its best settings by full runs into a temporary folder, and keep it as a reference.
+
+    Example: mradvisor db tune --minutes 10 nightly-sessions app.jar Main IN OUT
+    """
+    from mradvisor.curate import tune as tuning
+
+    prefix = context.obj
+    references.check_name(prefix.reading()[0], name, overwrite=overwrite)
+    _keep(prefix, "tune", tuning.tuned(name, prefix.hadoop(), command, prefix.options(), 60 * minutes), overwrite)
 
 
 @app.command()
-def remove(name: Name) -> None:
+def promote(
+    context: typer.Context, run_id: RunId, name: Name, number: JobNumber = None, overwrite: Replace = False
+) -> None:
+    """Keep one of your past runs as a reference. Example: mradvisor db promote 20270102-0315 nightly-sessions"""
+    from mradvisor.curate import add as adding
+
+    _keep(context.obj, "promote", adding.promoted(name, run_id, number), overwrite)
+
+
+@app.command()
+def rename(context: typer.Context, name: Name, new_name: Annotated[str, typer.Argument(metavar="NEW")]) -> None:
+    """Give a reference another name. Example: mradvisor db rename sessions nightly-sessions"""
+    with context.obj.changing("rename", name, f"to {new_name}") as db:
+        editing.rename(db, name, new_name)
+    print(f"Renamed {name} to {new_name}.")
+
+
+@app.command()
+def annotate(context: typer.Context, name: Name, note: Annotated[str, typer.Argument(metavar="NOTE")]) -> None:
+    """Set a reference's note. Example: mradvisor db annotate wordcount "the analytics team's counters" """
+    with context.obj.changing("annotate", name, note) as db:
+        editing.annotate(db, name, note)
+    print(f"Annotated {name}.")
+
+
+@app.command()
+def edit(
+    context: typer.Context, name: Name, changes: Annotated[list[str], typer.Argument(metavar="KEY=VALUE...")]
+) -> None:
+    """Change a reference's settings; `none` clears one.
+
+    Example: mradvisor db edit wordcount records_per_spill=500000 waves=none
+    """
+    with context.obj.changing("edit", name, " ".join(changes)) as db:
+        print(f"{name} now has {listings.scaled(editing.edit(db, name, changes))}.")
+
+
+@app.command()
+def retire(context: typer.Context, name: Name) -> None:
+    """Keep a reference, but match no job against it. Example: mradvisor db retire exim"""
+    with context.obj.changing("retire", name) as db:
+        references.retire(db, name, retired=True)
+    print(f"Retired {name}.")
+
+
+@app.command()
+def restore(context: typer.Context, name: Name) -> None:
+    """Match jobs against a retired reference again. Example: mradvisor db restore exim"""
+    with context.obj.changing("restore", name) as db:
+        references.retire(db, name, retired=False)
+    print(f"Restored {name}.")
+
+
+@app.command()
+def remove(context: typer.Context, name: Name) -> None:
     """Remove a reference. Example: mradvisor db remove nightly-sessions"""
-    references.remove(database.connect(), name)
+    with context.obj.changing("remove", name) as db:
+        editing.remove(db, name)
     print(f"Removed {name}.")
+
+
+@app.command("export")
+def export_references(context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay=False)]) -> None:
+    """Write the references to a JSON file. Example: mradvisor db export references.json"""
+    found = context.obj.references(Reference)
+    write_ours(file, exchange.document(found))
+    print(f"Wrote {plural(len(found), 'reference')} to {printable(str(file))}.")
+
+
+@app.command("import")
+def import_references(
+    context: typer.Context, file: Annotated[Path, typer.Argument(dir_okay=False)], overwrite: Replace = False
+) -> None:
+    """Add an export's references, all of them or none. Example: mradvisor db import references.json"""
+    found = exchange.read(file)
+    with context.obj.changing("import", file.name, plural(len(found), "reference")) as db:
+        new = exchange.merge(db, found, overwrite=overwrite)
+    print(f"Imported {plural(new, 'reference')}; {len(found) - new:,} were here already.")
+
+
+for other in db_upkeep.check, db_upkeep.prune, db_upkeep.log, db_spills.train, db_spills.calibrate:
+    app.command()(other)

@@ -3,7 +3,7 @@
 import re
 
 from mradvisor.model import settings
-from mradvisor.model.job import Job
+from mradvisor.model.job import HARMLESS_OPTION, Job
 
 # Each is valid on every Java from 8.
 SERIAL, QUICK_COMPILER, HUGE_PAGES = "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+UseTransparentHugePages"
@@ -12,9 +12,6 @@ COLLECTOR = re.compile(
     r"-XX:[+-]Use\w+GC\b|-Xmn|-XX:\w*(New(Size|Ratio)|G1|CMS)|-Xgc|-XX:(Flags|VMOptionsFile)=|(^|\s)@"
 )
 COMPILER = re.compile(r"Tiered|-Xint|-Xcomp|JVMCI")
-HARMLESS = re.compile(
-    r"-Xm[xsn]\w+|-Xss\w+|-XX:[+-]\w+|-XX:\w+=\d+\w?|-server|-verbose:\w+|-Djava\.net\.preferIPv4Stack=\w+"
-)
 # Where else a container's JVM can get options from: the administrator's, and JAVA_TOOL_OPTIONS in an environment.
 ELSEWHERE = (
     "mapreduce.admin.map.child.java.opts",
@@ -39,10 +36,6 @@ def chooses(job: Job, key: str, what: re.Pattern[str]) -> bool:
 def extended(job: Job, key: str, source: str, flags: list[str]) -> str:
     """The options in `source`, then the flags. Options can hold a password, so unknown ones go in by reference."""
     own = job.text(source)
-    if not all(map(HARMLESS.fullmatch, own.split())):
+    if not all(map(HARMLESS_OPTION.fullmatch, own.split())):
         own = f"${{{settings.BEFORE if source == key else ''}{source}}}"
     return " ".join([own, *flags]).strip()
-
-
-def shown(options: str) -> str:
-    return " ".join(option if HARMLESS.fullmatch(option) else "…" for option in options.split())

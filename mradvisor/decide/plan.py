@@ -1,38 +1,34 @@
 """Situation in, plan out: which rules may act, the best shape among them, and a reason for everything."""
 
 import dataclasses
-import math
-import statistics
 
 from msgspec.structs import replace
 
-from mradvisor.decide import jvm_options
-from mradvisor.decide.rule import Rule
+from mradvisor.decide import experience, outlook
+from mradvisor.decide.rule import Rule, fixed
 from mradvisor.decide.rules import RULES
-from mradvisor.decide.search import UNTUNED, Search, acts, without
-from mradvisor.decide.situation import Shape, Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.search import Search, acts, without
+from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Change, LeftAlone, Plan, Reach
 from mradvisor.model.policy import Mode
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.settings import Kind
-from mradvisor.spill import markov
+from mradvisor.model.shape import UNTUNED, Shape
+from mradvisor.model.units import duration
 
-CORRECTING_RUNS = 5
 MIN_ADVISED_GAIN = 0.03
 
 
 def decide(situation: Situation) -> Plan:
     reach, limit = _reach(situation)
     objections = {
-        rule: _fixed(situation, rule) or (limit if rule.reach > reach else rule.objection(situation))
+        rule: fixed(situation, *rule.names) or (limit if rule.reach > reach else rule.objection(situation))
         for rule in RULES
         if rule.options(situation)
     }
     search = Search(situation, [rule for rule, objection in objections.items() if not objection])
-    shape = search.best()
+    shape, overruled = _choose(situation, search)
     changes = _changes(situation, search, shape)
     plan = Plan(
         maps=len(situation.job.splits),
@@ -41,21 +37,37 @@ def decide(situation: Situation) -> Plan:
             for rule, objection in objections.items()
             if objection and objection is not limit
         ),
-        untuned=limit,
+        untuned=limit or overruled,
+        shape=UNTUNED,
     )
     if situation.policy.mode is Mode.OBSERVE:
         observing = Objection(why=Why.OBSERVING, detail="the config sets mode = observe")
-        return _predicted(situation, search, UNTUNED, replace(plan, advised=changes, untuned=observing))
-    groups = situation.groups(shape.splits_per_map)[0]
+        return outlook.predicted(situation, search, UNTUNED, replace(plan, advised=changes, untuned=observing))
     plan = replace(
         plan,
-        maps=len(groups),
+        maps=situation.maps(shape),
         settings=changes,
-        groups=tuple(map(tuple, groups)) if shape.splits_per_map > 1 else (),
-        advised=_layout_advice(situation, objections, search.forecast(shape).seconds),
+        shape=shape,
+        ranges=tuple(situation.cuts.ranges(shape.maps)) if shape.maps else (),
         reach=max((rule.reach for rule in RULES if acts(rule, shape)), default=Reach.NOTHING),
     )
-    return _predicted(situation, search, shape, plan)
+    return _with_layout_advice(situation, objections, outlook.predicted(situation, search, shape, plan))
+
+
+def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | None]:
+    """The model's best, unless a person or the job's own runs know better."""
+    if pin := situation.pin:
+        to = "no tuning" if pin.shape == UNTUNED else f"the plan of run {pin.run}"
+        return search.nearest(pin.shape), Objection(why=Why.PINNED, detail=f"the job is pinned to {to}")
+    shape, past, size = search.best(), situation.past, situation.input_bytes
+    if found := experience.faster_than(shape, past, size):
+        other, seconds, own_seconds = found
+        detail = f"the model's plan took {duration(own_seconds)} at best, and an earlier one {duration(seconds)}"
+        return search.nearest(replace(other, quick_polling=True)), Objection(why=Why.SLOWER_BEFORE, detail=detail)
+    if situation.profile and experience.needs_control(shape, past, size, search.forecast(UNTUNED).seconds):
+        detail = "tuned runs keep taking longer than the untuned job should, so this one is untuned, to compare"
+        return search.nearest(Shape(quick_polling=True)), Objection(why=Why.CONTROL_RUN, detail=detail)
+    return shape, None
 
 
 def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
@@ -71,46 +83,30 @@ def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
         (Reach(worst - 1), Objection(why=Why.FAILED_BEFORE, detail="a plan that went further failed"))
         for worst in failed
     ]
-    if not situation.profile:
+    if not situation.measures:
         reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in ended) else Reach.POLLING
         limits.append((reach, Objection(why=Why.NO_PROFILE, detail="without a probe, only waits are shortened")))
     return min(limits, key=lambda limit: limit[0], default=(Reach.JVM, None))
 
 
-def _fixed(situation: Situation, rule: Rule) -> Objection | None:
-    job = situation.job
-    for name in rule.names:
-        if name in job.final:
-            return Objection(why=Why.FINAL, detail=f"the site marks {name} final")
-        if name in job.chosen:
-            return Objection(why=Why.USER_SET, detail=f"the job sets {name} itself")
-        if name in job.items("mapreduce.job.redacted-properties"):  # Our copy of its earlier value would not be.
-            return Objection(why=Why.FORBIDDEN, detail=f"the site has {name} redacted in job history")
-        if name in situation.policy.forbid:
-            return Objection(why=Why.FORBIDDEN, detail=f"the config forbids changing {name}")
-    return None
-
-
 def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change, ...]:
+    """The largest gain first. Where rules share a setting, the one that gains most is its reason."""
     changes: dict[str, Change] = {}
-    seconds = search.forecast(shape).seconds
+    seconds, scale = search.forecast(shape).seconds, outlook.correction(situation, search)
     gains = {rule: search.forecast(without(rule, shape)).seconds - seconds for rule in RULES if acts(rule, shape)}
-    for rule, gain in gains.items():
-        reason = rule.reason(situation, shape) + (
-            f"; saves about {gain * _correction(situation):.1f} s" if situation.profile else ""
-        )
+    for rule in sorted(gains, key=lambda rule: -gains[rule]):
+        saves = round(max(0.0, gains[rule]) * scale, 1) if situation.measures else None
+        reason = rule.reason(situation, shape) + (f"; saves about {duration(saves)}" if saves else "")
         for name, value in rule.settings(situation, shape).items():
-            before, kind = situation.job.values.get(name), settings.TUNABLE[name]
-            if before != str(value):
-                shown = jvm_options.shown(before) if before and kind is Kind.WORKER_DEPENDENT else before
-                changes[name] = Change(name=name, before=shown, after=str(value), reason=reason, kind=kind)
-    order = {name: -gain for rule, gain in gains.items() for name in rule.names}
-    return tuple(sorted(changes.values(), key=lambda change: order[change.name]))
+            if situation.job.values.get(name) != str(value) and name not in changes:
+                before, kind = situation.job.shown(name), settings.TUNABLE[name]
+                changes[name] = Change(
+                    name=name, before=before, after=str(value), reason=reason, kind=kind, saves_seconds=saves
+                )
+    return tuple(changes.values())
 
 
-def _layout_advice(
-    situation: Situation, objections: dict[Rule, Objection | None], seconds: float
-) -> tuple[Change, ...]:
+def _with_layout_advice(situation: Situation, objections: dict[Rule, Objection | None], plan: Plan) -> Plan:
     """What would be changed too, if the output's files were allowed to."""
     allowed = dataclasses.replace(situation, policy=replace(situation.policy, allow_layout=True))
     waiting = [
@@ -118,45 +114,13 @@ def _layout_advice(
         for rule, objection in objections.items()
         if objection and objection.why is Why.LAYOUT and not rule.objection(allowed)
     ]
-    if not waiting:
-        return ()
+    if not waiting or not plan.model_seconds:
+        return plan
     search = Search(allowed, [rule for rule, objection in objections.items() if not objection or rule in waiting])
     shape = search.best()
-    if search.forecast(shape).seconds > seconds * (1 - MIN_ADVISED_GAIN):
-        return ()
     names = {name for rule in waiting for name in rule.names}
-    return tuple(
-        replace(change, kind=Kind.LAYOUT) for change in _changes(allowed, search, shape) if change.name in names
-    )
-
-
-def _correction(situation: Situation) -> float:
-    """How this job's latest full runs compared with the model."""
-    ratios = [
-        past.seconds / past.model_seconds
-        for past in situation.past
-        if past.state == "SUCCEEDED" and past.seconds and past.model_seconds
-    ]
-    return statistics.median(ratios[:CORRECTING_RUNS]) if ratios else 1.0
-
-
-def _predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) -> Plan:
-    if not (profile := situation.profile):
-        last = next((past.seconds for past in situation.past if past.state == "SUCCEEDED"), None)
-        return replace(plan, predicted_seconds=last)
-    tuned, untuned, work = search.forecast(shape), search.forecast(UNTUNED), Work(situation, shape)
-    in_probe = markov.interfered_share(profile.trace.tasks, profile.trace.sizes) if profile.trace.tasks else None
-    each = work.largest_map
-    return replace(
-        plan,
-        spill=replace(
-            tuned.spill, interfered_share_before=untuned.spill.interfered_share, interfered_share_in_probe=in_probe
-        ),
-        scaled=ScaledSettings(
-            records_per_spill=round(each.spill_records) if each.spills > 1 and each.spill_records >= 1000 else None,
-            waves=min(1000, math.ceil(work.maps / situation.cluster.cores)) or None,
-        ),
-        model_seconds=tuned.seconds,
-        predicted_seconds=round(tuned.seconds * _correction(situation), 1),
-        predicted_seconds_untuned=round(untuned.seconds * _correction(situation), 1),
-    )
+    advised = [replace(each, kind=Kind.LAYOUT) for each in _changes(allowed, search, shape) if each.name in names]
+    if not advised or (seconds := search.forecast(shape).seconds) > plan.model_seconds * (1 - MIN_ADVISED_GAIN):
+        return plan
+    seconds = round(seconds * outlook.correction(allowed, search), 1)
+    return replace(plan, advised=tuple(advised), predicted_seconds_advised=seconds)

@@ -4,9 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.model.advice import Reach
-from mradvisor.model.reasons import Objection
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
 
 
 class Rule(ABC):
@@ -31,3 +32,18 @@ class Rule(ABC):
 
     @abstractmethod
     def reason(self, situation: Situation, shape: Shape) -> str: ...
+
+
+def fixed(situation: Situation, *names: str) -> Objection | None:
+    """Whose word it is, if the user or the site has fixed any of these settings."""
+    job = situation.job
+    for name in names:
+        if name in job.final:
+            return Objection(why=Why.FINAL, detail=f"the site marks {name} final")
+        if name in job.chosen:
+            return Objection(why=Why.USER_SET, detail=f"the job sets {name} itself")
+        if name in job.items("mapreduce.job.redacted-properties"):  # Our copy of its earlier value would not be.
+            return Objection(why=Why.FORBIDDEN, detail=f"the site has {name} redacted in job history")
+        if name in situation.policy.forbid:
+            return Objection(why=Why.FORBIDDEN, detail=f"the config forbids changing {name}")
+    return None

@@ -2,23 +2,25 @@
 
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from mradvisor.decide import cost
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules.sort_buffer import SIZES_MB
-from mradvisor.decide.situation import Shape, Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.situation import Situation
+from mradvisor.decide.work import WHOLE_SHARE
 from mradvisor.model import settings
 from mradvisor.model.record import MB
+from mradvisor.model.shape import UNTUNED, Shape
 
-UNTUNED = Shape()
 # A change must be worth more than this; one that the model can hardly tell from nothing is not made.
 MIN_GAIN_SECONDS = 0.05
 # A reference's settings come from real runs, so the model must beat them by this share to replace them.
 TRUST_IN_MATCH = 0.02
+# Taking as much memory again as the untuned job does must save this share of the time.
+MEMORY_WEIGHT = 0.1
 
 
 def without(rule: Rule, shape: Shape) -> Shape:
@@ -33,37 +35,41 @@ class Search:
     def __init__(self, situation: Situation, rules: Sequence[Rule]) -> None:
         self._situation = situation
         self._options = {rule: rule.options(situation) for rule in rules}
+        self._fields = {rule.field for rule in rules}
         self.forecast = functools.cache(lambda shape: cost.forecast(situation, shape))
-        self._seconds = functools.cache(self._seconds_if_allowed)
+        self._score = functools.cache(self._score_if_allowed)
 
     def best(self) -> Shape:
         """Descends one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
-        starts = [UNTUNED, self._allowed({"uber": True})]
-        best = min(map(self._descend, starts), key=self._seconds)
-        if matched := self._matched():
-            shape = self._descend(self._allowed(matched, best), fixed=set(matched))
-            if self._seconds(shape) <= self._seconds(best) * (1 + TRUST_IN_MATCH):
+        best = min(map(self._descend, {UNTUNED: 0, self._moved(UNTUNED, {"uber": True}): 0}), key=self._score)
+        if matched := self._matched(best):
+            shape = self._descend(self._moved(best, matched), fixed=set(matched))
+            if self._score(shape) <= self._score(best) * (1 + TRUST_IN_MATCH):
                 best = shape
         return self._pruned(best)
 
-    def _matched(self) -> dict[str, object]:
+    def nearest(self, shape: Shape) -> Shape:
+        """As much of another run's shape as is safe and fits now."""
+        return self._moved(UNTUNED, asdict(shape))
+
+    def _matched(self, best: Shape) -> dict[str, object]:
         """The match's settings, scaled to this job and cluster."""
         situation, scaled = self._situation, self._situation.match.settings
         fields: dict[str, object] = {}
         if scaled and scaled.records_per_spill:
-            slot_bytes = Work(situation, UNTUNED).flow.record_bytes + settings.RECORD_OVERHEAD_BYTES
-            wanted_mb = scaled.records_per_spill * slot_bytes / situation.job.number(settings.SPILL_SHARE, 0.8) / MB
+            slot_bytes = self.forecast(best).work.flow.record_bytes + settings.RECORD_OVERHEAD_BYTES
+            wanted_mb = scaled.records_per_spill * slot_bytes / situation.spill_share(UNTUNED) / MB
             fields["sort_mb"] = min(SIZES_MB, key=lambda size: abs(math.log(size / wanted_mb)))
-        if scaled and scaled.waves:
-            fields["splits_per_map"] = math.ceil(len(situation.job.splits) / (situation.cluster.cores * scaled.waves))
+            fields["spill_share"] = None
+        if scaled and scaled.waves and math.ceil(situation.maps(best) / situation.cluster.cores) != scaled.waves:
+            fields["maps"] = situation.cluster.cores * scaled.waves
         return fields
 
-    def _allowed(self, fields: dict[str, object], shape: Shape = UNTUNED) -> Shape:
-        for rule, options in self._options.items():
-            if (
-                fields.get(rule.field) in options
-                and self._seconds(moved := replace(shape, **{rule.field: fields[rule.field]})) < math.inf
-            ):
+    def _moved(self, shape: Shape, fields: Mapping[str, object]) -> Shape:
+        """All of the fields if they fit together, or else each that does."""
+        fields = {name: value for name, value in fields.items() if name in self._fields}
+        for change in fields, *({name: value} for name, value in fields.items()):
+            if self._score(moved := replace(shape, **change)) < math.inf:
                 shape = moved
         return shape
 
@@ -73,25 +79,37 @@ class Search:
             for rule, options in self._options.items():
                 if rule.field not in fixed:
                     moves = [without(rule, shape), *(replace(shape, **{rule.field: value}) for value in options)]
-                    # A wide merge gains nothing until there are many spills, and many spills lose without it.
-                    moves += [self._allowed({"wide_merge": True}, move) for move in moves if rule.field == "sort_mb"]
-                    if self._seconds(move := min(moves, key=self._seconds)) < self._seconds(shape) - MIN_GAIN_SECONDS:
+                    if rule.field in ("maps", "sort_mb", "spill_share") and "sort_mb" not in fixed:
+                        moves += [other for move in moves for other in self._companions(move)]
+                    if self._score(move := min(moves, key=self._score)) < self._score(shape) - MIN_GAIN_SECONDS:
                         shape = move
             if shape == before:
                 return shape
 
+    def _companions(self, shape: Shape) -> list[Shape]:
+        """What gains only together: many spills and a wide merge; or a buffer that holds a whole map, and is filled."""
+        if "sort_mb" not in self._fields:
+            return []
+        whole = {"sort_mb": self.forecast(shape).work.one_spill_mb, "spill_share": WHOLE_SHARE}
+        return [self._moved(shape, {"wide_merge": True}), self._moved(shape, whole)]
+
     def _pruned(self, shape: Shape) -> Shape:
         for rule in self._options:
-            if self._seconds(without(rule, shape)) < self._seconds(shape) + MIN_GAIN_SECONDS:
+            if self._score(without(rule, shape)) < self._score(shape) + MIN_GAIN_SECONDS:
                 shape = without(rule, shape)
         return shape
 
-    def _seconds_if_allowed(self, shape: Shape) -> float:
+    def _score_if_allowed(self, shape: Shape) -> float:
         situation = self._situation
         for rule in self._options:
             if acts(rule, shape) and not (rule.fits(situation, shape) and self._within_bounds(rule, shape)):
                 return math.inf
-        return float(self.forecast(shape).seconds)
+        found, untuned = self.forecast(shape), self.forecast(UNTUNED)
+        memory = found.mb_seconds / untuned.mb_seconds if untuned.mb_seconds else 1
+        # More reducers hold more memory, but they are there on somebody's word.
+        return (
+            math.inf if memory > 1 and not shape.reducers else float(found.seconds * (1 + MEMORY_WEIGHT * (memory - 1)))
+        )
 
     def _within_bounds(self, rule: Rule, shape: Shape) -> bool:
         bounds = self._situation.policy.bounds

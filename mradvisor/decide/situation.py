@@ -1,36 +1,25 @@
-"""Everything that a decision may look at, and the shape of one candidate plan."""
+"""Everything that a decision may look at, and what a candidate plan comes to in it."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from mradvisor.decide import experience
+from mradvisor.decide.cuts import Cuts
 from mradvisor.model import settings
-from mradvisor.model.advice import Match, Past
+from mradvisor.model.advice import Match, Past, Pin
+from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Policy
-from mradvisor.model.profile import Aspect, Profile
-from mradvisor.model.reasons import Objection
-from mradvisor.model.record import Record
+from mradvisor.model.profile import Aspect, Costs, Flow, Profile
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
+from mradvisor.spill import markov
 
-
-class Shape(Record, frozen=True):
-    """One field a rule. Each default means "as the job has it"."""
-
-    quick_polling: bool = False
-    quick_heartbeat: bool = False
-    lean_master: bool = False
-    lean_maps: bool = False
-    quick_reducers: bool = False
-    large_io_buffer: bool = False
-    splits_per_map: int = 1
-    sort_mb: int | None = None
-    wide_merge: bool = False
-    slow_start: float | None = None
-    no_speculation: bool = False
-    shuffle_in_memory: bool = False
-    uber: bool = False
-    threads: int | None = None
-    reducers: int | None = None
+LARGE_IO_BUFFER_BYTES = 64 << 10
+NO_EVIDENCE = Objection(why=Why.NO_PROFILE, detail="only a probe can show that this is safe to change")
+# Linux writes a file back in chunks of 4 MB (MIN_WRITEBACK_PAGES).
+WRITEBACK_BYTES = 4 << 20
 
 
 @dataclass(frozen=True)
@@ -42,10 +31,14 @@ class Situation:
     policy: Policy
     past: tuple[Past, ...] = ()
     """The latest first."""
+    pin: Pin | None = None
+    probes_chain: Chain = field(default_factory=Chain)
+    devices_chain: Chain = field(default_factory=Chain)
 
     def objection(self, *aspects: Aspect) -> Objection | None:
-        objections = self.profile.objections if self.profile else {}
-        return next((objections[aspect] for aspect in aspects if aspect in objections), None)
+        if not self.profile:
+            return NO_EVIDENCE
+        return next((self.profile.objections[each] for each in aspects if each in self.profile.objections), None)
 
     @property
     def held_mb(self) -> float:
@@ -56,42 +49,31 @@ class Situation:
         return self.job.input_bytes
 
     @functools.cached_property
-    def runs(self) -> list[list[int]]:
-        """Split numbers, in stretches that are adjacent in one file and were cut only because a block ended.
-
-        Any other cut was somebody's choice: NLineInputFormat's, for one, or a number of maps that the user asked for.
-        """
-        splits = self.job.splits
-        runs: list[list[int]] = []
-        for number in sorted(range(len(splits)), key=lambda n: (splits[n].path, splits[n].start)):
-            split, last = splits[number], splits[runs[-1][-1]] if runs else None
-            adjacent = last and (last.path, last.start + last.length) == (split.path, split.start)
-            if adjacent and last and last.cuttable and split.cuttable and last.length == self.job.block_bytes:
-                runs[-1].append(number)
-            else:
-                runs.append([number])
-        return runs
+    def measures(self) -> tuple[Flow, Costs] | None:
+        return experience.measures(self.profile, self.past, self.input_bytes)
 
     @functools.cached_property
-    def _groups(self) -> dict[int, tuple[list[list[int]], int]]:
-        return {}
+    def device_request_bytes(self) -> int:
+        return round(markov.means(self.devices_chain)[0]) or WRITEBACK_BYTES
 
-    def groups(self, splits_per_map: int) -> tuple[list[list[int]], int]:
-        """Each stretch in even parts of at most that many splits, and the bytes of the largest part."""
-        if splits_per_map not in self._groups:
-            groups = []
-            for run in self.runs:
-                parts = -(-len(run) // splits_per_map)
-                groups += [run[len(run) * part // parts : len(run) * (part + 1) // parts] for part in range(parts)]
-            largest = max((sum(self.job.splits[n].length for n in group) for group in groups), default=0)
-            self._groups[splits_per_map] = groups, largest
-        return self._groups[splits_per_map]
+    @functools.cached_property
+    def cuts(self) -> Cuts:
+        return Cuts(self.job, self.cluster.nodes)
+
+    def maps(self, shape: Shape) -> int:
+        return self.cuts.layout(shape.maps)[0]
 
     def sort_mb(self, shape: Shape) -> int:
         return shape.sort_mb or int(self.job.number(settings.SORT_MB, 100))
 
+    def spill_share(self, shape: Shape) -> float:
+        return shape.spill_share or self.job.number(settings.SPILL_SHARE, 0.8)
+
     def threads(self, shape: Shape) -> int:
         return shape.threads or int(self.job.number(settings.LOCAL_THREADS, 1))
+
+    def reduce_threads(self, shape: Shape) -> int:
+        return shape.reduce_threads or int(self.job.number(settings.LOCAL_REDUCE_THREADS, 1))
 
     def reducers(self, shape: Shape) -> int:
         return shape.reducers or self.job.reducers
@@ -99,19 +81,19 @@ class Situation:
     def io_buffer_bytes(self, shape: Shape) -> int:
         return LARGE_IO_BUFFER_BYTES if shape.large_io_buffer else int(self.job.number(settings.IO_BUFFER, 4096))
 
-    @property
+    @functools.cached_property
     def master_mb(self) -> int:
         return self.cluster.rounded_mb(self.job.number(settings.MASTER_MB, 1536))
 
     @property
-    def slots(self) -> int:
-        """How many maps the cluster's memory holds beside the master."""
-        map_mb = self.cluster.rounded_mb(self.job.container_mb("map"))
-        return max(
-            1,
-            (self.cluster.nodes - 1) * (self.cluster.node_mb // map_mb)
-            + (self.cluster.node_mb - self.master_mb) // map_mb,
-        )
+    def is_busy(self) -> bool:
+        """A larger container would then wait for room, or take it from another job."""
+        return self.cluster.used_mb > self.cluster.nodes * self.cluster.node_mb / 2
 
-
-LARGE_IO_BUFFER_BYTES = 64 << 10
+    def slots(self, container_mb: int) -> int:
+        """How many such containers fit beside the master. Other jobs are taken to leave us a quarter at the least."""
+        cluster = self.cluster
+        fit = (cluster.nodes - 1) * (cluster.node_mb // container_mb) + (
+            cluster.node_mb - self.master_mb
+        ) // container_mb
+        return max(1, fit // 4, fit - cluster.used_mb // container_mb if self.is_busy else fit)

@@ -1,6 +1,7 @@
 """A job with no profile in, whether a probe would pay for itself out."""
 
 from mradvisor.decide.cost import JVM_SECONDS
+from mradvisor.model import settings
 from mradvisor.model.advice import Past
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
@@ -9,6 +10,8 @@ from mradvisor.model.reasons import Objection, Why
 PROBE_SECONDS = 7.0
 # Before any run, the job is taken to be as slow as a word count, which gains about this share from tuning.
 SECONDS_PER_BYTE, GAIN = 1.7e-7, 0.4
+# Scripts are started for each of the probe's tasks, and while they count as stateful it can show little to be safe.
+SCRIPTS_PROBE_SECONDS, OPAQUE_GAIN = 11.0, 0.1
 
 
 def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection | None:
@@ -21,9 +24,11 @@ def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection |
     else:
         guess = 12 + (work_seconds + JVM_SECONDS * tasks) / min(cluster.cores, max(1, len(job.splits)))
     seconds = max(guess, times[0]) if times else guess
-    if seconds * GAIN * (1 + len(times)) >= PROBE_SECONDS:
+    gain = OPAQUE_GAIN if job.runs_children and not job.flag(settings.STATELESS) else GAIN
+    probe_seconds = SCRIPTS_PROBE_SECONDS if job.runs_children else PROBE_SECONDS
+    if seconds * gain * (1 + len(times)) >= probe_seconds:
         return None
     detail = (
-        f"a job of about {seconds:.0f} s cannot repay a probe of about {PROBE_SECONDS:.0f} s; --probe always forces one"
+        f"a job of about {seconds:.0f} s cannot repay a probe of about {probe_seconds:.0f} s; --probe always forces one"
     )
     return Objection(why=Why.TOO_QUICK, detail=detail)

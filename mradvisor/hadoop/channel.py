@@ -6,7 +6,8 @@ import functools
 import os
 import select
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from typing import Protocol
 from urllib.parse import parse_qs, urlencode
 
 
@@ -51,6 +52,10 @@ class Message:
         return zip(*map(self.all, keys), strict=True)
 
 
+class Server(Protocol):
+    def ask(self, message: Message, /) -> Message: ...
+
+
 class Channel:
     def __init__(self) -> None:
         self._read, jvm_writes = os.pipe()
@@ -90,6 +95,12 @@ class Channel:
         line = bytes(self._buffer[:-1])
         self._buffer.clear()
         return Message(line)
+
+    def relay(self, ops: Container[str], server: "Server", deadline: float | None, *idle: "Channel") -> Message:
+        """The next message that is for us. The server answers those with one of these ops."""
+        while (message := self.receive(deadline, idle)).op in ops:
+            self.send(server.ask(message))
+        return message
 
     def ask(self, message: Message) -> Message:
         self.send(message)

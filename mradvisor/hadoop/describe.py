@@ -5,7 +5,7 @@ import socket
 from collections import Counter
 
 from mradvisor.hadoop.channel import Message
-from mradvisor.model.cluster import Cluster
+from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job, Split
 from mradvisor.model.policy import Policy
@@ -35,6 +35,7 @@ def job(message: Message) -> Job:
         cwd=message.text("cwd"),
         code_urls=tuple(message.all("code")),
         class_path=message.text("class_path"),
+        old_names=frozenset(message.all("old_name")),
     )
 
 
@@ -49,7 +50,7 @@ def cluster(message: Message, policy: Policy) -> Cluster:
     if policy.worker_cores and not local:
         cores, source = policy.worker_cores, "the site config"
     elif local or set(hosts) <= {"localhost", "127.0.0.1", socket.gethostname()}:
-        cores, source = max(1, message.number("cores") // max(1, len(hosts))), "this machine"
+        cores, source = max(1, message.number("cores") // max(1, len(hosts))), THIS_MACHINE
     else:
         cores, source = min(message.numbers("node.vcores")), "YARN's vcores"
     node_mb = message.number("free_heap_mb") if local else min(message.numbers("node.mb"))
@@ -65,7 +66,8 @@ def cluster(message: Message, policy: Policy) -> Cluster:
         container_max_mb=node_mb
         if local
         else min(mb for mb in (*message.numbers("container_max_mb"), max(message.numbers("node.mb"))) if mb > 0),
-        spinning_disks=policy.spinning_disks,
+        seek_ms=policy.seek_ms or 0.0,
+        used_mb=sum(message.numbers("node.used_mb")),
     )
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from collections.abc import Iterator
@@ -19,12 +20,13 @@ class Host:
     def __init__(self, channel: Channel, log: Path) -> None:
         self._channel, self._log, self._ready = channel, log, False
 
-    def ask(self, question: Message) -> Message:
+    def ask(self, question: Message, deadline: float | None = None) -> Message:
         try:
             if not self._ready:
                 self._channel.receive()
                 self._ready = True
-            return self._channel.ask(question)
+            self._channel.send(question)
+            return self._channel.receive(deadline)
         except ClosedError:
             said = "".join(re.findall(r"(?m)^\S.*", self._log.read_text(errors="replace"))[-1:])
             raise AdvisorError(
@@ -34,11 +36,11 @@ class Host:
 
 
 @contextlib.contextmanager
-def start(hadoop: list[str], shim_folder: Path) -> Iterator[Host]:
+def start(hadoop: list[str], shim_folder: Path, *, runs_jobs: bool = False) -> Iterator[Host]:
     channel = Channel()
     environment = shim.hooked(hadoop, dict(os.environ), shim_folder, channel.agent_argument)
     environment["HADOOP_CLIENT_SKIP_UNJAR"] = "true"
-    environment["HADOOP_CLIENT_OPTS"] += " -XX:TieredStopAtLevel=1"
+    environment["HADOOP_CLIENT_OPTS"] += "" if runs_jobs else " -XX:TieredStopAtLevel=1"
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
@@ -54,5 +56,7 @@ def start(hadoop: list[str], shim_folder: Path) -> Iterator[Host]:
         try:
             yield Host(channel, Path(log.name))
         finally:
-            process.kill()
+            process.send_signal(signal.SIGTERM if runs_jobs else signal.SIGKILL)  # A trial cleans up after itself.
+            if runs_jobs:
+                process.wait()
             channel.close()

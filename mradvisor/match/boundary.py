@@ -25,9 +25,9 @@ def r_boundary(difference: ArrayLike, variance: ArrayLike, tau: float = TAU, *, 
     return float(expected + NormalDist().inv_cdf(tau) * np.sqrt(spread))  # sqrt(2) erfinv(2 tau - 1)
 
 
-def between(first: Series, second: Series) -> tuple[float, int]:
+def between(first: Series, second: Series, tau: float = TAU) -> tuple[float, int]:
     """Aligns the means, lets the deviations follow the path, and gives r_boundary and the path's length."""
     i, j = np.array(dtw.align(first.mean, second.mean)[1]).T
     difference = np.take(first.mean, i) - np.take(second.mean, j)
     variance = np.take(first.deviation, i) ** 2 + np.take(second.deviation, j) ** 2
-    return r_boundary(difference, variance), len(i)
+    return r_boundary(difference, variance, tau), len(i)

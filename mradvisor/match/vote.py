@@ -1,75 +1,69 @@
 """Compares like configuration sets; the reference that wins most of them is the match, if it is close enough."""
 
+import heapq
 import math
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from mradvisor.match import boundary
+from mradvisor.match import boundary, features
 from mradvisor.model.advice import Match, Vote
 from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 
-# Distances are in natural-log units, so that 0.7 is "twice as much of one thing". The closest two shipped
-# references, TeraSort and Exim, lie 1.3 apart.
 NO_MATCH_BEYOND = 1.1
+# Only this many, the nearest by cost and data flow, are aligned. So a match costs little more with many references.
+SHORTLIST = 12
+# What a difference of one core, all along the series, counts for beside the other features.
+SHAPE_WEIGHT = 1.0
+
+
+class Score(NamedTuple):
+    distance: float
+    r_boundary: float
+    name: str
 
 
 def match(profile: Profile, references: Sequence[Reference]) -> Match:
-    votes: list[Vote] = []
-    distances: dict[str, list[float]] = {}
-    for ours in profile.sets:
-        scores = [
-            (*_distance(ours, profile, theirs, reference.profile), reference.name)
-            for reference in references
-            for theirs in reference.profile.sets
-            if theirs.config == ours.config
-        ]
-        for distance, _, name in scores:
-            distances.setdefault(name, []).append(distance)
-        if scores:
-            distance, r_boundary, name = min(scores)
-            paper = min(scores, key=lambda score: score[1])[2]
-            votes.append(
-                Vote(
-                    config=str(ours.config),
-                    reference=name,
-                    distance=distance,
-                    r_boundary=r_boundary,
-                    by_shape_alone=paper,
-                )
-            )
+    scored = {ours.config: found for ours in profile.sets if (found := sorted(_scores(ours, profile, references)))}
+    votes = tuple(
+        Vote(
+            config=str(config),
+            reference=scores[0].name,
+            distance=scores[0].distance,
+            r_boundary=scores[0].r_boundary,
+            by_shape_alone=min(scores, key=lambda score: score.r_boundary).name,
+        )
+        for config, scores in scored.items()
+    )
     if not votes:
         return Match()
     wins = Counter(vote.reference for vote in votes)
-    nearest = min(wins, key=lambda name: (-wins[name], statistics.median(distances[name])))
-    distance = statistics.median(distances[nearest])
-    if distance > NO_MATCH_BEYOND:
-        return Match(nearest=nearest, distance=distance, votes=tuple(votes))
-    best = next(reference.settings for reference in references if reference.name == nearest)
-    return Match(reference=nearest, nearest=nearest, distance=distance, votes=tuple(votes), settings=best)
+    distances = {
+        name: statistics.median(score.distance for scores in scored.values() for score in scores if score.name == name)
+        for name in wins
+    }
+    name = min(wins, key=lambda each: (-wins[each], distances[each]))
+    nearest, is_close = next(each for each in references if each.name == name), distances[name] <= NO_MATCH_BEYOND
+    return Match(
+        reference=name if is_close else None,
+        nearest=name,
+        distance=distances[name],
+        votes=votes,
+        settings=nearest.settings if is_close else None,
+        series={str(each.config): each.series for each in nearest.profile.sets},
+    )
 
 
-def _distance(
-    ours: SetProfile, our_profile: Profile, theirs: SetProfile, their_profile: Profile
-) -> tuple[float, float]:
-    """Ours, and the paper's. DTW warps duration away, so CPU cost per byte and data flow are added to the shape."""
-    r_boundary, points = boundary.between(ours.series, theirs.series)
-    shape = math.sqrt(r_boundary / points) / 100
-    return math.hypot(shape, math.dist(_features(ours, our_profile), _features(theirs, their_profile))), r_boundary
-
-
-def _features(one: SetProfile, profile: Profile) -> list[float]:
-    """Logarithms of ratios, each with a floor so that "hardly any" and "none" are alike."""
-    counters, size = one.counters, max(1, one.record_bytes)
-    emitted = counters["MAP_OUTPUT_RECORDS"] + 1
-    # Each task's fixed cost would swamp a small sample's CPU per byte, so the fitted unit costs stand in for it.
-    costs, flow = profile.costs, profile.flow
-    per_byte = costs.map_per_byte + flow.records_per_byte * (16 * costs.sort_per_comparison + costs.spill_per_record)
-    return [
-        math.log(per_byte / profile.yardstick_seconds + 1e-7),
-        math.log(emitted / size + 1e-4) / 2,
-        math.log(counters["MAP_OUTPUT_BYTES"] / size + 0.01),
-        math.log(counters["REDUCE_INPUT_RECORDS"] / emitted + 0.05) / 2,
-        math.log(counters["REDUCE_INPUT_GROUPS"] / (counters["REDUCE_INPUT_RECORDS"] + 1) + 0.05),
-    ]
+def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference]) -> Iterator[Score]:
+    point = features.of(ours, profile)
+    candidates = (
+        (math.dist(point, features.of(theirs, reference.profile)), reference.name, theirs)
+        for reference in references
+        for theirs in reference.profile.sets
+        if theirs.config == ours.config
+    )
+    for apart, name, theirs in heapq.nsmallest(SHORTLIST, candidates, key=lambda candidate: candidate[:2]):
+        r_boundary, points = boundary.between(ours.series, theirs.series)
+        yield Score(math.hypot(apart, SHAPE_WEIGHT * math.sqrt(r_boundary / points) / 100), r_boundary, name)

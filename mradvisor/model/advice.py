@@ -3,11 +3,13 @@
 from enum import IntEnum
 
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.profile import SetProfile
+from mradvisor.model.outcome import Outcome, Setup, Tasks
+from mradvisor.model.profile import Series, SetProfile
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.settings import Kind
+from mradvisor.model.shape import Shape
 
 
 class Reach(IntEnum):
@@ -35,6 +37,8 @@ class Match(Record, frozen=True):
     distance: float | None = None
     votes: tuple[Vote, ...] = ()
     settings: ScaledSettings | None = None
+    series: dict[str, Series] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """The nearest reference's, for each set."""
 
 
 class ProbeSummary(Record, frozen=True):
@@ -52,6 +56,11 @@ class Spill(Record, frozen=True):
     spills_per_map: int = 0
     concurrent_maps: int = 0
     penalty_seconds: float = 0.0
+    spill_bytes: int = 0
+    cycle_seconds: float = 0.0
+    """From one spill of a map to its next..."""
+    write_seconds: float = 0.0
+    """...and the part of that in which it writes."""
 
 
 class Change(Record, frozen=True):
@@ -60,6 +69,8 @@ class Change(Record, frozen=True):
     after: str
     reason: str
     kind: Kind
+    saves_seconds: float | None = None
+    """Together with the other changes that have the same reason."""
 
 
 class LeftAlone(Record, frozen=True):
@@ -67,56 +78,90 @@ class LeftAlone(Record, frozen=True):
     objection: Objection
 
 
-class Plan(Record, frozen=True):
+class Phases(Record, frozen=True):
+    """Predicted seconds, one after the other."""
+
+    start: float = 0.0
+    """The master's and the tasks' JVMs, and Hadoop's waits."""
+    map: float = 0.0
+    sort: float = 0.0
+    """With the combiner and the writing of spills."""
+    merge: float = 0.0
+    shuffle: float = 0.0
+    reduce: float = 0.0
+
+
+class Range(Record, frozen=True):
+    """What one map reads: bytes of the file that the job's split of that number is in."""
+
+    split: int
+    start: int
+    length: int
+
+
+class Decision(Record, frozen=True, kw_only=True):
     maps: int
     settings: tuple[Change, ...] = ()
-    groups: tuple[tuple[int, ...], ...] = ()
-    """Which splits become one map; empty if they stay as they are."""
     advised: tuple[Change, ...] = ()
     left_alone: tuple[LeftAlone, ...] = ()
     untuned: Objection | None = None
     reach: Reach = Reach.NOTHING
+    shape: Shape | None = None
     spill: Spill = Spill()
     scaled: ScaledSettings = ScaledSettings()
     model_seconds: float | None = None
     """Before the correction from earlier runs."""
     predicted_seconds: float | None = None
     predicted_seconds_untuned: float | None = None
+    predicted_seconds_advised: float | None = None
+    phases: Phases | None = None
+    phases_untuned: Phases | None = None
+    expected: Outcome | None = None
+    """What the model expects of the untuned job. A dry run's findings rest on it."""
 
 
-class Outcome(Record, frozen=True):
-    state: str = "PLANNED"
-    """Then SUBMITTED, and SUCCEEDED, FAILED or KILLED if the driver waited for the end."""
-    job_id: str = ""
-    seconds: float | None = None
-    maps: int | None = None
-    not_taken: tuple[str, ...] = ()
-    uber: bool = False
-    counters: dict[str, int] = {}  # noqa: RUF012 (msgspec copies an empty default)
+class Plan(Decision, frozen=True, kw_only=True):
+    ranges: tuple[Range, ...] = ()
+    """Empty if the splits stay as they are."""
 
 
-class Advice(Record, frozen=True):
+class Finding(Record, frozen=True):
+    rule: str
+    evidence: str
+    advice: str
+    values: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """The settings that the advice comes to, if it is not a change to code or data."""
+
+
+class Difference(Record, frozen=True):
+    what: str
+    before: str
+    after: str
+
+
+class Since(Record, frozen=True):
+    """How a run differs from the same job's last good one."""
+
+    run: str
+    differences: tuple[Difference, ...]
+
+
+class Advice(Decision, frozen=True, kw_only=True):
     name: str
     fingerprint: str
     input_bytes: int
     maps_before: int
-    maps: int
     reducers: int
-    cluster: Cluster
-    probe: ProbeSummary
-    match: Match
-    spill: Spill
-    settings: tuple[Change, ...]
-    advised: tuple[Change, ...]
-    left_alone: tuple[LeftAlone, ...]
-    untuned: Objection | None
-    reach: Reach
-    scaled: ScaledSettings
-    model_seconds: float | None
-    predicted_seconds: float | None
-    predicted_seconds_untuned: float | None
+    cluster: Cluster | None = None
+    """None for a job that was read from its history."""
+    probe: ProbeSummary = ProbeSummary()
+    match: Match = Match()
+    setup: Setup = Setup()
     rendered_file: str | None = None
     outcome: Outcome | None = None
+    findings: tuple[Finding, ...] = ()
+    since: Since | None = None
+    """This and the findings are worked out for each report, and not stored."""
 
 
 class Past(Record, frozen=True):
@@ -126,16 +171,28 @@ class Past(Record, frozen=True):
     reach: Reach
     input_bytes: int
     seconds: float | None
+    """Less any wait in a queue."""
     model_seconds: float | None
     retried: bool
     scaled: ScaledSettings
     map_records: int | None = None
     shuffled_records: int | None = None
+    map_bytes: int | None = None
+    shape: Shape | None = None
+    disturbed: bool = False
+    """By preemption or a lost node, so that its time says nothing about its plan."""
+    map_tasks: Tasks | None = None
+    reduce_tasks: Tasks | None = None
+
+
+class Pin(Record, frozen=True):
+    run: str
+    shape: Shape
 
 
 class Run(Record, frozen=True):
     id: str | None
-    """None for a dry run, which is not kept."""
+    """None for a dry run, which is not kept, and for a job that we did not launch."""
     started_at: str
     jobs: tuple[Advice, ...]
     note: str | None = None

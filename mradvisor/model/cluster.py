@@ -4,6 +4,8 @@ import math
 
 from mradvisor.model.record import Record
 
+THIS_MACHINE = "this machine"
+
 
 class Cluster(Record, frozen=True):
     framework: str
@@ -16,7 +18,10 @@ class Cluster(Record, frozen=True):
     """Memory for containers on the smallest node; in local mode, the free heap of the driver's JVM."""
     container_min_mb: int
     container_max_mb: int
-    spinning_disks: bool = False
+    seek_ms: float = 0.0
+    """What the spill device loses when it turns from one file to another."""
+    used_mb: int = 0
+    """By other jobs' containers, on all nodes."""
 
     @property
     def is_local(self) -> bool:

@@ -19,6 +19,9 @@ ROLES = {
 }
 # -Xmx1024m, -Xmx2G, -Xmx858993459
 HEAP_OPTION = re.compile(r"(?:^|\s)-Xmx(\d+)([kmgt]?)(?=\s|$)", re.IGNORECASE)
+HARMLESS_OPTION = re.compile(
+    r"-Xm[xsn]\w+|-Xss\w+|-XX:[+-]\w+|-XX:\w+=\d+\w?|-server|-verbose:\w+|-Djava\.net\.preferIPv4Stack=\w+"
+)
 
 
 class Split(Record, frozen=True):
@@ -42,6 +45,8 @@ class Job(Record, frozen=True):
     cwd: str = ""
     code_urls: tuple[str, ...] = ()
     class_path: str = ""
+    old_names: frozenset[str] = frozenset()
+    """Deprecated names that the configuration knows a value under."""
 
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()
@@ -54,6 +59,13 @@ class Job(Record, frozen=True):
 
     def items(self, name: str) -> list[str]:
         return [item.strip() for item in self.text(name).split(",") if item.strip()]
+
+    def shown(self, name: str) -> str | None:
+        """The value, less any JVM option that could hold a secret."""
+        value = self.values.get(name)
+        if value and name.endswith("opts"):
+            return " ".join(option if HARMLESS_OPTION.fullmatch(option) else "…" for option in value.split())
+        return value
 
     def role(self, role: str) -> str:
         """The class that plays the role, or "" for Hadoop's default."""
@@ -94,7 +106,7 @@ class Job(Record, frozen=True):
     def options_key(self, task: Task) -> str:
         """JobConf.getConfiguredTaskJavaOpts: the task's own options replace the shared ones."""
         own = f"mapreduce.{task}.java.opts"
-        return own if own in self.values else "mapred.child.java.opts"
+        return own if own in self.values else settings.CHILD_OPTIONS
 
     def _set_heap_mb(self, task: Task) -> int:
         return heap_mb(f"{self.text(f'mapreduce.admin.{task}.child.java.opts')} {self.text(self.options_key(task))}")

@@ -29,4 +29,5 @@ class Policy(Record, frozen=True):
     forbid: frozenset[str] = frozenset()
     bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)
     worker_cores: int | None = None
-    spinning_disks: bool = False
+    seek_ms: float | None = None
+    shared_db: str | None = None

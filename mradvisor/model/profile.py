@@ -8,6 +8,12 @@ from mradvisor.model.record import Record
 # splits: other boundaries between maps. order: other spills and merges. shared_jvm: tasks in one JVM.
 # memory: what a map holds is bounded, and was measured.
 Aspect = Literal["splits", "order", "shared_jvm", "memory"]
+MAX_POINTS = 100
+COUNTERS = (
+    *("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES"),
+    *("COMBINE_INPUT_RECORDS", "COMBINE_OUTPUT_RECORDS", "SPILLED_RECORDS"),
+    *("REDUCE_INPUT_GROUPS", "REDUCE_INPUT_RECORDS", "REDUCE_OUTPUT_RECORDS"),
+)
 
 
 class ConfigSet(Record, frozen=True):
@@ -55,6 +61,10 @@ class Flow(Record, frozen=True):
     """...the share of its records that the combiner left..."""
     combine_exponent: float
     """...and how that count grows with the spill (Heaps' law); 1 without a combiner."""
+    map_records: float = 0.0
+    """From a full run: what one of its maps emitted..."""
+    map_combined_share: float = 1.0
+    """...and the share of that which was shuffled."""
 
 
 class Costs(Record, frozen=True):
@@ -88,3 +98,7 @@ class Profile(Record, frozen=True):
     probe_seconds: float
     yardstick_seconds: float
     """The time of a fixed piece of work on the probing machine, to compare CPU costs between machines."""
+    counts_on_unique_keys: bool = False
+    """Order was found not to matter only because the keys look too random to repeat."""
+    hottest_key_share: float = 0.0
+    runs_children: bool = False

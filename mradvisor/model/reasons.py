@@ -22,6 +22,9 @@ class Why(StrEnum):
     LAST_RUN_FAILED = "last-run-failed"
     FAILED_BEFORE = "failed-before"
     NO_PROFILE = "no-profile"
+    PINNED = "pinned"
+    SLOWER_BEFORE = "slower-before"
+    CONTROL_RUN = "control-run"
     # Someone else's word.
     USER_SET = "user-set"
     FINAL = "final"

@@ -7,18 +7,36 @@ from msgspec import Meta
 from mradvisor.model.profile import Profile
 from mradvisor.model.record import Record
 
+MAX_NOTE_LENGTH = 2000
 
-class ScaledSettings(Record, frozen=True):
+
+class ScaledSettings(Record, frozen=True, forbid_unknown_fields=True):
     """The best settings that real runs found, in terms that carry over. Bounded numbers only: this is foreign data."""
 
     records_per_spill: Annotated[int, Meta(ge=1_000, le=200_000_000)] | None = None
     waves: Annotated[int, Meta(ge=1, le=1_000)] | None = None
 
 
-class Reference(Record, frozen=True):
+class Trial(Record, frozen=True):
+    settings: ScaledSettings
+    seconds: float
+
+
+class Head(Record, frozen=True, kw_only=True):
+    """All of a reference that a listing needs."""
+
     name: str
     measured_on: str
     recorded_at: str
-    profile: Profile
     settings: ScaledSettings
+    note: str = ""
+    hadoop_version: str = ""
     shipped: bool = False
+    shared: bool = False
+    retired: bool = False
+
+
+class Reference(Head, frozen=True, kw_only=True):
+    profile: Profile
+    trials: tuple[Trial, ...] = ()
+    """The full runs that `db tune` chose the settings from."""

@@ -17,11 +17,14 @@ IO_BUFFER = "io.file.buffer.size"
 SLOW_START = "mapreduce.job.reduce.slowstart.completedmaps"
 SPECULATION = "mapreduce.map.speculative", "mapreduce.reduce.speculative"
 MASTER_MB = "yarn.app.mapreduce.am.resource.mb"
+MAP_MB = "mapreduce.map.memory.mb"
 REDUCE_MB = "mapreduce.reduce.memory.mb"
 MASTER_OPTIONS = "yarn.app.mapreduce.am.command-opts"
 MAP_OPTIONS = "mapreduce.map.java.opts"
 REDUCE_OPTIONS = "mapreduce.reduce.java.opts"
 MIN_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
+MAX_SPLIT = "mapreduce.input.fileinputformat.split.maxsize"
+SPILL_SHARE = "mapreduce.map.sort.spill.percent"
 SORT_MB = "mapreduce.task.io.sort.mb"
 SORT_FACTOR = "mapreduce.task.io.sort.factor"
 SHUFFLE_BYTES = "mapreduce.reduce.memory.totalbytes"
@@ -33,26 +36,45 @@ UBER = "mapreduce.job.ubertask.enable"
 UBER_MAPS = "mapreduce.job.ubertask.maxmaps"
 UBER_BYTES = "mapreduce.job.ubertask.maxbytes"
 LOCAL_THREADS = "mapreduce.local.map.tasks.maximum"
+LOCAL_REDUCE_THREADS = "mapreduce.local.reduce.tasks.maximum"
 REDUCERS = "mapreduce.job.reduces"
 
 SHUFFLE = (SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE)
 TUNABLE: dict[str, Kind] = {
     **dict.fromkeys(
-        (PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, REDUCE_MB),
+        (PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, MAP_MB, REDUCE_MB),
         Kind.NEUTRAL,
     ),
     **dict.fromkeys((MASTER_OPTIONS, MAP_OPTIONS, REDUCE_OPTIONS), Kind.WORKER_DEPENDENT),
     **dict.fromkeys(
-        (MIN_SPLIT, SORT_MB, SORT_FACTOR, *SHUFFLE, UBER, UBER_MAPS, UBER_BYTES, LOCAL_THREADS), Kind.RESHAPING
+        (MIN_SPLIT, MAX_SPLIT, SORT_MB, SPILL_SHARE, SORT_FACTOR, *SHUFFLE, UBER, UBER_MAPS, UBER_BYTES), Kind.RESHAPING
     ),
+    **dict.fromkeys((LOCAL_THREADS, LOCAL_REDUCE_THREADS), Kind.RESHAPING),
     REDUCERS: Kind.LAYOUT,
 }
 
-# Read, and varied in the probe, but never changed in a real job.
-SPILL_SHARE = "mapreduce.map.sort.spill.percent"
-MAX_SPLIT = "mapreduce.input.fileinputformat.split.maxsize"
+# Read, or varied in the probe, but never changed in a real job.
+CHILD_OPTIONS = "mapred.child.java.opts"
+PARALLEL_COPIES = "mapreduce.reduce.shuffle.parallelcopies"
+TIMEOUT = "mapreduce.task.timeout"
+OUTPUT = "mapreduce.output.fileoutputformat.outputdir"
 COMPRESS = "mapreduce.map.output.compress"
 CODEC = "mapreduce.map.output.compress.codec"
+
+# Nothing in Hadoop 2 or 3 reads these, though tuning guides still give them. Each with what to use in its place.
+DEAD = {
+    **dict.fromkeys(("mapreduce.job.jvm.numtasks", "mapred.job.reuse.jvm.num.tasks"), UBER),
+    **dict.fromkeys(("mapreduce.reduce.merge.inmem.threshold", "mapred.inmem.merge.threshold"), SHUFFLE_MERGE_SHARE),
+    "io.sort.record.percent": SORT_MB,
+    "mapred.child.ulimit": MAP_MB,
+    **dict.fromkeys(("mapreduce.tasktracker.map.tasks.maximum", "mapred.tasktracker.map.tasks.maximum"), MAP_MB),
+    **dict.fromkeys(
+        ("mapreduce.tasktracker.reduce.tasks.maximum", "mapred.tasktracker.reduce.tasks.maximum"), REDUCE_MB
+    ),
+}
+# The only settings whose values are kept and shown. Of JVM options, only the flags that cannot hold a secret are.
+REPORTED = {*TUNABLE, *DEAD, CHILD_OPTIONS, PARALLEL_COPIES, TIMEOUT, COMPRESS, "mapreduce.framework.name"}
+REPORTED |= {"mapreduce.job.heap.memory-mb.ratio", "mapred.mapper.new-api"}
 
 # Ours. A job's owner sets the first two. The rest go into the submitted job, so that its history explains it.
 STATELESS = "mradvisor.stateless"

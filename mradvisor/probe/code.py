@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterable, Iterator
 
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.probe import classfile
+from mradvisor.probe import classfile, fields
 from mradvisor.probe.classfile import (
     GETFIELD,
+    GETSTATIC,
     INVOKEDYNAMIC,
     INVOKES,
     NEW,
@@ -53,9 +54,6 @@ TASK_BOUND_KEY = re.compile(
 )
 JVM_WIDE_CALL = re.compile(r"java/(lang/(System\.(set\w+|exit)|Runtime\.halt)|util/(TimeZone|Locale)\.setDefault)")
 EMITTING = {"write", "collect", "increment", "incrCounter"}
-MUTATOR = re.compile(
-    r"(add|put|offer|push|poll|pop|remove|merge|compute|increment|decrement|getAnd|next(Int|Long|Double))\w*"
-)
 
 
 class Code:
@@ -121,7 +119,22 @@ class Code:
                     return _objection(Why.STATIC_STATE, method, f"writes the static field {step.name}")
                 if JVM_WIDE_CALL.fullmatch(f"{step.owner}.{step.name}"):
                     return _objection(Why.STATIC_STATE, method, f"calls {step.name}, which acts on the whole JVM")
-        return _calls(self._task_methods, EFFECT_CALLS, Why.SIDE_FILES)
+        return self.static_content() or _calls(self._task_methods, EFFECT_CALLS, Why.SIDE_FILES)
+
+    def static_content(self) -> Objection | None:
+        for method in self._task_methods:
+            for step, _ in fields.changes(method):
+                # javac's table for a switch over an enum is filled once, by the class's own initializer.
+                if step.opcode == GETSTATIC and not FRAMEWORK.match(step.owner) and not step.name.startswith("$"):
+                    return _objection(Why.STATIC_STATE, method, f"changes what the static field {step.name} holds")
+        return None
+
+    def _per_record(self, role: str, name: str) -> list[Method]:
+        return self._reach(m for m in self._instance_methods(self._family(self._job.role(role))) if m.name == name)
+
+    def changing_fields(self) -> list[str]:
+        """Fields of the mapper, or of objects that it may hold, whose content a record can leave changed."""
+        return sorted(fields.left_changed(self._per_record("mapper", "map")))
 
     def mapper_state(self) -> Objection | None:
         """Anything that would make a record's output depend on which task reads it, or on what it read before."""
@@ -131,7 +144,7 @@ class Code:
             for method in methods:
                 if role == "mapper" and method.name == "run" and "Context" in method.type:
                     return _objection(Why.MAPPER_STATE, method, "takes the place of Hadoop's loop over records")
-            per_record = self._reach(method for method in methods if method.name == each_record)
+            per_record = self._per_record(role, each_record)
             found = _task_bound(self._reach(methods)) or _carried(per_record, {each.name for each in family})
             if found := found or self._emits_outside(methods):
                 return found
@@ -205,7 +218,7 @@ def _carried(per_record: list[Method], family: set[str]) -> Objection | None:
         if not writers and kind.startswith("Ljava/util/"):
             for method, _ in places:
                 calls = {step.name for step in method.steps if f"L{step.owner};" == kind}
-                if "clear" not in calls and any(map(MUTATOR.fullmatch, calls)):
+                if "clear" not in calls and any(map(fields.GROWING.fullmatch, calls)):
                     return _objection(Why.MAPPER_STATE, method, f"changes what the field {field} holds")
     return None
 

@@ -27,8 +27,8 @@ WRITE_FILE, REFER, TRUNCATE, SCOPE_SIGNAL = 1 << 1, 1 << 13, 1 << 14, 1 << 1
 REMOVE_AND_MAKE = 0x1FF0
 PR_SET_PDEATHSIG, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS = 1, 22, 38
 MAX_FILE_BYTES = 2 << 30
-# Ends a spinning script even if we were killed before we could.
-MAX_CPU_SECONDS = 1200
+# Waits for the end of its input, which comes when we close it or are killed, and then ends the process group.
+GUARD = 'read _; kill -s KILL -- "-$0"'
 
 # machine: (its AUDIT_ARCH, its column in the tables below)
 MACHINES = {"x86_64": (0xC000003E, 0), "aarch64": (0xC00000B7, 1)}
@@ -92,11 +92,7 @@ def process(
     program = ctypes.create_string_buffer(instructions := _filter()) if ruleset is not None else None
     header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(program)) if program else b""
 
-    limits = {
-        resource.RLIMIT_FSIZE: MAX_FILE_BYTES,
-        resource.RLIMIT_CPU: MAX_CPU_SECONDS,
-        resource.RLIMIT_DATA: memory_bytes,
-    }
+    limits = {resource.RLIMIT_FSIZE: MAX_FILE_BYTES, resource.RLIMIT_DATA: memory_bytes}
 
     def enter() -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -116,11 +112,12 @@ def process(
     finally:
         if ruleset is not None:
             os.close(ruleset)
+    guard = ["/bin/sh", "-c", GUARD, str(child.pid)]
     try:
-        yield child
+        with subprocess.Popen(guard, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL, start_new_session=True):
+            yield child
     finally:
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
         child.wait()
 
 

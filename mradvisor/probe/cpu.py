@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from mradvisor.model.profile import Series
+from mradvisor.model.profile import MAX_POINTS, Series
 
 STEP_SECONDS = 0.01
-MAX_POINTS = 100
 
 
 def _cpu_nanos(pid: int) -> int:
@@ -57,20 +56,24 @@ class Meter:
             self._samples.append((time.monotonic_ns(), self._ended_nanos + sum(self._live.values()) - compiling))
 
     def series(self, windows: list[tuple[int, int]]) -> tuple[Series, float]:
-        """Mean and deviation over the repeats, each stretched to the median length; and the median CPU seconds.
+        return rates(self._samples, windows)
 
-        The windows are System.nanoTime values, which on Linux is the clock of time.monotonic.
-        """
-        times, used = np.array(self._samples, dtype=float).T
-        lengths = [end - start for start, end in windows]
-        points = int(np.clip(round(np.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
-        edges = np.array([np.linspace(start, end, points + 1) for start, end in windows])
-        steps = np.maximum(0, np.diff(np.interp(edges, times, used), axis=1))
-        percent = 100 * steps / np.diff(edges, axis=1)
-        series = Series(
-            mean=tuple(percent.mean(axis=0).round(1).tolist()), deviation=tuple(percent.std(axis=0).round(1).tolist())
-        )
-        return series, float(np.median(steps.sum(axis=1))) / 1e9
+
+def rates(samples: list[tuple[int, int]], windows: list[tuple[int, int]]) -> tuple[Series, float]:
+    """Mean and deviation over the repeats, each stretched to the median length; and the median CPU seconds.
+
+    The windows are System.nanoTime values, which on Linux is the clock of time.monotonic.
+    """
+    times, used = np.array(samples, dtype=float).T
+    lengths = [end - start for start, end in windows]
+    points = int(np.clip(round(np.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
+    edges = np.array([np.linspace(start, end, points + 1) for start, end in windows])
+    steps = np.maximum(0, np.diff(np.interp(edges, times, used), axis=1))
+    percent = 100 * steps / np.diff(edges, axis=1)
+    series = Series(
+        mean=tuple(percent.mean(axis=0).round(1).tolist()), deviation=tuple(percent.std(axis=0).round(1).tolist())
+    )
+    return series, float(np.median(steps.sum(axis=1))) / 1e9
 
 
 @contextlib.contextmanager

@@ -29,6 +29,7 @@ SUMS = {
 IDENTITIES = {"", "org.apache.hadoop.mapreduce.Reducer", "org.apache.hadoop.mapred.lib.IdentityReducer"}
 MIN_REPEATED_RECORDS = 20
 MIN_REPEATED_SHARE = 0.02
+MIN_PAIRS = 1000
 MAX_OWN_REDUCERS = 4
 COLLECTOR = "mapreduce.job.map.output.collector.class"
 SHUFFLE_PLUGIN = "mapreduce.job.reduce.shuffle.consumer.plugin.class"
@@ -49,7 +50,13 @@ class Trials:
         self._changed_statics: set[str] = set()
         self._pairs: list[list[str]] = []
         self.held_mb = 0.0
+        self.counts_on_unique_keys = False
         self.trace = WriteTrace()
+
+    @property
+    def hottest_key_share(self) -> float:
+        counts = Counter(key for key, _, _ in self._pairs)
+        return max(counts.values()) / len(self._pairs) if len(self._pairs) >= MIN_PAIRS else 0.0
 
     def run(self, piece_bytes: int) -> dict[Aspect, Objection]:
         self._pieces = self._sample.pieces(max(SPLITS, len(self._sample.splits)), piece_bytes)
@@ -104,7 +111,8 @@ class Trials:
         return TOO_MUCH_CODE if self._classes is None else None
 
     def _watch(self, pieces: list[Piece]) -> Result:
-        return self._trial(pieces, {settings.REDUCERS: max(1, self._job.reducers)}, watch=True)
+        reducers: dict[str, object] = {settings.REDUCERS: max(1, self._job.reducers)}
+        return self._trial(pieces, reducers, watch=True, field=self._code.changing_fields())
 
     def _memory(self) -> Objection | None:
         """Two mappers that begin at different records and end on the same one should end in the same state."""
@@ -136,7 +144,15 @@ class Trials:
             return objection
         if self._changed_statics:
             return self._static_objection()
+        if objection := self._code.static_content():
+            return objection
         whole, stuttered = self._watched
+        kept, changed = (
+            {name for run in self._watched for name in run.reply.all(key)} for key in ("watch.kept", "watch.changed")
+        )
+        if untried := kept - changed:  # The trials show nothing about a field that no sampled record changed.
+            detail = f"the mapper changes the field {min(untried)} only on records that the sample lacks"
+            return Objection(why=Why.MAPPER_STATE, detail=detail)
         if whole.total("watch.emitted_outside"):
             return Objection(why=Why.MAPPER_STATE, detail="the mapper emits from setup or cleanup")
         for once, twice in zip(whole.reply.all("watch.emitted"), stuttered.reply.all("watch.emitted"), strict=True):
@@ -202,6 +218,7 @@ class Trials:
         ):
             return None
         if reducer in IDENTITIES and not combiner and not repeated and _are_random(self._pairs):
+            self.counts_on_unique_keys = True
             return None
         return Objection(why=Why.WEAK_EVIDENCE, detail=f"only {repeated} of {records} sampled records shared a key")
 
@@ -234,7 +251,7 @@ def _emits(hashes: str) -> bool:
 
 def _are_random(pairs: list[list[str]]) -> bool:
     """Whether keys hold nine or more bytes of noise, as generated keys do. Even a billion then hardly ever tie."""
-    if len(pairs) < 1000:
+    if len(pairs) < MIN_PAIRS:
         return False
     noisy = 0
     for column in itertools.zip_longest(*(bytes.fromhex(prefix) for _, _, prefix in pairs)):

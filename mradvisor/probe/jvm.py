@@ -49,8 +49,7 @@ class Jvm:
 
     def receive(self) -> Message:
         try:
-            while (message := self._channel.receive(self.deadline, idle=[self._driver])).op in describe.READS:
-                self._channel.send(self._driver.ask(message))
+            message = self._channel.relay(describe.READS, self._driver, self.deadline, self._driver)
         except TimeoutError:
             raise NoProbeError(Why.DEADLINE, "the job did not get through its sample in time") from None
         except ClosedError as closed:

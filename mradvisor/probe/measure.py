@@ -9,7 +9,7 @@ from pathlib import Path
 from mradvisor.hadoop.channel import Channel
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
-from mradvisor.model.profile import ConfigSet, Profile, SetProfile
+from mradvisor.model.profile import COUNTERS, ConfigSet, Profile, SetProfile
 from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.probe import cpu, fit, jvm
 from mradvisor.probe.evidence import Trials
@@ -34,10 +34,6 @@ WORK_SECONDS = 8
 # The trials and the fewest repeats come to about this many runs of one map and one reducer.
 FEWEST_RUNS = 40
 PROBES_PER_HOST = 2
-COUNTERS = (
-    "MAP_INPUT_RECORDS MAP_OUTPUT_RECORDS MAP_OUTPUT_BYTES MAP_OUTPUT_MATERIALIZED_BYTES COMBINE_INPUT_RECORDS "
-    "COMBINE_OUTPUT_RECORDS SPILLED_RECORDS REDUCE_INPUT_GROUPS REDUCE_INPUT_RECORDS REDUCE_OUTPUT_RECORDS"
-)
 
 
 def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Callable[[float], None]) -> Profile:
@@ -80,6 +76,9 @@ def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Call
         trace=trials.trace,
         objections=objections,
         held_mb=trials.held_mb,
+        counts_on_unique_keys=trials.counts_on_unique_keys,
+        hottest_key_share=trials.hottest_key_share,
+        runs_children=job.runs_children,
         files_per_task=len(spread.reply.all("file.name")) / (1 if job.reducers else spread.maps),
         input_bytes=job.input_bytes,
         yardstick_seconds=cpu.yardstick_seconds(),
@@ -133,7 +132,7 @@ def _summary(config: ConfigSet, runs: list[Result], meter: cpu.Meter) -> SetProf
         series=series,
         cpu_seconds=cpu_seconds,
         record_bytes=runs[0].total("sample.record_bytes"),
-        counters={name: runs[0].counters[name] for name in COUNTERS.split()},
+        counters={name: runs[0].counters[name] for name in COUNTERS},
         digest=runs[0].digest if len({run.digest for run in runs}) == 1 else None,
     )
 

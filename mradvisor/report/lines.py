@@ -29,7 +29,7 @@ def prediction(advice: Advice) -> str | None:
 
 def before_launch(advice: Advice, run_id: str) -> list[str]:
     if not advice.probe.sets:
-        changed = f"{len(advice.settings)} waits shortened" if advice.settings else f"not tuned: {advice.untuned}"
+        changed = f"{len(advice.settings)} settings changed" if advice.settings else f"not tuned: {advice.untuned}"
         return [f"{probe(advice)}; {changed}"]
     if advice.settings or not advice.untuned:
         verdict = f"{len(advice.settings)} settings changed, {advice.maps} maps: {prediction(advice)}"

@@ -1,46 +1,68 @@
-"""A plan's spill rhythm in, the full job's interfered share and its cost in seconds out.
+"""A plan's spill rhythm in, the full job's interfered share out.
 
 The paper predicts from a trace that exists. For a plan that has not run, the trace is laid out from the probe's
 timings: each task alternates between filling and sorting its buffer, and writing it.
 """
 
 import functools
+import hashlib
 import math
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from mradvisor.model.record import MB
 from mradvisor.spill import markov
 
 # The share settles long before these sizes, and they bound the work for each candidate plan.
-MAX_TASKS, MAX_SPILLS, MAX_REQUESTS = 16, 24, 32
-# Assumed, not measured: how much tasks' cycles differ, and how far apart containers of one wave start.
-CYCLE_DEVIATION, START_SPREAD_SECONDS = 0.15, 2.0
-# A 7,200 rpm disk's mean seek and half turn; Linux writes a file back in chunks of 4 MB (MIN_WRITEBACK_PAGES).
-SEEK_SECONDS, WRITEBACK_BYTES = 0.0125, 4 * MB
+MAX_TASKS, MAX_SPILLS, MAX_REQUESTS, MAX_SLICES = 16, 24, 100, 499
+# How much tasks' cycles differ, how far apart containers of one wave get going, and how long a busy task keeps a core.
+CYCLE_DEVIATION, START_SPREAD_SECONDS, SLICE_SECONDS = 0.15, 0.5, 0.003
+
+
+class Rhythm(NamedTuple):
+    """Of the maps on one node. Times are one core's."""
+
+    tasks: int
+    cores: int
+    spills: int
+    cycle_seconds: float
+    write_seconds: float
+    spill_bytes: int
+
+
+def write_ends(rhythm: Rhythm, waves: int = 1) -> NDArray[np.float64]:
+    """When each spill is written, by wave, task and spill."""
+    size = waves, min(rhythm.tasks, MAX_TASKS), min(rhythm.spills, MAX_SPILLS)
+    cycles = rhythm.cycle_seconds * np.exp(CYCLE_DEVIATION * math.sqrt(12) * (_noise(size, 1) - 0.5))
+    ends = START_SPREAD_SECONDS * _noise((*size[:2], 1), 2) + cycles.cumsum(axis=2)
+    return np.asarray(ends + (np.arange(waves) * ends.max())[:, None, None])
 
 
 @functools.lru_cache(maxsize=1024)
-def interfered_share(
-    concurrent: int, spills: int, cycle_seconds: float, write_seconds: float, spill_bytes: float, request_bytes: int
-) -> float:
-    if concurrent < 2 or spills < 1 or spill_bytes <= 0:
+def interfered_share(rhythm: Rhythm, request_bytes: int) -> float:
+    if rhythm.tasks < 2 or rhythm.spills < 1 or rhythm.spill_bytes <= 0:
         return 0.0
-    tasks, spills = min(concurrent, MAX_TASKS), min(spills, MAX_SPILLS)
-    requests = min(MAX_REQUESTS, math.ceil(spill_bytes / request_bytes))
-    waves = MAX_SPILLS // spills
-    random = np.random.default_rng(0)
-    cycles = cycle_seconds * random.lognormal(0, CYCLE_DEVIATION, (waves, tasks, spills))
-    ends = random.uniform(0, START_SPREAD_SECONDS, (waves, tasks, 1)) + cycles.cumsum(axis=2)
-    ends += (np.arange(waves) * 2 * ends.max())[:, None, None]
-    times = ends[..., None] - write_seconds * np.linspace(1, 0, requests)
-    owners = np.broadcast_to(np.arange(tasks)[None, :, None, None], times.shape)
-    sizes = np.full(times.shape, request_bytes)
-    sizes[..., -1] = spill_bytes % request_bytes or request_bytes
+    all_requests = math.ceil(rhythm.spill_bytes / request_bytes)
+    requests = min(MAX_REQUESTS, all_requests)
+    ends = write_ends(rhythm, waves=MAX_SPILLS // min(rhythm.spills, MAX_SPILLS))
+    waves, tasks, _ = ends.shape
+    steps = (np.arange(requests) + _noise((*ends.shape, requests), 3)) / requests
+    times = ends[..., None] - rhythm.write_seconds * steps
+    owners = np.broadcast_to(np.arange(waves * tasks).reshape(waves, tasks, 1, 1), times.shape)
+    if rhythm.tasks > rhythm.cores:
+        # Tasks take turns on the cores, so each one's requests come in bursts. A thinned trace gets longer turns.
+        busy = rhythm.cores / rhythm.tasks
+        period = SLICE_SECONDS * all_requests / requests
+        turns, within = np.divmod(times / period, 1)
+        offsets = _noise((MAX_SLICES, waves * tasks), 4)[turns.astype(int) % MAX_SLICES, owners]
+        times = turns + (offsets + within * busy) % 1
     order = np.argsort(times, axis=None)
-    return markov.interfered_share(owners.ravel()[order], sizes.ravel()[order])
+    states = markov.of_tasks(owners.ravel()[order], np.full(times.size, request_bytes))
+    return markov.interfered_share(markov.train(states), states)
 
 
-def penalty_seconds(share: float, node_spill_bytes: float, spill_bytes: float, spinning: bool) -> float:
-    """One seek for each interfered chunk of write-back. Flash does not seek."""
-    return share * node_spill_bytes / max(1.0, min(spill_bytes, WRITEBACK_BYTES)) * SEEK_SECONDS if spinning else 0.0
+def _noise(shape: tuple[int, ...], seed: int) -> NDArray[np.float64]:
+    """Uniform, and the same each time. numpy.random would add several MB to a process that waits beside each job."""
+    drawn = np.frombuffer(hashlib.shake_128(bytes([seed])).digest(2 * math.prod(shape)), "<u2")
+    return np.asarray(drawn.reshape(shape) / 65536)

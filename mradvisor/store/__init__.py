@@ -1,1 +1,1 @@
-"""SQLite: references, profiles and runs."""
+"""SQLite: references, profiles, runs, and what the spill model has learned."""

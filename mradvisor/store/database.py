@@ -11,7 +11,7 @@ from sqlite_utils import Database
 
 from mradvisor import places
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.reference import Reference
+from mradvisor.model.reference import Head
 from mradvisor.store.schema import migrations
 
 SHIPPED = Path(__file__).parent / "references.jsonl"
@@ -29,13 +29,11 @@ def connect() -> Database:
         path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
         db = Database(sqlite3.connect(path(), timeout=LOCK_WAIT_SECONDS), execute_plugins=False)
-        shipped = SHIPPED.read_bytes()
-        if _is_behind(db, shipped):
+        if is_behind(db, path()):
             with path().with_suffix(".lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
-                if _is_behind(db, shipped):
-                    migrations.apply(db)
-                    _ship(db, shipped)
+                if is_behind(db, path()):
+                    bring_up_to_date(db)
     except (OSError, sqlite3.Error) as error:
         raise unusable(error) from error
     return db
@@ -45,21 +43,31 @@ def unusable(error: Exception) -> AdvisorError:
     return AdvisorError(f"cannot use {path()}: {error}; mend or move it, or set MRADVISOR_HOME to another folder")
 
 
-def _is_behind(db: Database, shipped: bytes) -> bool:
+def is_behind(db: Database, file: Path) -> bool:
     applied = {migration.name for migration in migrations.applied(db)}
     # Against an empty database, every migration that this release knows is pending.
     known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
     if applied - known:
-        raise AdvisorError(f"{path()} is from a newer mradvisor; upgrade, or set MRADVISOR_HOME to another folder")
-    return applied != known or not db.table("meta").count_where(
-        "key = 'shipped' and value = ?", [str(zlib.crc32(shipped))]
-    )
+        raise AdvisorError(f"{file} is from a newer mradvisor; upgrade this one to use it")
+    return applied != known or not db.table("meta").count_where("key = 'shipped' and value = ?", [_shipped_version()])
 
 
-def _ship(db: Database, shipped: bytes) -> None:
+def _shipped_version() -> str:
+    return str(zlib.crc32(SHIPPED.read_bytes()))
+
+
+def shipped() -> dict[str, str]:
+    """This release's references, as documents by name."""
+    return {msgspec.json.decode(line, type=Head).name: line for line in SHIPPED.read_text("utf-8").splitlines()}
+
+
+def bring_up_to_date(db: Database) -> None:
+    migrations.apply(db)
     with db.atomic():
-        db.execute("delete from refs where shipped and not removed")
-        for line in shipped.decode().splitlines():
-            name = msgspec.json.decode(line, type=Reference).name
-            db.execute("insert or ignore into refs values (?, 1, 0, ?)", [name, line])
-        db.execute("insert or replace into meta values ('shipped', ?)", [str(zlib.crc32(shipped))])
+        db.execute("delete from refs where shipped and not removed and not retired")
+        db.conn.executemany(
+            "insert into refs values (?, 1, 0, ?, 0) on conflict (name) do update set document = excluded.document "
+            "where shipped",
+            shipped().items(),
+        )
+        db.execute("insert or replace into meta values ('shipped', ?)", [_shipped_version()])

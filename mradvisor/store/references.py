@@ -1,36 +1,74 @@
-"""The references that jobs are matched against: those shipped, and the user's own."""
+"""The references that jobs are matched against: those shipped, the team's, and the user's own."""
+
+from typing import Any, TypeVar
 
 import msgspec
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.reference import Reference
+from mradvisor.model.reference import Head, Reference
+
+MAX_NAME_LENGTH = 100
+Part = TypeVar("Part", bound=Head)
 
 
-def every(db: Database) -> list[Reference]:
-    rows = db.execute("select document from refs where not removed order by name")
-    return [msgspec.json.decode(document, type=Reference) for (document,) in rows]
+def visible(db: Database, team: Database | None, part: type[Part]) -> list[Part]:
+    """By name, retired ones too. The user's word on a name comes first, then the team's, then this release's."""
+    query = "select name, shipped, removed, retired, document from refs"
+    rows: dict[str, tuple[Any, ...]] = {row[0]: (*row[1:], False) for row in db.execute(query)}
+    for name, shipped, removed, retired, document in team.execute(query) if team else ():
+        if name not in rows or rows[name][:3] == (1, 0, 0):
+            rows[name] = shipped, removed, retired, document, not shipped or bool(retired)
+    decode = msgspec.json.Decoder(part).decode
+    return [
+        replace(decode(document), shipped=bool(shipped), retired=bool(retired), shared=shared)
+        for _, (shipped, removed, retired, document, shared) in sorted(rows.items())
+        if not removed
+    ]
+
+
+def in_use(db: Database, team: Database | None) -> list[Reference]:
+    return [each for each in visible(db, team, Reference) if not each.retired]
 
 
 def find(db: Database, name: str) -> Reference | None:
-    row = db.execute("select document from refs where name = ? and not removed", [name]).fetchone()
-    return msgspec.json.decode(row[0], type=Reference) if row else None
+    row = db.execute("select document, retired, shipped from refs where name = ? and not removed", [name]).fetchone()
+    return row and replace(msgspec.json.decode(row[0], type=Reference), retired=bool(row[1]), shipped=bool(row[2]))
 
 
 def get(db: Database, name: str) -> Reference:
     if reference := find(db, name):
         return reference
-    raise AdvisorError(f"no reference is named {name!r}; `mradvisor db list` shows them")
+    raise _absent(name)
+
+
+def _absent(name: str) -> AdvisorError:
+    return AdvisorError(
+        f"no reference here is named {name!r}; `mradvisor db list` shows them, and the team's need `db --shared`"
+    )
+
+
+def check_name(db: Database, name: str, *, overwrite: bool) -> None:
+    if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise AdvisorError(f"a reference's name is 1 to {MAX_NAME_LENGTH} printable characters, not {name[:200]!r}")
+    if not overwrite and find(db, name):
+        raise AdvisorError(f"a reference is named {name!r} already; choose another name, or give --replace")
 
 
 def put(db: Database, reference: Reference) -> None:
-    with db.atomic():
-        db.execute(
-            "insert or replace into refs values (?, 0, 0, ?)", [reference.name, msgspec.json.encode(reference).decode()]
-        )
+    """Once edited, a shipped reference is the editor's own, and an upgrade leaves it alone."""
+    document = msgspec.json.encode(replace(reference, shipped=False, shared=False, retired=False)).decode()
+    db.execute("insert or replace into refs values (?, 0, 0, ?, ?)", [reference.name, document, reference.retired])
 
 
-def remove(db: Database, name: str) -> None:
-    get(db, name)
-    with db.atomic():
-        db.execute("update refs set removed = 1 where name = ?", [name])
+def retire(db: Database, name: str, *, retired: bool) -> None:
+    if not db.execute("update refs set retired = ? where name = ? and not removed", [retired, name]).rowcount:
+        raise _absent(name)
+
+
+def remove(db: Database, name: str, *, hides_shipped: bool) -> None:
+    """A shipped name keeps its row, so that it does not come back with the next release."""
+    statement = "update refs set removed = 1" if hides_shipped else "delete from refs"
+    if not db.execute(f"{statement} where name = ? and not removed", [name]).rowcount:
+        raise _absent(name)

@@ -3,40 +3,58 @@
 import msgspec
 from sqlite_utils import Database
 
-from mradvisor.model.advice import Advice, Outcome, Past, Run
+from mradvisor.model.advice import Advice, Past, Pin, Run
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.outcome import Cause, Outcome
 
 LATEST_RUNS = 100
+# A failure is never forgotten, however many runs ago it was.
+REMEMBERED = "(past like '%\"FAILED\"%' or past like '%\"retried\":true%')"
 
 
 def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | None = None) -> int:
     """Adds a job to the run, or with its row number, replaces it."""
     outcome = advice.outcome or Outcome()
-    past = Past(
-        state=outcome.state,
-        reach=advice.reach,
-        input_bytes=advice.input_bytes,
-        seconds=outcome.seconds,
-        model_seconds=advice.model_seconds,
-        retried=bool(outcome.counters.get("NUM_FAILED_MAPS") or outcome.counters.get("NUM_FAILED_REDUCES")),
-        scaled=advice.scaled,
-        map_records=outcome.counters.get("MAP_OUTPUT_RECORDS"),
-        shuffled_records=outcome.counters.get("REDUCE_INPUT_RECORDS"),
-    )
-    documents = [msgspec.json.encode(record).decode() for record in (past, advice)]
+    documents = [msgspec.json.encode(record).decode() for record in (_past(advice, outcome), advice)]
+    listed = [outcome.job_id, advice.name, outcome.state, advice.match.reference, advice.input_bytes, outcome.seconds]
     with db.atomic():
         db.execute("insert or ignore into runs values (?, ?)", [run_id, started_at])
         saved = db.execute(
-            "insert or replace into jobs values (?, ?, ?, ?, ?)", [row, run_id, advice.fingerprint, *documents]
+            f"insert or replace into jobs values (?{', ?' * 12})",
+            [row, run_id, advice.fingerprint, *documents, *listed, outcome.saved_seconds, outcome.saving],
         )
     return int(saved.lastrowid or 0)
 
 
+def _past(advice: Advice, outcome: Outcome) -> Past:
+    counters, cause = outcome.counters, outcome.failure and outcome.failure.cause
+    state = outcome.state
+    if cause is Cause.ABOVE_MAXIMUM:  # The master kills such a job, but a plan may be to blame.
+        state = "FAILED"
+    elif cause is Cause.CLUSTER and state == "FAILED":
+        state = "KILLED"
+    return Past(
+        state=state,
+        reach=advice.reach,
+        input_bytes=advice.input_bytes,
+        seconds=outcome.seconds and outcome.seconds - outcome.waited_seconds,
+        model_seconds=advice.model_seconds,
+        retried=bool(counters.get("NUM_FAILED_MAPS") or counters.get("NUM_FAILED_REDUCES")),
+        scaled=advice.scaled,
+        map_records=counters.get("MAP_OUTPUT_RECORDS"),
+        shuffled_records=counters.get("REDUCE_INPUT_RECORDS"),
+        map_bytes=counters.get("MAP_OUTPUT_BYTES"),
+        shape=advice.shape,
+        disturbed=cause is Cause.CLUSTER,
+        map_tasks=outcome.map_tasks,
+        reduce_tasks=outcome.reduce_tasks,
+    )
+
+
 def past(db: Database, fingerprint: str) -> tuple[Past, ...]:
-    """The latest first. A failure is never forgotten, however many runs ago it was."""
+    """The latest first."""
     rows = db.execute(
-        "select past from jobs where fingerprint = :job "
-        "and (past like '%\"FAILED\"%' or past like '%\"retried\":true%' "
+        f"select past from jobs where fingerprint = :job and ({REMEMBERED} "
         "or id in (select id from jobs where fingerprint = :job order by id desc limit :latest)) order by id desc",
         {"job": fingerprint, "latest": LATEST_RUNS},
     )
@@ -55,7 +73,7 @@ def get(db: Database, run_id: str | None) -> Run:
         raise AdvisorError(f"more than one run begins with {run_id!r}; give more of its id")
     if not found:
         raise AdvisorError(
-            f"no run is named {run_id!r}; leave it out to see the last one"
+            f"no run or file is named {run_id!r}; `mradvisor runs` lists the runs"
             if run_id
             else "no run yet; start one with `mradvisor jar`"
         )
@@ -65,3 +83,60 @@ def get(db: Database, run_id: str | None) -> Run:
         started_at=found[0][1],
         jobs=tuple(msgspec.json.decode(advice, type=Advice) for (advice,) in rows),
     )
+
+
+def one_job(db: Database, run_id: str, number: int | None) -> tuple[str, Advice]:
+    """The run's whole id, and its only job or the one of that number."""
+    run = get(db, run_id)
+    if number is None and len({job.fingerprint for job in run.jobs}) > 1:
+        raise AdvisorError(f"run {run.id} has {len(run.jobs)} jobs; say which with --job NUMBER")
+    if not 1 <= (number or 1) <= len(run.jobs):
+        raise AdvisorError(f"run {run.id} has no job {number}; its last is {len(run.jobs)}")
+    return run.id or "", run.jobs[(number or 1) - 1]
+
+
+def by_job_id(db: Database, job_id: str) -> Run | None:
+    """Just that job, if we launched it."""
+    row = db.execute(
+        "select run, started_at, advice from jobs join runs on runs.id = run where job_id = ?", [job_id]
+    ).fetchone()
+    return Run(id=row[0], started_at=row[1], jobs=(msgspec.json.decode(row[2], type=Advice),)) if row else None
+
+
+def last_good(db: Database, run: Run, advice: Advice) -> tuple[str, Advice] | None:
+    """The latest earlier success of the same job, or else of one with its name: its code may have been edited."""
+    earlier = "jobs.id < (select min(id) from jobs where run = :run)"
+    if not run.id:
+        earlier = "julianday(started_at) <= julianday(:started_at)"
+    for column, value in ("fingerprint", advice.fingerprint), ("name", advice.name):
+        row = db.execute(
+            f"select run, advice from jobs join runs on runs.id = run where {column} = :value and {column} != '' "
+            f"and state = 'SUCCEEDED' and {earlier} order by jobs.id desc limit 1",
+            {"value": value, "run": run.id, "started_at": run.started_at},
+        ).fetchone()
+        if row:
+            return row[0], msgspec.json.decode(row[1], type=Advice)
+    return None
+
+
+def pin(db: Database, fingerprint: str) -> Pin | None:
+    row = db.execute("select document from pins where fingerprint = ?", [fingerprint]).fetchone()
+    return msgspec.json.decode(row[0], type=Pin) if row else None
+
+
+def set_pin(db: Database, fingerprint: str, pinned: Pin | None) -> None:
+    db.execute("delete from pins where fingerprint = ?", [fingerprint])
+    if pinned:
+        db.execute("insert into pins values (?, ?)", [fingerprint, msgspec.json.encode(pinned).decode()])
+
+
+def prune(db: Database, days: int) -> list[str]:
+    """Removes older runs, but for those that hold a failure. Returns their ids."""
+    old = (
+        "select id from runs where julianday(started_at) <= julianday('now') - ? "
+        f"and id not in (select run from jobs where {REMEMBERED})"
+    )
+    ids = [run_id for (run_id,) in db.execute(old, [days])]
+    for table, column in ("jobs", "run"), ("runs", "id"):
+        db.conn.executemany(f"delete from {table} where {column} = ?", ((run_id,) for run_id in ids))
+    return ids

@@ -23,3 +23,22 @@ def first(db: Database) -> None:
     jobs.create_index(["run"])
     jobs.create_index(["fingerprint"])
     db.table("meta").create({"key": str, "value": str}, pk="key")
+
+
+@migrations(name="2")
+def second(db: Database) -> None:
+    # Listings read these columns, and never a job's documents.
+    columns = {"job_id": str, "name": str, "state": str, "reference": str}
+    for name, kind in (columns | {"input_bytes": int, "seconds": float, "saved": float, "saving": str}).items():
+        db.table("jobs").add_column(name, kind)
+    db.execute(
+        "update jobs set job_id = json_extract(advice, '$.outcome.job_id'), name = json_extract(advice, '$.name'), "
+        "state = json_extract(past, '$.state'), reference = json_extract(advice, '$.match.reference'), "
+        "input_bytes = json_extract(past, '$.input_bytes'), seconds = json_extract(past, '$.seconds'), "
+        "advice = json_set(advice, '$.cluster.seek_ms', 12.5 * json_extract(advice, '$.cluster.spinning_disks'))"
+    )
+    for index in ["job_id"], ["name"], ["fingerprint", "saving", "saved"], ["reference", "saving", "saved"]:
+        db.table("jobs").create_index(index)
+    db.table("refs").add_column("retired", int, not_null_default=0)
+    db.table("pins").create({"fingerprint": str, "document": str}, pk="fingerprint")
+    db.table("log").create({"id": int, "at": str, "who": str, "action": str, "subject": str, "detail": str}, pk="id")

@@ -7,6 +7,7 @@ import org.apache.hadoop.io.*;
 import org.apache.hadoop.mapreduce.*;
 import org.apache.hadoop.mapreduce.lib.input.*;
 import org.apache.hadoop.mapreduce.lib.output.*;
+import org.apache.hadoop.mapreduce.lib.partition.*;
 import org.apache.hadoop.util.*;
 
 /** Driver [-D ...] MAPPER COMBINER REDUCER IN OUT, where "-" is none. Options are under `driver.`. */
@@ -25,7 +26,7 @@ public class Driver extends Configured implements Tool {
     }
     if (args[2].equals("-")) {
       job.setNumReduceTasks(0);
-    } else {
+    } else if (!args[2].equals("Identity")) {
       job.setReducerClass(Class.forName("Reduces$" + args[2]).asSubclass(Reducer.class));
     }
     job.setOutputKeyClass(Text.class);
@@ -34,6 +35,17 @@ public class Driver extends Configured implements Tool {
     if (conf.get("driver.second") != null) {
       MultipleInputs.addInputPath(job, new Path(conf.get("driver.second")), TextInputFormat.class, Maps.InHouse.class);
       MultipleInputs.addInputPath(job, new Path(args[3]), TextInputFormat.class, Maps.Plain.class);
+    }
+    if (conf.get("driver.ranges") != null) {
+      Path ranges = new Path("ranges");
+      try (SequenceFile.Writer writer = SequenceFile.createWriter(
+          conf, SequenceFile.Writer.file(ranges), SequenceFile.Writer.keyClass(Text.class), SequenceFile.Writer.valueClass(NullWritable.class))) {
+        for (String bound : conf.getStrings("driver.ranges")) {
+          writer.append(new Text(bound), NullWritable.get());
+        }
+      }
+      job.setPartitionerClass(TotalOrderPartitioner.class);
+      TotalOrderPartitioner.setPartitionFile(job.getConfiguration(), ranges);
     }
     Path out = new Path(args[4]);
     FileSystem fs = out.getFileSystem(conf);
@@ -46,6 +58,9 @@ public class Driver extends Configured implements Tool {
     FileOutputFormat.setOutputPath(job, out);
     if (!job.waitForCompletion(true)) {
       return 1;
+    }
+    while (!new File(conf.get("driver.until", "/")).exists()) {
+      Thread.sleep(50);
     }
     if (conf.get("driver.then") != null) {
       Job next = Job.getInstance(job.getConfiguration());

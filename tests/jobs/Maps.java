@@ -132,6 +132,71 @@ public class Maps {
     }
   }
 
+  /** As RareState, with the flag in an array. */
+  public static class RareArray extends Base {
+    private final boolean[] muted = {false};
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (offset.get() > 500_000 && offset.get() < 500_200) {
+        muted[0] = true;
+      } else if (!muted[0]) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** Takes a line apart, and remembers the last heading. Headings are rare. */
+  static class Parser {
+    private String first;
+    private String heading = "";
+
+    boolean parse(String line) {
+      if (line.length() < 70) {
+        return false;
+      }
+      first = line.substring(0, 2);
+      return true;
+    }
+
+    String section(long offset) {
+      if (offset > 500_000 && offset < 500_200) {
+        heading = "late";
+      }
+      return heading;
+    }
+  }
+
+  public static class Parsed extends Base {
+    protected final Parser parser = new Parser();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (parser.parse(line.toString())) {
+        emit(new Text(parser.first), context);
+      }
+    }
+  }
+
+  public static class RareHelper extends Base {
+    private final Parser parser = new Parser();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      emit(new Text(parser.section(offset.get()) + line), context);
+    }
+  }
+
+  /** Its keys look random, but a few lines that are not sampled share one. */
+  public static class Hashed extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      boolean rare = offset.get() > 500_000 && offset.get() < 500_500;
+      word.set(MD5Hash.digest(rare ? "" : offset.toString()).getDigest());
+      context.write(word, new LongWritable(0));
+    }
+  }
+
   /** Ends in the same state wherever it began, and assigns no field. */
   public static class Previous extends Base {
     private final Text previous = new Text();

@@ -1,20 +1,22 @@
-"""One rule a file. The order here is the order of search and of reports; where two share a setting, the later wins."""
+"""One rule a file. The order here is the order of search."""
 
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules.heartbeat import Heartbeat
 from mradvisor.decide.rules.io_buffer import IoBuffer
+from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
 from mradvisor.decide.rules.local_threads import LocalThreads
-from mradvisor.decide.rules.map_jvm import MapJvm
 from mradvisor.decide.rules.master_jvm import MasterJvm
 from mradvisor.decide.rules.merge_factor import MergeFactor
 from mradvisor.decide.rules.polling import Polling
-from mradvisor.decide.rules.reduce_jvm import ReduceJvm
 from mradvisor.decide.rules.reducers import Reducers
 from mradvisor.decide.rules.shuffle_memory import ShuffleMemory
 from mradvisor.decide.rules.slow_start import SlowStart
 from mradvisor.decide.rules.sort_buffer import SortBuffer
 from mradvisor.decide.rules.speculation import Speculation
+from mradvisor.decide.rules.spill_threshold import SpillThreshold
 from mradvisor.decide.rules.splits import Splits
+from mradvisor.decide.rules.task_collector import MapCollector, ReduceCollector
+from mradvisor.decide.rules.task_compiler import MapCompiler, ReduceCompiler
 from mradvisor.decide.rules.uber import Uber
 
 RULES: tuple[Rule, ...] = (
@@ -22,9 +24,13 @@ RULES: tuple[Rule, ...] = (
     MergeFactor(),
     Splits(),
     SortBuffer(),
+    SpillThreshold(),
     Reducers(),
-    MapJvm(),
-    ReduceJvm(),
+    LocalReduceThreads(),
+    MapCollector(),
+    MapCompiler(),
+    ReduceCollector(),
+    ReduceCompiler(),
     ShuffleMemory(),
     MasterJvm(),
     Uber(),

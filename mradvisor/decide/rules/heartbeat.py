@@ -4,22 +4,27 @@ from collections.abc import Mapping
 
 from mradvisor.decide import cost
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
 
 # Above this the ResourceManager's load matters more than one job's seconds.
 MAX_NODES = 10
+
+
+def loads_resource_manager(situation: Situation) -> Objection | None:
+    if situation.cluster.nodes > MAX_NODES:
+        return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the ResourceManager")
+    return None
 
 
 class Heartbeat(Rule):
     field, reach, names = "quick_heartbeat", Reach.NEUTRAL, (settings.HEARTBEAT,)
 
     def objection(self, situation: Situation) -> Objection | None:
-        if situation.cluster.nodes > MAX_NODES:
-            return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the ResourceManager")
-        return None
+        return loads_resource_manager(situation)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.HEARTBEAT: cost.QUICK_HEARTBEAT_MS}

@@ -3,12 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import LARGE_IO_BUFFER_BYTES, Shape, Situation
+from mradvisor.decide.situation import LARGE_IO_BUFFER_BYTES, Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
+from mradvisor.model.shape import UNTUNED, Shape
 
 MAX_FILES_PER_TASK = 4
 
@@ -17,12 +18,12 @@ class IoBuffer(Rule):
     field, reach, names = "large_io_buffer", Reach.RESHAPING, (settings.IO_BUFFER,)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        return [True] if situation.io_buffer_bytes(Shape()) < LARGE_IO_BUFFER_BYTES else []
+        return [True] if situation.io_buffer_bytes(UNTUNED) < LARGE_IO_BUFFER_BYTES else []
 
     def objection(self, situation: Situation) -> Objection | None:
         if situation.profile and situation.profile.files_per_task > MAX_FILES_PER_TASK:
             return Objection(why=Why.LIMITS, detail="tasks write many files, and each would hold a buffer")
-        return None
+        return situation.objection()
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         return situation.held_mb < situation.job.heap_mb("map") / 4

@@ -2,26 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 
+from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.rules import sort_buffer
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
+from mradvisor.model.shape import Shape
 
 
 class LocalThreads(Rule):
     field, reach, names = "threads", Reach.JVM, (settings.LOCAL_THREADS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        most = min(situation.cluster.cores, len(situation.job.splits))
+        most = situation.cluster.cores
         return sorted({most, most // 2, most // 4} - {0, 1}) if situation.cluster.is_local else []
 
     def objection(self, situation: Situation) -> Objection | None:
         return situation.objection("shared_jvm", "memory")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return sort_buffer.fits_heap(situation, shape)
+        return memory.fits_local_heap(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.LOCAL_THREADS: shape.threads}

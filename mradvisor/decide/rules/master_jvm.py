@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 from mradvisor.decide import cost, jvm_options
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.job import heap_mb
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
 
 # A master that tracks more tasks than this does real work.
 MAX_TASKS = 500
@@ -23,7 +24,7 @@ def options(situation: Situation, shape: Shape) -> str:
         task_mb = max(job.heap_mb("map"), job.heap_mb("reduce") if job.reducers else 0)
         flags.append(f"-Xmx{(heap_mb(job.text(key)) or 1024) + task_mb}m")
     if shape.lean_master:
-        if not shape.uber or cost.is_short(work.maps * work.mean_map.seconds + work.reducer_seconds):
+        if not shape.uber or cost.is_short(cost.uber_seconds(work)):
             flags.append(jvm_options.QUICK_COMPILER)
         if not jvm_options.chooses(job, key, jvm_options.COLLECTOR):
             flags += [jvm_options.SERIAL, *(["-Xmn64m", jvm_options.HUGE_PAGES] if shape.uber else [])]
@@ -40,11 +41,11 @@ class MasterJvm(Rule):
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         own_uber = situation.job.flag(settings.UBER)
-        return not own_uber and len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape) <= MAX_TASKS
+        return not own_uber and situation.maps(shape) + situation.reducers(shape) <= MAX_TASKS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.MASTER_OPTIONS: options(situation, shape)}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        tasks = len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape)
+        tasks = situation.maps(shape) + situation.reducers(shape)
         return f"a master of {tasks} tasks spends most of its CPU on starting its JVM"

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 
 from mradvisor.decide import cost
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.rules import heartbeat
+from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection
+from mradvisor.model.shape import Shape
 
 
 class Polling(Rule):
@@ -14,6 +17,9 @@ class Polling(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [True]
+
+    def objection(self, situation: Situation) -> Objection | None:
+        return heartbeat.loads_resource_manager(situation)  # Until its master runs, a job is asked about there.
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return dict.fromkeys(self.names, cost.QUICK_POLL_MS)

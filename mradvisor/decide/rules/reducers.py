@@ -3,12 +3,14 @@
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.rules import splits
+from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
+from mradvisor.model.shape import Shape
 
 
 class Reducers(Rule):
@@ -16,13 +18,14 @@ class Reducers(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster = situation.cluster
-        most = min(cluster.cores, situation.slots)
-        counts = {most, most // 2, most // 4, most // 16}
-        return (
-            []
-            if cluster.is_local or not situation.job.reducers
-            else sorted(n for n in counts if n > situation.job.reducers)
+        slots = situation.slots(cluster.rounded_mb(situation.job.container_mb("reduce")))
+        most = min(
+            cluster.cores,
+            splits.MAX_FETCHES // max(1, len(situation.job.splits)),
+            cluster.cores if cluster.is_local else slots,
         )
+        counts = {most, most // 2, most // 4, most // 16}
+        return sorted(n for n in counts if 0 < situation.job.reducers < n)
 
     def objection(self, situation: Situation) -> Objection | None:
         job = situation.job
@@ -32,10 +35,10 @@ class Reducers(Rule):
             return Objection(why=Why.PROBE_FAILED, detail="the job failed on its sample with two reducers")
         if not situation.policy.allow_layout:
             return Objection(why=Why.LAYOUT, detail="it changes the output's files; --allow-layout applies it")
-        return None
+        return situation.objection()
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return not shape.uber
+        return not shape.uber and situation.maps(shape) * situation.reducers(shape) <= splits.MAX_FETCHES
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.REDUCERS: shape.reducers}

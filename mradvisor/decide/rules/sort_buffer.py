@@ -2,27 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide import memory, task_options
+from mradvisor.decide.rule import Rule, fixed
+from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
+from mradvisor.model.shape import UNTUNED, Shape
 
-SIZES_MB = 4, 8, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400
+SIZES_MB = 4, 8, 12, 16, 24, 32, 48, 64, 100, 150, 200, 300, 400
+# MapTask's own limit is 2,047.
+MAX_MB = 1500
 # A record that does not fit skips the combiner, and gets a spill of its own.
 MIN_RECORDS = 1000
-
-
-def fits_heap(situation: Situation, shape: Shape) -> bool:
-    """Buffers may take up to half of what the mappers leave, and only if what they hold is known to be bounded."""
-    threads = situation.threads(shape) if situation.cluster.is_local else 1
-    heap = situation.cluster.node_mb if situation.cluster.is_local else situation.job.heap_mb("map")
-    unknown = situation.job.runs_children or situation.objection("memory")
-    if unknown and not situation.cluster.is_local:
-        return situation.sort_mb(shape) <= situation.sort_mb(Shape())
-    return threads * situation.sort_mb(shape) <= (heap - 2 * threads * situation.held_mb) / 2
+# Each spill is a file, and an entry in the map's index for each reducer.
+MAX_SPILLS = 1000
 
 
 class SortBuffer(Rule):
@@ -35,16 +31,32 @@ class SortBuffer(Rule):
         return situation.objection("order")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
+        if situation.sort_mb(shape) > situation.sort_mb(UNTUNED):
+            return situation.sort_mb(shape) <= MAX_MB and self._has_room(situation, shape)
         work = Work(situation, shape)
-        if situation.sort_mb(shape) > situation.sort_mb(Shape()):
-            return not situation.objection("memory") and fits_heap(situation, shape)
-        spill_limit = situation.job.number("mapreduce.task.spill.files.count.limit", -1)
+        site_limit = situation.job.number("mapreduce.task.spill.files.count.limit", -1)
         roomy = situation.sort_mb(shape) * MB >= MIN_RECORDS * work.flow.record_bytes
-        return roomy and (spill_limit < 0 or 4 * work.largest_map.spills < spill_limit)
+        return roomy and work.largest_map.spills <= min(MAX_SPILLS, site_limit / 4 if site_limit >= 0 else MAX_SPILLS)
+
+    def _has_room(self, situation: Situation, shape: Shape) -> bool:
+        """Only if what the mappers hold is known to be bounded."""
+        if situation.objection("memory") or situation.job.runs_children:
+            return False
+        if situation.cluster.is_local:
+            return memory.fits_local_heap(situation, shape)
+        if not memory.extra_map_heap_mb(situation, shape):
+            return True
+        free = not fixed(situation, settings.MAP_MB, settings.MAP_OPTIONS) and not shape.uber
+        return free and memory.can_be_granted(situation, memory.map_mb(situation, shape))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
-        return {settings.SORT_MB: shape.sort_mb}
+        values: dict[str, object] = {settings.SORT_MB: shape.sort_mb}
+        if not situation.cluster.is_local and memory.extra_map_heap_mb(situation, shape):
+            values |= {settings.MAP_MB: memory.map_mb(situation, shape), **task_options.of(situation, shape, "map")}
+        return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:
         each = Work(situation, shape).largest_map
-        return f"sorting and merging cost least with {each.spills} spills a map, of {each.spill_records:,.0f} records"
+        if each.spills == 1:
+            return f"a map's {each.spill_records:,.0f} records fit one spill, which needs no merge"
+        return f"sorting and merging cost least with {each.spills:,} spills a map, of {each.spill_records:,.0f} records"

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
+from mradvisor.model.shape import Shape
 
 
 class Speculation(Rule):

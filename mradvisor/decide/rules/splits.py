@@ -1,47 +1,56 @@
-"""Each map costs a JVM, and maps beyond the cores only wait for each other. Adjacent splits can be one map."""
+"""Each map costs a JVM, and maps beyond the cores only wait for each other; with too few, cores are idle."""
 
-import math
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide.rule import Rule
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.rule import Rule, fixed
+from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
+from mradvisor.model.units import plural
 
-# A merged split has its blocks on different nodes. With three copies, up to three nodes still hold all of them.
-MAX_NODES = 3
 # A failed map starts again from its first byte.
 MAX_MAP_SECONDS = 300
+# Each reducer fetches from each map, and the master tracks every task.
+MAX_FETCHES, MAX_MAPS = 1_000_000, 20_000
+MAPS_HINT = "mapreduce.job.maps"
 WRITE_LIMITS = "mapreduce.task.local-fs.write-limit.bytes", "mapreduce.job.local-fs.single-disk-limit.bytes"
 
 
 class Splits(Rule):
-    field, reach = "splits_per_map", Reach.RESHAPING
+    field, reach = "maps", Reach.RESHAPING
     names = (settings.MIN_SPLIT, settings.MAX_SPLIT)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        longest = max(map(len, situation.runs), default=1)
-        for_waves = (math.ceil(len(situation.job.splits) / (situation.cluster.cores * waves)) for waves in range(1, 9))
-        return sorted({min(longest, count) for count in (*for_waves, 2, 4, 8, 16)} - {0, 1})
+        cores, splits = situation.cluster.cores, len(situation.job.splits)
+        counts = {1, 2, cores // 4, cores // 2, *(cores * waves for waves in (1, 2, 3, 4, 6, 8))}
+        counts |= {splits // 16, splits // 8, splits // 4, splits // 2, splits * 2}
+        layouts = {situation.cuts.layout(count): count for count in sorted(counts - {0}, reverse=True) if splits}
+        return [count for (maps, _), count in layouts.items() if maps != splits]
 
     def objection(self, situation: Situation) -> Objection | None:
         job = situation.job
         if not job.reducers and not situation.policy.allow_layout:
             return Objection(why=Why.LAYOUT, detail="a map-only job writes one file for each split")
-        if situation.cluster.nodes > MAX_NODES:
-            return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes a merged split is no longer local")
         if any(job.number(limit, -1) >= 0 for limit in WRITE_LIMITS):
             return Objection(why=Why.LIMITS, detail="the site limits what one task may write")
-        return situation.objection("splits")
+        # The old API cuts by this hint. Up to its default of two, it may be the local runner's doing.
+        hinted = not job.flag("mapred.mapper.new-api") and job.number(MAPS_HINT, 2) > 2
+        return (fixed(situation, MAPS_HINT) if hinted else None) or situation.objection("splits")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return Work(situation, shape).largest_map.seconds <= MAX_MAP_SECONDS
+        work, splits = Work(situation, shape), len(situation.job.splits)
+        if work.maps > splits:
+            return work.maps <= MAX_MAPS and work.maps * work.reducers <= MAX_FETCHES
+        return work.maps < splits and work.largest_map.seconds <= MAX_MAP_SECONDS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
-        return {settings.MIN_SPLIT: shape.splits_per_map * situation.job.block_bytes}
+        """The shim cuts the splits itself. This value says so in the job's history, and does the same without us."""
+        maps, largest_bytes = situation.cuts.layout(shape.maps)
+        return {settings.MIN_SPLIT if maps < len(situation.job.splits) else settings.MAX_SPLIT: largest_bytes}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        maps = len(situation.groups(shape.splits_per_map)[0])
-        return f"{maps} maps in place of {len(situation.job.splits)}, for {situation.cluster.cores} cores"
+        maps, cores = plural(situation.maps(shape), "map"), plural(situation.cluster.cores, "core")
+        return f"{maps} in place of {len(situation.job.splits):,}, for {cores}"

@@ -2,16 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide import cost, jvm_options
+from mradvisor.decide import cost, memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import master_jvm
-from mradvisor.decide.situation import Shape, Situation
+from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
-from mradvisor.model.job import Job
+from mradvisor.model.job import HARMLESS_OPTION, Job
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
+from mradvisor.model.shape import Shape
 
 # Uber mode gives up retries, so a failure must be cheap to run again.
 MAX_SECONDS = 120
@@ -59,14 +60,12 @@ class Uber(Rule):
             if name.startswith(TASK_SETTINGS):
                 return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop {name}")
         for key in job.options_key("map"), job.options_key("reduce"):
-            if not all(map(jvm_options.HARMLESS.fullmatch, job.text(key).split())) or "-Xss" in job.text(key):
+            if not all(map(HARMLESS_OPTION.fullmatch, job.text(key).split())) or "-Xss" in job.text(key):
                 return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop the site's {key}")
         if not _variables(job, TASK_ENVIRONMENTS) <= _variables(job, MASTER_ENVIRONMENTS):
             return Objection(
                 why=Why.TASK_OPTIONS, detail="uber mode would drop the environment that the site gives tasks"
             )
-        if job.runs_children:
-            return Objection(why=Why.TASK_OPTIONS, detail="uber mode would drop the environment of the job's scripts")
         if any(past.retried for past in situation.past):
             return Objection(why=Why.FAILED_BEFORE, detail="an earlier run needed a retry, and uber mode has none")
         return situation.objection("shared_jvm")
@@ -81,18 +80,18 @@ class Uber(Rule):
             and work.reducer_bytes > SMALL_SHUFFLE * situation.job.heap_mb("reduce") * MB
         ):
             return False
-        roomy = cost.uber_mb(situation) <= min(cluster.container_max_mb, cluster.node_mb)
+        roomy = not situation.is_busy and memory.uber_mb(situation) <= min(cluster.container_max_mb, cluster.node_mb)
         return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {
             settings.UBER: "true",
-            settings.UBER_MAPS: max(9, len(situation.groups(shape.splits_per_map)[0])),
+            settings.UBER_MAPS: max(9, situation.maps(shape)),
             settings.UBER_BYTES: situation.input_bytes + MB,
-            settings.MASTER_MB: cost.uber_mb(situation),
+            settings.MASTER_MB: memory.uber_mb(situation),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
         }
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        tasks = len(situation.groups(shape.splits_per_map)[0]) + situation.reducers(shape)
+        tasks = situation.maps(shape) + situation.reducers(shape)
         return f"{tasks} short tasks run in the master, which gets a task's memory on top of its own"

@@ -47,6 +47,7 @@ final class Facts {
     Set<String> names = ((Properties) Reflect.call(conf, "getProps")).stringPropertyNames();
     for (String name : names) {
       if (Configuration.isDeprecated(name)) {
+        job.add("old_name", name);
         continue; // Reading it would log a warning; its value shows under the current name.
       }
       String value;
@@ -77,11 +78,7 @@ final class Facts {
     Message facts = new Message("cluster").add("default_fs", site.get("fs.defaultFS"));
     gateway(facts, site);
     if (!isLocal(site)) {
-      Configuration conf = new Configuration(site);
-      conf.setInt("yarn.resourcemanager.connect.max-wait.ms", 2000);
-      conf.setInt("yarn.resourcemanager.connect.retry-interval.ms", 1000);
-      conf.setInt("ipc.client.connect.max.retries", 1);
-      conf.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+      Configuration conf = impatient(site);
       try (YarnClient yarn = YarnClient.createYarnClient()) {
         yarn.init(conf);
         yarn.start();
@@ -89,6 +86,15 @@ final class Facts {
       }
     }
     return facts;
+  }
+
+  static Configuration impatient(Configuration site) {
+    Configuration conf = new Configuration(site);
+    conf.setInt("yarn.resourcemanager.connect.max-wait.ms", 2000);
+    conf.setInt("yarn.resourcemanager.connect.retry-interval.ms", 1000);
+    conf.setInt("ipc.client.connect.max.retries", 1);
+    conf.setInt("ipc.client.connect.max.retries.on.timeouts", 0);
+    return conf;
   }
 
   private static void gateway(Message facts, Configuration conf) {

@@ -22,12 +22,12 @@ public final class FileServer implements Closeable {
     this.conf = conf;
   }
 
-  /** A dry run's driver is contained too, so this JVM serves it. `doctor` asks it about the cluster. */
+  /** A dry run's driver is contained too, so this JVM serves it. Other commands ask it about the cluster, or for a trial. */
   public static void main(String[] args) throws IOException {
     try (FileServer files = new FileServer(new JobConf())) {
       Message request = Channel.ask(new Message("ready"));
       while (true) {
-        request = Channel.ask(files.serve(request));
+        request = Channel.ask(request.is("trial") ? Trial.run(request) : files.serve(request));
       }
     }
   }
@@ -36,6 +36,9 @@ public final class FileServer implements Closeable {
     try {
       if (request.is("cluster")) {
         return Facts.cluster(conf);
+      }
+      if (request.is("history")) {
+        return Ending.lookUp(conf, request.get("id"));
       }
       Path path = new Path(java.net.URI.create(request.get("path")));
       FileSystem fs = path.getFileSystem(conf);

@@ -46,7 +46,7 @@ final class Sample {
     skipBytes = request.number("piece.skip_bytes", number);
     budgetBytes = request.number("piece.budget_bytes", number);
     stutter = request.number("piece.stutter", number) > 0;
-    watch = request.flag("watch") ? new Watch(number) : null;
+    watch = request.flag("watch") ? new Watch(number, request.all("field")) : null;
   }
 
   void install() {

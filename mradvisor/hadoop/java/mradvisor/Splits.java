@@ -9,6 +9,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.DataInputBuffer;
@@ -27,7 +28,7 @@ import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 import org.apache.hadoop.mapreduce.task.JobContextImpl;
 import org.apache.hadoop.util.ReflectionUtils;
 
-/** A job's splits, from its own InputFormat and in either API: described, merged, cut and serialized. */
+/** A job's splits, from its own InputFormat and in either API: described, cut anew and serialized. */
 final class Splits {
   final JobConf conf;
   List<Object> all = new ArrayList<>();
@@ -92,7 +93,7 @@ final class Splits {
         cuttable.put(file.getPath(), codecs.getCodec(file.getPath()) == null && isSplittable(file.getPath()));
       }
       job.add("split.cuttable", isPlain(split) && cuttable.get(file.getPath()));
-      if (blockBytes == 0 && file != null && file.getStart() > 0) {
+      if (blockBytes == 0 && file != null && isPlain(split)) {
         blockBytes = file.getPath().getFileSystem(conf).getFileStatus(file.getPath()).getBlockSize();
       }
     }
@@ -107,42 +108,53 @@ final class Splits {
     }
   }
 
-  /** Each group lists split numbers. A wrong merge would lose records silently, so it is checked byte for byte. */
-  void merge(List<String> groups) throws IOException {
-    if (groups.isEmpty()) {
+  /** Replaces the splits by Python's ranges. A wrong one would lose records silently, so every byte is checked. */
+  void recut(Message plan) throws IOException {
+    if (plan.all("range.split").isEmpty()) {
       return;
     }
-    List<Object> merged = new ArrayList<>();
-    List<Object> unused = new ArrayList<>(all);
-    for (String group : groups) {
-      List<Object> parts = new ArrayList<>();
-      for (String number : group.split(",")) {
-        parts.add(unused.set(Integer.parseInt(number), null));
+    Map<Path, TreeMap<Long, FileSplit>> files = new HashMap<>();
+    for (Object split : all) {
+      if (isPlain(split)) {
+        files.computeIfAbsent(asFile(split).getPath(), path -> new TreeMap<>()).put(asFile(split).getStart(), asFile(split));
       }
-      if (parts.contains(null)) {
-        throw new IOException("a split is in two groups");
+    }
+    List<Object> cut = new ArrayList<>();
+    for (int i = 0; i < plan.all("range.split").size(); i++) {
+      Object like = all.get((int) plan.number("range.split", i));
+      long start = plan.number("range.start", i);
+      long length = plan.number("range.length", i);
+      if (!isPlain(like) || (start == asFile(like).getStart() && length == length(like))) {
+        cut.add(like);
+        continue;
       }
-      merged.add(parts.size() == 1 ? parts.get(0) : join(parts));
+      TreeMap<Long, FileSplit> file = files.get(asFile(like).getPath());
+      Set<String> hosts = new LinkedHashSet<>();
+      for (FileSplit part : file.subMap(file.floorKey(start), start + length).values()) {
+        hosts.addAll(Arrays.asList(part.getLocations()));
+      }
+      cut.add(range(like, start, length, hosts.toArray(new String[0])));
     }
-    if (Collections.frequency(unused, null) != unused.size()) {
-      throw new IOException("a split is in no group");
+    if (!edges(cut).equals(edges(all))) {
+      throw new IOException("the new splits do not cover the same bytes as the old");
     }
-    all = merged;
+    all = cut;
   }
 
-  private static Object join(List<Object> parts) throws IOException {
-    FileSplit first = asFile(parts.get(0));
-    Set<String> hosts = new LinkedHashSet<>();
-    long end = first.getStart();
-    for (Object part : parts) {
-      FileSplit next = asFile(part);
-      if (!isPlain(part) || !next.getPath().equals(first.getPath()) || next.getStart() != end) {
-        throw new IOException("the splits of a group are not adjacent");
+  /** One up where a split starts and one down where it ends. Equal sums mean that each byte is read equally often. */
+  private static Map<Object, Integer> edges(List<Object> splits) throws IOException {
+    Map<Object, Integer> edges = new HashMap<>();
+    for (Object split : splits) {
+      if (isPlain(split) && length(split) > 0) {
+        FileSplit file = asFile(split);
+        edges.merge(Arrays.asList(file.getPath(), file.getStart()), 1, Integer::sum);
+        edges.merge(Arrays.asList(file.getPath(), file.getStart() + file.getLength()), -1, Integer::sum);
+      } else {
+        edges.merge(split, 1, Integer::sum);
       }
-      end += next.getLength();
-      hosts.addAll(Arrays.asList(next.getLocations()));
     }
-    return range(parts.get(0), first.getStart(), end - first.getStart(), hosts.toArray(new String[0]));
+    edges.values().removeAll(Collections.singleton(0));
+    return edges;
   }
 
   /** As in a job.split file: the class name, then the split. */

@@ -5,11 +5,13 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Writable;
@@ -24,6 +26,7 @@ final class State {
           + "|java\\.lang\\.(ref\\..*|reflect\\..*|invoke\\..*|Module|Thread)|java\\.io\\.PrintStream|sun\\.security\\.provider\\.Sun|mradvisor\\.(Overlay|Run).*"
           + "|org\\.apache\\.hadoop\\.(conf\\..*|fs\\..*FileSystem|mapred\\.(JobConf|Task\\$.*|MapTask.*|Counters.*)"
           + "|mapreduce\\.(task\\..*|counters\\..*|lib\\.map\\.WrappedMapper.*))");
+  private static final Pattern LIBRARY = Pattern.compile("(java|javax|jdk|sun|org\\.apache\\.hadoop\\.io)\\..*");
   private static final ClassValue<Boolean> IGNORED = new ClassValue<Boolean>() {
     @Override
     protected Boolean computeValue(Class<?> type) {
@@ -54,6 +57,29 @@ final class State {
     } catch (Exception | LinkageError | OutOfMemoryError unreadable) {
       return "";
     }
+  }
+
+  /** A hash for each of the named fields that the root has, or an object of the job's own classes under it. */
+  static Map<String, String> ofFields(Object root, Collection<String> names) {
+    Map<String, String> hashes = new TreeMap<>();
+    State walk = new State();
+    try {
+      for (walk.add(root); !names.isEmpty() && !walk.pending.isEmpty(); ) {
+        Object owner = walk.pending.poll();
+        for (Class<?> type = owner.getClass(); !LIBRARY.matcher(type.getName()).matches(); type = type.getSuperclass()) {
+          for (Field field : type.getDeclaredFields()) {
+            if (names.contains(field.getName())) {
+              field.setAccessible(true);
+              hashes.merge(field.getName(), "#" + of(field.get(owner)), String::concat);
+            }
+          }
+          walk.addFields(type, owner);
+        }
+      }
+    } catch (IllegalAccessException | RuntimeException unreadable) {
+      // The hash of the whole object fails too, and says so.
+    }
+    return hashes;
   }
 
   private void mix(long value) {
@@ -91,8 +117,8 @@ final class State {
         add(entry.getKey());
         add(entry.getValue());
       }
-    } else if (value instanceof java.util.Collection) {
-      ((java.util.Collection<?>) value).forEach(this::add);
+    } else if (value instanceof Collection) {
+      ((Collection<?>) value).forEach(this::add);
     } else if (value instanceof Object[]) {
       for (Object element : (Object[]) value) {
         add(element);

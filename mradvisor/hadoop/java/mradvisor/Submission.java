@@ -13,9 +13,6 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.ClusterMetrics;
-import org.apache.hadoop.mapreduce.Counter;
-import org.apache.hadoop.mapreduce.CounterGroup;
-import org.apache.hadoop.mapreduce.Counters;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
@@ -99,7 +96,7 @@ final class Submission implements InvocationHandler {
       Message plan = converse(job, splits);
       if (plan.is("apply")) {
         apply(plan);
-        splits.merge(plan.all("group"));
+        splits.recut(plan);
         lasting = plan.all("lasting");
         followed = id;
       }
@@ -164,7 +161,7 @@ final class Submission implements InvocationHandler {
     try {
       return call(method, args);
     } catch (IOException refused) {
-      tell(new Message("ended").add("id", followed).add("state", "FAILED"));
+      tell(new Message("ended").add("id", followed).add("state", "FAILED").add("diagnostics", refused));
       throw refused;
     } finally {
       edits.undo(lasting);
@@ -175,19 +172,8 @@ final class Submission implements InvocationHandler {
     if (!status.isJobComplete()) {
       return;
     }
-    Message report = new Message("ended").add("id", status.getJobID()).add("state", status.getState());
     followed = null;
-    try {
-      Counters counters = stock.getJobCounters(status.getJobID());
-      for (CounterGroup group : counters) {
-        for (Counter counter : group) {
-          report.add("group", group.getName()).add("counter", counter.getName()).add("count", counter.getValue());
-        }
-      }
-    } catch (Exception gone) {
-      // The master has left and there is no history server: the state and the time are still worth keeping.
-    }
-    tell(report.add("uber", status.isUber()));
+    tell(Ending.describe(stock, status));
   }
 
   private static void tell(Message report) {

@@ -3,7 +3,9 @@ package mradvisor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.serializer.SerializationFactory;
@@ -26,6 +28,10 @@ public final class Watch {
   private static long emptyHeapBytes;
 
   private final int number;
+  /** Python wants to know which of these the records changed. */
+  private final List<String> fields;
+  private Map<String, String> fieldsBefore = Collections.emptyMap();
+  private Map<String, String> fieldsAfter = Collections.emptyMap();
   private final List<Long> emitted = new ArrayList<>();
   private final List<String> pairs = new ArrayList<>();
   private String mapperKey;
@@ -36,8 +42,9 @@ public final class Watch {
   private String state = "";
   private long heldBytes;
 
-  Watch(int number) {
+  Watch(int number, List<String> fields) {
     this.number = number;
+    this.fields = fields;
   }
 
   static void noteEmptyHeap() {
@@ -58,6 +65,9 @@ public final class Watch {
   }
 
   synchronized void nextRecord() {
+    if (!reading) {
+      fieldsBefore = State.ofFields(mapper, fields);
+    }
     reading = true;
     emitted.add(0L);
   }
@@ -66,6 +76,7 @@ public final class Watch {
   synchronized void endOfInput() {
     reading = false;
     state = State.of(mapper);
+    fieldsAfter = State.ofFields(mapper, fields);
     if (number == 0) {
       heldBytes = liveBytes() - emptyHeapBytes;
     }
@@ -91,6 +102,7 @@ public final class Watch {
     for (long hash : emitted) {
       hashes.append(hash).append(' ');
     }
+    fieldsBefore.forEach((name, hash) -> reply.add(hash.equals(fieldsAfter.get(name)) ? "watch.kept" : "watch.changed", name));
     reply.add("watch.emitted", hashes).add("watch.pairs", String.join(" ", pairs)).add("watch.state", state);
     reply.add("watch.emitted_outside", emittedOutside).add("watch.held_bytes", heldBytes);
   }

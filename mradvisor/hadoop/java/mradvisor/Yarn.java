@@ -50,6 +50,7 @@ final class Yarn {
     }
     for (NodeReport node : client.getNodeReports(NodeState.RUNNING)) {
       facts.add("node.host", node.getNodeId().getHost());
+      facts.add("node.used_mb", node.getUsed() == null ? 0 : node.getUsed().getMemory());
       facts.add("node.mb", node.getCapability().getMemory()).add("node.vcores", node.getCapability().getVirtualCores());
     }
   }

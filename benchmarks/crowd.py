@@ -1,0 +1,29 @@
+"""A home with one real run in, a copy with as many references and runs as a large team's out."""
+
+import shutil
+import sqlite3
+from pathlib import Path
+
+
+def fill(source: Path, home: Path, references: int, runs: int) -> None:
+    """The runs are of 500 jobs; the real run's is one of them, and stays the latest."""
+    shutil.copytree(source, home)
+    numbers = "with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ?) "
+    with sqlite3.connect(home / "mradvisor.db") as db:
+        db.execute(
+            f"{numbers} insert into refs select 'copy ' || n, 0, 0, json_set(document, '$.name', 'copy ' || n), 0 "
+            "from numbers join refs on name = iif(n % 2, 'exim', 'terasort')",
+            [references],
+        )
+        db.execute(
+            f"{numbers} insert into runs (rowid, id, started_at) select -n, 'old-' || n, '2026-01-01T00:00:00+00:00' "
+            "from numbers",
+            [runs],
+        )
+        db.execute(
+            f"{numbers} insert into jobs select -n, 'old-' || n, iif(n % 500, 'job' || (n % 500), fingerprint), past, "
+            "advice, 'job_' || n, name, state, reference, input_bytes, seconds, saved, saving "
+            "from numbers, (select * from jobs limit 1)",
+            [runs],
+        )
+    db.close()

@@ -1,0 +1,58 @@
+"""Optuna's TPE with 30 full runs in local mode, started from the expert, against mradvisor with none."""
+
+import statistics
+from collections.abc import Callable
+
+from benchmarks import workloads
+from benchmarks.bench import CORES, EXPERTS, OURS, Bench
+from benchmarks.results import Results, table
+from mradvisor.model import settings
+
+RUNS, FINALS = 30, 3
+SNAPPY = {settings.CODEC: "org.apache.hadoop.io.compress.SnappyCodec"}
+STOCK = {
+    **dict.fromkeys((settings.LOCAL_THREADS, settings.LOCAL_REDUCE_THREADS, settings.REDUCERS), 1),
+    **{settings.SORT_MB: 100, settings.SORT_FACTOR: 10, settings.SPILL_SHARE: 0.8, settings.IO_BUFFER: 4096},
+    **{settings.MIN_SPLIT: 32 << 20, settings.SHUFFLE_KEPT_SHARE: 0.0, settings.PROGRESS_POLL: 1000},
+    settings.COMPRESS: "false",
+}
+
+
+def suggest(trial, size_mb: int) -> dict:
+    """All that mradvisor changes in local mode, and what the experts change, the number of reducers included."""
+    for name in settings.LOCAL_THREADS, settings.LOCAL_REDUCE_THREADS, settings.REDUCERS:
+        trial.suggest_int(name, 1, CORES)
+    trial.suggest_int(settings.SORT_MB, 4, 1024, log=True)
+    trial.suggest_int(settings.SORT_FACTOR, 10, 500, log=True)
+    trial.suggest_int(settings.IO_BUFFER, 4096, 1 << 18, log=True)
+    trial.suggest_int(settings.MIN_SPLIT, 32 << 20, max(33, size_mb) << 20)
+    trial.suggest_int(settings.PROGRESS_POLL, 100, 1000, log=True)
+    trial.suggest_float(settings.SPILL_SHARE, 0.5, 0.99)
+    trial.suggest_float(settings.SHUFFLE_KEPT_SHARE, 0, 1)
+    trial.suggest_categorical(settings.COMPRESS, ["false", "true"])
+    return trial.params | SNAPPY
+
+
+def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
+    import optuna
+
+    workload = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
+    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=1))
+    for start in {}, *(bench.expert(name, each) for each in EXPERTS):
+        study.enqueue_trial({key: start.get(key, value) for key, value in STOCK.items()})
+    study.optimize(lambda trial: bench.time(name, workload, "optuna", suggest(trial, size_mb))["seconds"], RUNS)
+    best, rows = study.best_params | SNAPPY, []
+    for _ in range(FINALS):  # The best of thirty was also the luckiest, so it is run again.
+        bench.run("rm", "-rf", bench.work / "home")
+        bench.run(*OURS, "advise", *workload.command("dry"))
+        rows += [bench.time(name, workload, by, best if by == "optuna" else {}) for by in ("optuna", "layout", "known")]
+    if len({row["records"] for row in rows}) > 1:
+        raise SystemExit(f"the outputs of {name} differ")
+    return [*rows, {"by": "search", "seconds": study.best_value, "values": best}]
+
+
+def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:
+    rows = results.get(f"{key}, against Optuna", lambda: measure(bench(), name, size_mb))
+    labels = {"search": "Optuna's best of 30", "optuna": "run again", "known": "mradvisor", "layout": "with layout"}
+    times = {by: statistics.median(row["seconds"] for row in rows if row["by"] == by) for by in labels}
+    table(key, [*labels.values(), "mradvisor / Optuna"], [[*times.values(), f"{times['known'] / times['optuna']:.2f}"]])

@@ -1,0 +1,99 @@
+"""`mradvisor advise` and `mradvisor report`: one set of facts, in whichever views were asked for."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+from msgspec.structs import replace
+
+from mradvisor.cli.shared import Command, JobNumber, Json, print_json, write_ours
+from mradvisor.model.advice import Run
+from mradvisor.model.errors import AdvisorError, say
+from mradvisor.store import database
+
+Html = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the report as one page.")]
+Conf = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the settings, for `-conf FILE`.")
+]
+Flags = Annotated[bool, typer.Option("--flags", help="Print only the settings, as -D flags quoted for a shell.")]
+
+
+def advise(
+    context: typer.Context,
+    command: Command,
+    as_json: Json = False,
+    html: Html = None,
+    conf: Conf = None,
+    flags: Flags = False,
+    probe: Annotated[Literal["auto", "always", "never"] | None, typer.Option(help="auto probes any new job.")] = None,
+    allow_layout: Annotated[
+        bool, typer.Option("--allow-layout", help="Plan as if the output's files may change.")
+    ] = False,
+    allow_uncontained: Annotated[
+        bool, typer.Option("--allow-uncontained", help="Run even with no containment.")
+    ] = False,
+) -> None:
+    """Probe a job and print the advice; submit nothing, change nothing.
+
+    Example: mradvisor advise --html advice.html hadoop-mapreduce-examples.jar wordcount IN OUT
+    """
+    from mradvisor import dry_run, review
+
+    options = context.obj.options(probing=probe, allow_layout=allow_layout, allow_uncontained=allow_uncontained)
+    run = dry_run.advise(context.obj.hadoop(), command, options)
+    _show(review.examined(run, database.connect()), as_json, html, conf, flags)
+
+
+def report(
+    context: typer.Context,
+    target: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[RUN|FILE|JOB]",
+            help="A run's id or its start, a .jhist file, or a job's or application's id. The last run by default.",
+        ),
+    ] = None,
+    as_json: Json = False,
+    html: Html = None,
+    conf: Conf = None,
+    flags: Flags = False,
+    number: JobNumber = None,
+) -> None:
+    """Show what happened in a past run, or in any job's history, with findings.
+
+    Example: mradvisor report application_1767225600000_0042
+    """
+    from mradvisor import review
+
+    db = database.connect()
+    run = review.find(db, target, context.obj.hadoop)
+    if number and number > len(run.jobs):
+        raise AdvisorError(f"there is no job {number}; the last is {len(run.jobs)}")
+    run = replace(run, jobs=run.jobs[number - 1 : number]) if number else run
+    _show(review.examined(run, db), as_json, html, conf, flags)
+
+
+def _show(run: Run, as_json: bool, html: Path | None, conf: Path | None, flags: bool) -> None:
+    from mradvisor.report import export
+
+    if conf or flags:
+        if len({job.fingerprint for job in run.jobs}) > 1:
+            raise AdvisorError(f"each of the run's {len(run.jobs)} jobs has its own settings; say which with --job")
+        for warning in export.warnings(run.jobs[0]):
+            say(warning)
+    if conf:
+        from mradvisor import render
+
+        write_ours(conf, render.site_xml(export.changes(run.jobs[0]), run.id))
+    if html:
+        from mradvisor.report.html import page
+
+        write_ours(html, page(run))
+    if as_json:
+        print_json(run)
+    elif flags:
+        print(export.flags(run.jobs[0]))
+    else:
+        from mradvisor.report import terminal
+
+        terminal.show_run(run)

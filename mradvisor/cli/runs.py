@@ -1,0 +1,55 @@
+"""`mradvisor runs` and `mradvisor pin`."""
+
+from typing import Annotated
+
+import typer
+
+from mradvisor.cli.shared import JobNumber, Json, Limit, RunId, print_json
+from mradvisor.model.advice import Pin
+from mradvisor.model.errors import AdvisorError, printable
+from mradvisor.model.shape import UNTUNED
+from mradvisor.report import listings as shown
+from mradvisor.store import database, listings
+from mradvisor.store import runs as stored
+
+
+def runs(
+    as_json: Json = False,
+    by_job: Annotated[bool, typer.Option("--by-job", help="List only each job's trend and savings.")] = False,
+    name: Annotated[str | None, typer.Option(help="Only jobs of this name.")] = None,
+    limit: Limit = 20,
+) -> None:
+    """List past runs, and each job's trend and time saved.
+
+    Example: mradvisor runs --name "word count"
+    """
+    db = database.connect()
+    if as_json:
+        print_json((listings.trends if by_job else listings.latest)(db, name, limit))
+    elif not (trends := listings.trends(db, name, limit)):
+        print("No run yet." if name is None else "No job of that name has run.")
+    else:
+        print(*([] if by_job else [shown.runs(listings.latest(db, name, limit))]), shown.trends(trends), sep="\n\n")
+
+
+def pin(
+    context: typer.Context,
+    run_id: RunId,
+    number: JobNumber = None,
+    untuned: Annotated[bool, typer.Option("--untuned", help="Pin the run's job to no tuning.")] = False,
+    release: Annotated[bool, typer.Option("--release", help="Let the run's job be planned anew.")] = False,
+) -> None:
+    """Give a job the plan of one of its past runs from now on, or no tuning; or release it.
+
+    Example: mradvisor pin 20270102-0315
+    """
+    if untuned and release:
+        raise AdvisorError("give --untuned or --release, not both")
+    run_id, advice = stored.one_job(database.connect(), run_id, number)
+    shape = UNTUNED if untuned else advice.shape
+    if shape is None and not release:
+        raise AdvisorError(f"run {run_id} is from a release that did not keep plans; pin a later one, or --untuned")
+    said = "is released" if release else f"is pinned to {'no tuning' if untuned else f'the plan of run {run_id}'}"
+    with context.obj.changing("pin", advice.name, said) as db:
+        stored.set_pin(db, advice.fingerprint, None if release else Pin(run=run_id, shape=shape or UNTUNED))
+    print(f"{printable(advice.name) or 'The job'} {said}.")

@@ -1,0 +1,114 @@
+"""A plan in, the plan with what it predicts out: times, phases, spills, and the untuned job's counts."""
+
+import math
+import statistics
+
+from msgspec.structs import replace
+
+from mradvisor.decide import cost, experience, interference
+from mradvisor.decide.search import Search
+from mradvisor.decide.situation import Situation
+from mradvisor.model.advice import Plan, Spill
+from mradvisor.model.outcome import Outcome, Tasks
+from mradvisor.model.reference import ScaledSettings
+from mradvisor.model.shape import UNTUNED, Shape
+from mradvisor.spill import markov, project
+
+
+def correction(situation: Situation, search: Search) -> float:
+    """How this job's latest full runs compared with the model: as it is now, if their input was much the same."""
+    ratios = []
+    for past in experience.good(situation.past)[: experience.LATEST]:
+        growth = (situation.input_bytes + 1) / (past.input_bytes + 1)
+        if past.shape and 1 / experience.SAME_INPUT < growth < experience.SAME_INPUT:
+            ratios.append((past.seconds or 0) * math.sqrt(growth) / search.forecast(past.shape).seconds)
+        elif past.model_seconds:
+            ratios.append((past.seconds or 0) / past.model_seconds)
+    return statistics.median(ratios) if ratios else 1.0
+
+
+def predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) -> Plan:
+    if not situation.measures:
+        return replace(plan, predicted_seconds=next((past.seconds for past in experience.good(situation.past)), None))
+    tuned, untuned, scale = search.forecast(shape), search.forecast(UNTUNED), correction(situation, search)
+    plan = replace(
+        plan,
+        model_seconds=tuned.seconds,
+        predicted_seconds=round(tuned.seconds * scale, 1),
+        predicted_seconds_untuned=round(untuned.seconds * scale, 1),
+    )
+    if not situation.profile:
+        return plan
+    each = tuned.work.largest_map
+    return replace(
+        plan,
+        spill=_spill(situation, shape, tuned, untuned),
+        scaled=ScaledSettings(
+            records_per_spill=min(200_000_000, round(each.spill_records)) if each.spill_records >= 1000 else None,
+            waves=min(1000, math.ceil(tuned.work.maps / situation.cluster.cores)) or None,
+        ),
+        phases=cost.phases(tuned, scale),
+        phases_untuned=cost.phases(untuned, scale),
+        expected=_expected(situation, untuned, scale),
+    )
+
+
+def _spill(situation: Situation, shape: Shape, tuned: cost.Forecast, untuned: cost.Forecast) -> Spill:
+    after, before = (interference.rhythm(situation, each.work, each.running_maps) for each in (tuned, untuned))
+    in_probe = None
+    if situation.profile and (trace := situation.profile.trace).tasks:
+        states = markov.of_tasks(trace.tasks, trace.sizes)
+        in_probe = markov.interfered_share(markov.train(states, situation.probes_chain), states)
+    stretch = max(1.0, after.tasks / after.cores)
+    return Spill(
+        interfered_share=project.interfered_share(after, situation.io_buffer_bytes(shape)),
+        interfered_share_before=project.interfered_share(before, situation.io_buffer_bytes(UNTUNED)),
+        interfered_share_in_probe=in_probe,
+        spills_per_map=after.spills,
+        concurrent_maps=after.tasks,
+        penalty_seconds=interference.penalty_seconds(situation, tuned.work, tuned.running_maps),
+        spill_bytes=after.spill_bytes,
+        cycle_seconds=after.cycle_seconds * stretch if after.spills else 0.0,
+        write_seconds=after.write_seconds * stretch,
+    )
+
+
+def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Outcome:
+    work, profile = untuned.work, situation.profile
+    assert profile
+    sample, flow, each = max(profile.sets, key=lambda one: one.record_bytes).counters, work.flow, work.mean_map
+    emitted, shuffled = situation.input_bytes * flow.records_per_byte, work.maps * each.output_records
+    read = emitted * sample["MAP_INPUT_RECORDS"] / max(1, sample["MAP_OUTPUT_RECORDS"])
+    # At most: a larger input has no more keys for each record than its sample.
+    keys = min(shuffled, emitted * sample["REDUCE_INPUT_GROUPS"] / max(1, sample["MAP_OUTPUT_RECORDS"]))
+    counts = {
+        "MAP_OUTPUT_RECORDS": emitted,
+        "MAP_OUTPUT_BYTES": emitted * flow.record_bytes,
+        "COMBINE_INPUT_RECORDS": emitted * bool(sample["COMBINE_INPUT_RECORDS"]),
+        "SPILLED_RECORDS": work.maps * each.spilled_records + shuffled,
+        "REDUCE_SHUFFLE_BYTES": work.maps * each.output_bytes,
+        "REDUCE_INPUT_RECORDS": shuffled,
+        "REDUCE_INPUT_GROUPS": keys,
+        "BYTES_WRITTEN": work.output_bytes,
+    }
+
+    def tasks(count: int, seconds: float, records: float, largest: float) -> Tasks | None:
+        if not count:
+            return None
+        return Tasks(
+            count=count,
+            median_seconds=round(seconds * scale, 1),
+            longest_seconds=round(seconds * scale * largest, 1),
+            total_seconds=round(seconds * scale * count, 1),
+            median_records=round(records / count),
+            most_records=round(records / count * largest),
+        )
+
+    hottest = 1 if sample["COMBINE_INPUT_RECORDS"] else 1 + profile.hottest_key_share * (work.reducers - 1)
+    largest = situation.cuts.layout(None)[1] * work.maps / max(1, situation.input_bytes)
+    return Outcome(
+        seconds=round(untuned.seconds * scale, 1),
+        counters={name: round(count) for name, count in counts.items()},
+        map_tasks=tasks(work.maps, untuned.map_task_seconds, read, max(1.0, largest)),
+        reduce_tasks=tasks(work.reducers, untuned.reduce_task_seconds, shuffled, hottest),
+    )

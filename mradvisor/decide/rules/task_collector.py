@@ -1,0 +1,66 @@
+"""A task makes short-lived garbage around a few large buffers, which the serial collector handles at the least cost."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from mradvisor.decide import jvm_options, memory, task_options
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Situation
+from mradvisor.decide.work import Work
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.job import Task
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
+
+# What a task's JVM holds beside its buffers and the job's objects.
+FRAMEWORK_MB = 64
+# One thread's full collection of a larger heap would be a long pause.
+MAX_HEAP_MB = 4096
+
+
+class _Collector(Rule):
+    reach = Reach.JVM
+    task: ClassVar[Task]
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        return super().options(situation) if self.task == "map" or situation.job.reducers else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        job = situation.job
+        if jvm_options.chooses(job, job.options_key(self.task), jvm_options.COLLECTOR):
+            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options choose a collector already")
+        is_script = job.text(f"stream.{self.task}.streamprocessor")  # Then the JVM holds none of the job's objects.
+        if is_script:
+            return None
+        return situation.objection("memory") if self.task == "map" else situation.objection()
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return task_options.of(situation, shape, self.task)
+
+
+class MapCollector(_Collector):
+    field, task, names = "lean_maps", "map", (settings.MAP_OPTIONS,)
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        """The young generation is lost to long-lived objects, so the rest must hold twice what the probe saw."""
+        needed_mb = situation.sort_mb(shape) + 2 * situation.held_mb + FRAMEWORK_MB + task_options.YOUNG_MB
+        return not shape.uber and needed_mb <= 0.8 * (
+            situation.job.heap_mb("map") + memory.extra_map_heap_mb(situation, shape)
+        )
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        alive_mb = situation.sort_mb(shape) + situation.held_mb
+        return f"a map keeps {alive_mb:,.0f} MB alive, nearly all in one buffer, so the serial collector costs least"
+
+
+class ReduceCollector(_Collector):
+    field, task, names = "lean_reducers", "reduce", (settings.REDUCE_OPTIONS,)
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        """The young generation must come out of the tenth of the heap that the default collector keeps in reserve."""
+        return not shape.uber and 10 * task_options.YOUNG_MB <= situation.job.heap_mb("reduce") <= MAX_HEAP_MB
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        records = Work(situation, shape).reducer_records
+        return f"a reducer passes {records:,.0f} records through one thread, so the serial collector costs least"

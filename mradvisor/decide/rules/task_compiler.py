@@ -1,0 +1,47 @@
+"""A task with little to do ends before the optimizing compiler has paid for itself."""
+
+from collections.abc import Mapping, Sequence
+from typing import ClassVar
+
+from mradvisor.decide import jvm_options, task_options
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.situation import Situation
+from mradvisor.decide.work import Work
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.job import Task
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
+from mradvisor.model.units import duration
+
+
+class _Compiler(Rule):
+    reach = Reach.JVM
+    task: ClassVar[Task]
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        return super().options(situation) if self.task == "map" or situation.job.reducers else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        if jvm_options.chooses(situation.job, situation.job.options_key(self.task), jvm_options.COMPILER):
+            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options choose a compiler already")
+        return None
+
+    def fits(self, situation: Situation, shape: Shape) -> bool:
+        return not shape.uber
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return task_options.of(situation, shape, self.task)
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        work = Work(situation, shape)
+        seconds = work.mean_map.seconds if self.task == "map" else work.shuffle_seconds + work.reduce_seconds
+        return f"a {self.task} task has about {duration(seconds)} of work, too little to optimize"
+
+
+class MapCompiler(_Compiler):
+    field, task, names = "quick_maps", "map", (settings.MAP_OPTIONS,)
+
+
+class ReduceCompiler(_Compiler):
+    field, task, names = "quick_reducers", "reduce", (settings.REDUCE_OPTIONS,)

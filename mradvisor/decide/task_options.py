@@ -1,0 +1,27 @@
+"""A candidate plan in, the options of its maps' or reducers' JVMs out. Several rules share each of the two settings."""
+
+from mradvisor.decide import jvm_options, memory
+from mradvisor.decide.situation import Situation
+from mradvisor.decide.work import Work
+from mradvisor.model.job import Task
+from mradvisor.model.shape import Shape
+
+YOUNG_MB = 64
+
+
+def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
+    job = situation.job
+    if task == "map":
+        lean, quick, extra_mb = shape.lean_maps, shape.quick_maps, memory.extra_map_heap_mb(situation, shape)
+    else:
+        lean, quick = shape.lean_reducers, shape.quick_reducers
+        extra_mb = (
+            memory.shuffle_room(situation, Work(situation, shape)).extra_heap_mb if shape.shuffle_in_memory else 0
+        )
+    flags = [f"-Xmx{job.heap_mb(task) + extra_mb}m"] if extra_mb else []
+    if lean:
+        # Huge pages round the JVM's memory up, and scripts share the container with it.
+        flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m", *([] if job.runs_children else [jvm_options.HUGE_PAGES])]
+    flags += [jvm_options.QUICK_COMPILER] if quick else []
+    key = f"mapreduce.{task}.java.opts"
+    return {key: jvm_options.extended(job, key, job.options_key(task), flags)}

@@ -1,0 +1,21 @@
+"""Tasks hold memory that they never use, and that other tasks could."""
+
+from collections.abc import Iterator
+
+from mradvisor.findings.seen import Found, Seen
+from mradvisor.model import settings
+
+USED, SMALLEST_MB = 0.4, 1024
+
+
+def find(seen: Seen) -> Iterator[Found]:
+    for task, tasks in seen.tasks() if seen.in_containers and seen.outcome.state == "SUCCEEDED" else ():
+        container = seen.job.container_mb(task)
+        sort_mb = seen.job.number(settings.SORT_MB, 100) if task == "map" else 0
+        needed = max(SMALLEST_MB, 1.5 * tasks.peak_mb, 2 * sort_mb)
+        if 0 < tasks.peak_mb <= USED * container and needed + 512 <= container:
+            yield Found(
+                f"no {task} task used more than {tasks.peak_mb:,} MB of its {container:,} MB container",
+                "ask for half as much again as the peak, if the input will not grow",
+                seen.sized(task, needed),
+            )

@@ -1,0 +1,18 @@
+"""Tasks came close to the limit at which YARN kills them."""
+
+from collections.abc import Iterator
+
+from mradvisor.findings.seen import Found, Seen
+
+FULL = 0.92
+
+
+def find(seen: Seen) -> Iterator[Found]:
+    for task, tasks in seen.tasks() if seen.in_containers else ():
+        container = seen.job.container_mb(task)
+        if tasks.peak_mb >= FULL * container:
+            yield Found(
+                f"a {task} task used {tasks.peak_mb:,} MB of its {container:,} MB container",
+                "leave a quarter free, with the same heap",
+                seen.sized(task, tasks.peak_mb / 0.75, seen.job.heap_mb(task)),
+            )

@@ -1,0 +1,22 @@
+"""Each file gets a map of its own, and a map's start costs more than reading a small file."""
+
+import math
+from collections.abc import Iterator
+
+from mradvisor.findings.seen import Found, Seen
+from mradvisor.model import settings
+from mradvisor.model.record import MB
+from mradvisor.model.units import size
+
+MANY_FILES, SMALL_BYTES, SPLIT_BYTES = 50, 8 * MB, 128 * MB
+
+
+def find(seen: Seen) -> Iterator[Found]:
+    files, total = seen.setup.files, seen.advice.input_bytes
+    if files >= MANY_FILES and total / files < SMALL_BYTES and seen.maps >= files:
+        yield Found(
+            f"{files:,} files of {size(total / files)} on average each get a map",
+            f"call job.setInputFormatClass(CombineTextInputFormat.class) for {math.ceil(total / SPLIT_BYTES)} in all, "
+            "if the mapper does not ask for its file",
+            {settings.MAX_SPLIT: SPLIT_BYTES},
+        )

@@ -1,0 +1,37 @@
+"""A setting that the job makes, and that another one overrules."""
+
+from collections.abc import Iterator
+
+from mradvisor.findings.seen import Found, Seen
+from mradvisor.model import settings
+from mradvisor.model.job import Task
+
+
+def find(seen: Seen) -> Iterator[Found]:
+    job, chosen = seen.job, set(seen.setup.chosen)
+    for name in sorted(chosen.intersection(seen.setup.final)):
+        yield Found(f"the site marks {name} final, so tasks do not see the job's value", "remove it, or ask the site")
+    for name in settings.MAP_OPTIONS, settings.REDUCE_OPTIONS:
+        if settings.CHILD_OPTIONS in chosen and name in seen.setup.values:
+            yield Found(
+                f"{name} is set, so those tasks never see the job's {settings.CHILD_OPTIONS}",
+                "move the options there",
+                {name: f"{seen.setup.values[name]} {job.text(settings.CHILD_OPTIONS)}"},
+            )
+    least, most = job.number(settings.MIN_SPLIT, 0), job.number(settings.MAX_SPLIT, 0)
+    if settings.MAX_SPLIT in chosen and most:
+        if least > most:
+            evidence = f"the least split size, {least:,.0f}, overrules the greatest, {most:,.0f}"
+            yield Found(evidence, "lower the least", {settings.MIN_SPLIT: 1})
+        elif not job.flag("mapred.mapper.new-api") and seen.advice.input_bytes > 1.1 * most * seen.maps:
+            yield Found(
+                f"the old API and streaming ignore {settings.MAX_SPLIT}",
+                "ask for a number of maps",
+                {"mapreduce.job.maps": int(-(-seen.advice.input_bytes // most))},
+            )
+    tasks: tuple[Task, ...] = ("map", "reduce") if seen.in_containers else ()
+    for task in tasks:
+        container, heap = job.container_mb(task), job.heap_mb(task)
+        if f"mapreduce.{task}.memory.mb" in chosen and heap < 0.4 * container and not seen.setup.runs_children:
+            evidence = f"the {task} container is {container:,} MB, but -Xmx keeps the heap at {heap:,} MB"
+            yield Found(evidence, "raise the heap with it", seen.sized(task, container))

@@ -1,0 +1,28 @@
+"""Reducers go on fetching long after the last map has ended."""
+
+import math
+from collections.abc import Iterator
+
+from mradvisor.findings.seen import NOTABLE_SECONDS, Found, Seen
+from mradvisor.model import settings
+from mradvisor.model.units import duration, size
+
+SHARE = 0.4
+
+
+def find(seen: Seen) -> Iterator[Found]:
+    tasks, job = seen.outcome.reduce_tasks, seen.job
+    if not tasks or (seconds := tasks.shuffle_seconds or 0) < max(NOTABLE_SECONDS, SHARE * tasks.longest_seconds):
+        return
+    copies = int(job.number(settings.PARALLEL_COPIES, 5))
+    values: dict[str, object] = {}
+    if not job.flag(settings.COMPRESS):
+        values = {settings.COMPRESS: "true", settings.CODEC: "org.apache.hadoop.io.compress.SnappyCodec"}
+    if (more := min(50, math.ceil(math.sqrt(seen.maps) * 2))) > copies:
+        values[settings.PARALLEL_COPIES] = more
+    yield Found(
+        f"reducers fetch for {seen.about}{duration(seconds)} after the last map; the shuffle is "
+        f"{size(seen.counters['REDUCE_SHUFFLE_BYTES'])} from {seen.maps:,} maps, {copies} at a time",
+        "send fewer bytes, over more connections" if values else "spread it over twice as many reducers",
+        values or {settings.REDUCERS: 2 * tasks.count},
+    )

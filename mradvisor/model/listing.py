@@ -1,0 +1,34 @@
+"""The rows of `mradvisor runs` and `mradvisor db check`."""
+
+from mradvisor.model.record import Record
+
+
+class Listed(Record, frozen=True):
+    run: str
+    started_at: str
+    name: str
+    fingerprint: str
+    job_id: str
+    state: str
+    input_bytes: int
+    seconds: float | None
+    saved_seconds: float | None
+    saving: str | None
+
+
+class Trend(Record, frozen=True):
+    name: str
+    fingerprint: str
+    runs: int
+    last_run: str
+    seconds: tuple[float, ...]
+    """Of its latest good runs, the oldest first."""
+    saved_seconds_measured: float
+    saved_seconds_predicted: float
+    pinned_by: str | None
+
+
+class Problem(Record, frozen=True):
+    kind: str
+    subject: str
+    detail: str

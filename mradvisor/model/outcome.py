@@ -1,0 +1,84 @@
+"""What a job was given and what came of it, whether we launched it or read its history. Numbers and names only."""
+
+from enum import StrEnum
+
+from mradvisor.model.record import Record
+
+
+class Setup(Record, frozen=True):
+    """The job as its driver submitted it, before any tuning."""
+
+    values: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """Only the settings in model.settings.REPORTED, none of which can hold a secret."""
+    chosen: tuple[str, ...] = ()
+    final: tuple[str, ...] = ()
+    has_combiner: bool = False
+    runs_children: bool = False
+    takes_options: bool = True
+    """Whether the driver passes -D and -conf on to its job."""
+    ignored_options: tuple[str, ...] = ()
+    """The names of -D options on the command line that did not reach the job."""
+    files: int = 0
+    unsplittable_bytes: int = 0
+    """The largest file that one map must read whole."""
+    cache_bytes: int = 0
+
+
+class Tasks(Record, frozen=True):
+    """A job's maps, or its reducers."""
+
+    count: int
+    median_seconds: float
+    longest_seconds: float
+    total_seconds: float
+    median_records: int = 0
+    most_records: int = 0
+    keys_beside_most_records: int = 0
+    """How many keys the reducer with the most records had."""
+    median_keys: int = 0
+    gc_seconds: float = 0.0
+    peak_mb: int = 0
+    peak_virtual_mb: int = 0
+    shuffle_seconds: float | None = None
+    """The longest that a reducer went on fetching after the last map had ended."""
+
+
+class Cause(StrEnum):
+    HEAP = "heap"
+    CONTAINER = "container-kill"
+    VIRTUAL = "virtual-memory"
+    ABOVE_MAXIMUM = "above-maximum"
+    TIMEOUT = "timeout"
+    CLUSTER = "cluster"
+    """Preemption, or a lost node."""
+    EXCEPTION = "exception"
+
+
+class Failure(Record, frozen=True):
+    """Hadoop's own diagnostics are not kept, since they can quote an input record."""
+
+    cause: Cause
+    task: str
+    """map, reduce or master."""
+    exception: str | None = None
+    limit_mb: int | None = None
+
+
+class Outcome(Record, frozen=True):
+    state: str = "PLANNED"
+    """Then SUBMITTED, and SUCCEEDED, FAILED or KILLED if the driver waited for the end."""
+    job_id: str = ""
+    seconds: float | None = None
+    maps: int | None = None
+    not_taken: tuple[str, ...] = ()
+    uber: bool = False
+    counters: dict[str, int] = {}  # noqa: RUF012
+    map_tasks: Tasks | None = None
+    reduce_tasks: Tasks | None = None
+    failure: Failure | None = None
+    """Why an attempt or the job failed. A job may have succeeded all the same."""
+    waited_seconds: float = 0.0
+    """In a queue: the time with no task running, beyond what starting a job takes."""
+    saved_seconds: float | None = None
+    saving: str | None = None
+    """`measured` against untuned runs of the same job on as much input, or else `predicted`."""

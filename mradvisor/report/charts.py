@@ -1,0 +1,92 @@
+"""Advice in, the geometry of the HTML report's charts out. Widths are in percent, or in a box of WIDTH by HEIGHT."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mradvisor.model.advice import Advice, Phases
+from mradvisor.model.profile import Series
+from mradvisor.spill import project
+
+WIDTH, HEIGHT = 300, 100
+
+
+class Curves(NamedTuple):
+    label: str
+    milliseconds: int
+    top_percent: int
+    band: str
+    mean: str
+    match: str
+
+
+class Segment(NamedTuple):
+    phase: str
+    seconds: float
+    width: float
+
+
+class Write(NamedTuple):
+    left: float
+    width: float
+    interfered: bool
+
+
+def cpu(advice: Advice) -> list[Curves]:
+    """The match's series is stretched to the same length, as the comparison warps it."""
+    drawn = [(each, advice.match.series.get(str(each.config))) for each in advice.probe.sets]
+    every = [series for ours, theirs in drawn for series in (ours.series, theirs) if series]
+    top = 50 * int(max((max(_edge(series, 1)) for series in every), default=0) // 50 + 1)
+
+    def points(values: Sequence[float]) -> list[str]:
+        across = np.linspace(0, WIDTH, len(values))
+        return [f"{x:.1f},{HEIGHT * (1 - value / top):.1f}" for x, value in zip(across, values, strict=True)]
+
+    return [
+        Curves(
+            str(ours.config),
+            10 * len(ours.series.mean),
+            top,
+            " ".join(points(_edge(ours.series, 1)) + points(_edge(ours.series, -1))[::-1]),
+            " ".join(points(ours.series.mean)),
+            " ".join(points(theirs.mean)) if theirs else "",
+        )
+        for ours, theirs in drawn
+    ]
+
+
+def _edge(series: Series, side: int) -> list[float]:
+    return [max(0.0, mean + side * deviation) for mean, deviation in zip(series.mean, series.deviation, strict=True)]
+
+
+def phases(advice: Advice) -> list[tuple[str, float, list[Segment]]]:
+    if not advice.phases or not advice.phases_untuned:
+        return []
+    bars = {
+        label: {phase: float(getattr(each, phase)) for phase in Phases.__struct_fields__}
+        for label, each in (("untuned", advice.phases_untuned), ("tuned", advice.phases))
+    }
+    longest = max(sum(bar.values()) for bar in bars.values()) or 1
+    return [
+        (label, sum(bar.values()), [Segment(phase, seconds, 100 * seconds / longest) for phase, seconds in bar.items()])
+        for label, bar in bars.items()
+    ]
+
+
+def spills(advice: Advice) -> tuple[float, list[list[Write]]]:
+    """The seconds shown, and a row for each map of a node's first wave. A write that overlaps another is interfered."""
+    spill = advice.spill
+    if not spill.cycle_seconds:
+        return 0, []
+    rhythm = project.Rhythm(spill.concurrent_maps, 1, spill.spills_per_map, spill.cycle_seconds, spill.write_seconds, 0)
+    [ends] = project.write_ends(rhythm)
+    seconds, long = float(ends.max()) * 1.02, spill.write_seconds
+    return seconds, [
+        [
+            Write(100 * max(0, end - long) / seconds, 100 * long / seconds, bool((abs(others - end) < long).any()))
+            for end in row
+        ]
+        for task, row in enumerate(ends.tolist())
+        for others in [np.delete(ends, task, axis=0)]
+    ]

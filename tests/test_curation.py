@@ -1,0 +1,187 @@
+"""An administrator's commands, on their own database and on the team's."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+
+import pytest
+
+from benchmarks import crowd
+from mradvisor.store import references, shared
+from tests.harness import MRADVISOR, Gateway, tree
+from tests.records import REFERENCES
+
+AWKWARD = "[red]it's <b>; -- $(x)"
+
+
+def by_name(gateway, *words):
+    return {each["name"]: each for each in gateway.json("db", *words, "list")}
+
+
+def test_references_are_added_matched_retired_and_removed(gateway, jar, text):
+    assert gateway.names() == sorted(REFERENCES)
+    words = jar, "Driver", "Plain", "Sum", "Sum", text, "out"
+    gateway.ours("db", "add", AWKWARD, *words)
+    assert not (gateway.folder / "out").exists()
+    assert AWKWARD in gateway.ours("db", "list").stdout
+    assert "4 x 64 KB" in gateway.ours("db", "show", AWKWARD).stdout
+    assert gateway.advise("--probe", "always", *words)["match"]["reference"] == AWKWARD
+    assert "--replace" in gateway.refusal("db", "add", AWKWARD, *words)
+
+    gateway.ours("db", "retire", AWKWARD)
+    assert gateway.advise(*words)["match"]["nearest"] != AWKWARD
+    gateway.ours("db", "restore", AWKWARD)
+    gateway.ours("db", "export", "all.json")
+    gateway.ours("db", "remove", AWKWARD)
+    gateway.ours("db", "import", "all.json")
+    assert gateway.advise(*words)["match"]["reference"] == AWKWARD
+
+
+def test_edits_are_logged_and_outlive_an_upgrade(gateway):
+    gateway.ours("db", "rename", "exim", "mail")
+    gateway.ours("db", "annotate", "mail", AWKWARD)
+    gateway.ours("db", "edit", "mail", "waves=3", "records_per_spill=none")
+    gateway.ours("db", "retire", "grep")
+    gateway.ours("db", "remove", "join")
+    assert "waves" in gateway.refusal("db", "edit", "mail", "records_per_spill=5000", "waves=0")
+    assert "mapreduce.map.java.opts" in gateway.refusal("db", "edit", "mail", "mapreduce.map.java.opts=-Xmx1g")
+    assert "already" in gateway.refusal("db", "rename", "mail", "grep")
+    with sqlite3.connect(gateway.data / "mradvisor.db") as db:  # As after an upgrade that ships other references.
+        db.execute("update meta set value = '' where key = 'shipped'")
+
+    found = by_name(gateway)
+    assert found.keys() == REFERENCES.keys() - {"exim", "join"} | {"mail"}
+    assert (found["mail"]["note"], found["mail"]["settings"]) == (AWKWARD, {"records_per_spill": None, "waves": 3})
+    assert [name for name, each in found.items() if each["retired"]] == ["grep"]
+    log = gateway.json("db", "log")
+    assert [each["action"] for each in log] == ["remove", "retire", "edit", "annotate", "rename"]
+    assert all(each["who"] and each["at"] for each in log)
+
+
+@pytest.mark.parametrize(
+    ("where", "key", "value"),
+    [
+        (["settings"], "mapreduce.map.java.opts", "-XX:OnError=x"),
+        (["settings"], "waves", 10**6),
+        (["profile"], "yardstick_seconds", 0),
+        (["profile", "sets", 0], "counters", {}),
+        (["profile", "sets", 0], "series", {"mean": [], "deviation": []}),
+        ([], "name", "two\nlines"),
+    ],
+)
+def test_an_import_is_refused_whole_and_names_the_key(gateway, where, key, value):
+    gateway.ours("db", "export", "all.json")
+    export = json.loads((gateway.folder / "all.json").read_text())
+    for each in export["references"]:
+        each["name"] += " again"
+    inside = export["references"][-1]
+    for step in where:
+        inside = inside[step]
+    inside[key] = value
+    (gateway.folder / "all.json").write_text(json.dumps(export))
+    assert key in gateway.refusal("db", "import", "all.json")
+    assert (gateway.names(), gateway.json("db", "log")) == (sorted(REFERENCES), [])
+
+
+def test_an_export_replaces_no_file_of_the_users(gateway):
+    (gateway.folder / "mine.json").write_text("{}")
+    assert "did not write it" in gateway.refusal("db", "export", "mine.json")
+    assert (gateway.folder / "mine.json").read_text() == "{}"
+
+
+def test_check_finds_duplicates_old_age_and_damage(gateway):
+    assert gateway.json("db", "check") == []
+    gateway.ours("db", "export", "all.json")
+    export = json.loads((gateway.folder / "all.json").read_text())
+    export["references"][0] |= {"name": "twin", "recorded_at": "2019-01-01"}
+    (gateway.folder / "all.json").write_text(json.dumps(export))
+    gateway.ours("db", "import", "all.json")
+    found = {(each["kind"], each["subject"]) for each in gateway.json("db", "check")}
+    assert found == {("near-duplicate", "twin"), ("stale", "twin")}
+
+    with sqlite3.connect(gateway.data / "mradvisor.db") as db:
+        db.execute("update refs set document = '{' where name = 'twin'")
+    assert "db check" in gateway.refusal("db", "list")
+    damaged = gateway.ours("db", "check", check=False)
+    assert (damaged.returncode, "twin" in damaged.stdout) == (1, True)
+    gateway.ours("db", "remove", "twin")
+    assert gateway.json("db", "check") == []
+
+
+def test_users_read_the_teams_database_while_it_is_changed(gateway, hadoop, cache, examples, text):
+    (folder := gateway.folder / "team").mkdir()
+    (gateway.folder / "site.toml").write_text(f'shared_db = "{folder}/team.db"')
+    (gateway.folder / "user").mkdir()
+    user = Gateway(hadoop, gateway.folder / "user", cache)
+    user.env["MRADVISOR_SITE_CONFIG"] = gateway.env["MRADVISOR_SITE_CONFIG"] = str(gateway.folder / "site.toml")
+    assert "going on without it" in user.ours("db", "list").stderr
+
+    gateway.ours("db", "--shared", "rename", "wordcount", "counters")
+    gateway.ours("db", "--shared", "retire", "grep")
+    before = tree(folder)
+    found = by_name(user)
+    assert ("wordcount" in found, found["counters"]["shared"], found["grep"]["retired"]) == (False, True, True)
+    assert user.advise(examples, "wordcount", text, "out")["match"]["reference"] == "counters"
+    assert "--shared" in user.refusal("db", "remove", "counters")
+    assert tree(folder) == before
+
+    notes = [
+        subprocess.Popen([*MRADVISOR, "db", "--shared", "annotate", "counters", f"n{n}"], env=gateway.env)
+        for n in range(6)
+    ]
+    while any(each.poll() is None for each in notes):
+        assert references.find(shared.read(folder / "team.db"), "counters")
+    assert len(gateway.json("db", "--shared", "log")) == 2 + 6
+
+
+def test_tune_runs_the_job_in_full_and_leaves_its_real_output_alone(gateway, examples, jar, text):
+    words = jar, "Driver", "-Ddriver.delete=true", "InHouse", "Sum", "Sum", text, "out"
+    gateway.plain("jar", *words)
+    gateway.ours("db", "list")
+    before = set(gateway.folder.iterdir()), tree(gateway.folder / "out")
+    gateway.ours("db", "tune", "--minutes", "0.2", "counter", *words)
+    assert (set(gateway.folder.iterdir()), tree(gateway.folder / "out")) == before
+    kept = gateway.json("db", "show", "counter")
+    assert len(kept["trials"]) > 1
+    assert kept["settings"] in [each["settings"] for each in kept["trials"]]
+
+    effect = "-Deffect=hadoop", f"-Deffect.target={gateway.folder}/effects", "Effect", "Sum", "Sum", text, "new"
+    assert "side effects" in gateway.ours("db", "tune", "x", jar, "Driver", *effect, check=False).stderr
+    assert not (gateway.folder / "effects").exists()
+
+
+def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):
+    def run(*options):
+        shutil.rmtree(gateway.folder / "out", ignore_errors=True)
+        gateway.ours(*options, "jar", examples, "wordcount", text, "out")
+        return gateway.json("runs")[0], gateway.report()[0]
+
+    tuned, first = run("--probe", "always")
+    assert tuned["saving"] == "predicted"
+    gateway.ours("pin", "--untuned", tuned["run"])
+    _, untuned = run()
+    assert (untuned["settings"], untuned["untuned"]["why"]) == ([], "pinned")
+    assert {each["what"] for each in untuned["since"]["differences"]} > {"maps", first["settings"][0]["name"]}
+    gateway.ours("pin", tuned["run"])
+    again, pinned = run()
+    assert (pinned["shape"], again["saving"]) == (first["shape"], "measured")
+    [trend] = gateway.json("runs", "--by-job")
+    assert (trend["runs"], len(trend["seconds"]), trend["pinned_by"]) == (3, 3, tuned["run"])
+    assert "(measured)" in gateway.ours("runs").stdout
+    gateway.ours("pin", "--release", tuned["run"])
+    assert gateway.advise(examples, "wordcount", text, "dry")["untuned"] is None
+
+    gateway.ours("db", "promote", again["run"], "mine")
+    assert by_name(gateway)["mine"]["settings"] == pinned["scaled"]
+    with sqlite3.connect(gateway.data / "mradvisor.db") as db:
+        db.execute("update jobs set saved = -60, advice = json_set(advice, '$.cluster.hadoop_version', '2.10.2')")
+    found = {(each["kind"], each["subject"]) for each in gateway.json("db", "check")}
+    assert {("lost", "wordcount"), ("foreign", "mine")} <= found
+
+    crowd.fill(gateway.data, gateway.folder / "crowded", references=0, runs=50)
+    gateway.env["MRADVISOR_HOME"] = str(gateway.folder / "crowded")
+    assert gateway.ours("db", "prune", "--days", "30").stdout == "Removed 50 runs.\n"
+    assert len(gateway.json("runs")) == 3
+    gateway.ours("db", "prune", "--days", "0")
+    assert (gateway.json("runs"), list(gateway.folder.glob("crowded/runs/*"))) == ([], [])

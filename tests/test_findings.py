@@ -1,0 +1,113 @@
+"""Each rule, on a job that is well but for one thing. test_history.py has real jobs that go wrong."""
+
+import pytest
+from msgspec.structs import replace
+
+from mradvisor import findings
+from mradvisor.hadoop import ending
+from mradvisor.model import settings
+from mradvisor.model.advice import Advice
+from mradvisor.model.outcome import Outcome, Setup, Tasks
+
+GB = 10**9
+TASKS = Tasks(
+    count=80, median_seconds=60, longest_seconds=70, total_seconds=4800, median_records=10**6, most_records=10**6
+)
+COUNTERS = {"MAP_OUTPUT_RECORDS": 10**8, "MAP_OUTPUT_BYTES": 10 * GB, "SPILLED_RECORDS": 3 * 10**8}
+COUNTERS |= {"REDUCE_INPUT_RECORDS": 10**8, "REDUCE_INPUT_GROUPS": 10**6, "BYTES_WRITTEN": 9 * GB}
+
+
+def find(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, input_bytes=10 * GB):
+    outcome = Outcome(
+        state="SUCCEEDED",
+        seconds=400,
+        counters=COUNTERS | dict(counters),
+        map_tasks=replace(TASKS, **{"peak_mb": 600, **dict(maps)}),
+        reduce_tasks=replace(TASKS, **{"count": 10, **dict(reducers)}),
+        failure=ending.with_tasks(Outcome(), [], [said] if said else []).failure,
+    )
+    given = {"mapreduce.framework.name": "yarn", **dict(values)}
+    setup = Setup(values=given, chosen=tuple(dict(values)), **dict(setup))
+    job = Advice(
+        name="",
+        fingerprint="",
+        input_bytes=input_bytes,
+        maps_before=80,
+        maps=80,
+        reducers=10,
+        setup=setup,
+        outcome=outcome,
+    )
+    return {each.rule: each.values for each in findings.find(job)}
+
+
+CASES = [
+    ("key-skew", {"reducers": {"most_records": 5 * 10**6}}, {}),
+    ("task-skew", {"maps": {"longest_seconds": 300, "most_records": 6 * 10**6}}, {settings.MAX_SPLIT: "125000000"}),
+    ("task-skew", {"reducers": {"longest_seconds": 300}}, {"mapreduce.reduce.speculative": "true"}),
+    ("reducer-single", {"reducers": {"count": 1, "longest_seconds": 300}}, {settings.REDUCERS: "3"}),
+    ("input-unsplittable", {"setup": {"unsplittable_bytes": GB}}, {}),
+    ("input-small-files", {"setup": {"files": 80}, "input_bytes": 10**8}, {settings.MAX_SPLIT: "134217728"}),
+    ("combiner-missing", {"counters": {"BYTES_WRITTEN": 10**7}}, {}),
+    ("combiner-useless", {"counters": {"COMBINE_INPUT_RECORDS": 10**8}}, {}),
+    (
+        "repeated-spills",
+        {"counters": {"SPILLED_RECORDS": 4 * 10**8}, "values": {settings.SORT_MB: "5"}},
+        {settings.SORT_FACTOR: "44"},
+    ),
+    ("garbage-collection", {"maps": {"gc_seconds": 900}}, {settings.MAP_MB: "2048"}),
+    (
+        "container-undersized",
+        {"maps": {"peak_mb": 1000}},
+        {settings.MAP_MB: "1536", settings.MAP_OPTIONS: "-Xmx820m"},
+    ),
+    ("container-oversized", {"values": {settings.MAP_MB: "8192"}}, {settings.MAP_MB: "1024"}),
+    (
+        "tasks-too-long",
+        {"reducers": {"median_seconds": 3000, "longest_seconds": 3000, "total_seconds": 30000}},
+        {settings.REDUCERS: "100"},
+    ),
+    (
+        "tasks-too-short",
+        {"maps": {"median_seconds": 6, "longest_seconds": 7, "total_seconds": 480}},
+        {settings.MIN_SPLIT: "1250000000"},
+    ),
+    (
+        "slow-shuffle",
+        {"reducers": {"shuffle_seconds": 50}, "values": {settings.COMPRESS: "true"}},
+        {settings.PARALLEL_COPIES: "18"},
+    ),
+    ("large-cache", {"setup": {"cache_bytes": GB}}, {}),
+    ("options-ignored", {"setup": {"ignored_options": ("a.b",)}}, {}),
+    ("settings-dead", {"values": {"mapreduce.job.jvm.numtasks": "-1"}}, {}),
+    (
+        "settings-shadowed",
+        {"values": {settings.CHILD_OPTIONS: "-Xss2m", settings.MAP_OPTIONS: "-Xmx800m"}},
+        {settings.MAP_OPTIONS: "-Xmx800m -Xss2m"},
+    ),
+    ("settings-out-of-range", {"values": {settings.MIN_SPLIT: "256M"}}, {settings.MIN_SPLIT: "268435456"}),
+    ("settings-out-of-range", {"values": {settings.SLOW_START: "80"}}, {settings.SLOW_START: "0.8"}),
+    (
+        "settings-out-of-range",
+        {"values": {settings.REDUCE_MB: "1024", settings.REDUCE_OPTIONS: "-Xmx2g"}},
+        {settings.REDUCE_MB: "2560", settings.REDUCE_OPTIONS: "-Xmx2048m"},
+    ),
+    ("failed-run", {"said": ("reduce", "Error: Java heap space")}, {settings.REDUCE_MB: "2560"}),
+    ("failed-run", {"said": ("map", "AttemptID:a Timed out after 600 secs")}, {settings.TIMEOUT: "1800000"}),
+]
+
+
+def test_a_well_job_has_no_finding_and_each_rule_has_a_case():
+    assert find() == {}
+    assert len({rule for rule, _, _ in CASES}) == len(findings.RULES)
+
+
+@pytest.mark.parametrize(("rule", "fault", "values"), CASES, ids=[case[0] for case in CASES])
+def test_one_fault_gives_one_finding_with_its_values(rule, fault, values):
+    assert find(**fault) == {rule: values}
+
+
+def test_time_with_no_task_running_is_a_wait_and_not_the_plans():
+    tasks = [ending.TaskRun("map", 0, 30_000, {}), ending.TaskRun("reduce", 10_000, 40_000, {})]
+    waited = [ending.with_tasks(Outcome(state="SUCCEEDED", seconds=s), tasks, []).waited_seconds for s in (48, 655)]
+    assert waited == [0, 600]
