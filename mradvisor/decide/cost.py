@@ -101,7 +101,14 @@ def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     reducer = tasks * work.reducers * (work.shuffle_seconds + work.reduce_seconds) / (work_seconds or 1)
     maps = tasks - reducer
     return Forecast(
-        seconds, seconds * memory.uber_mb(situation), maps, reducer, maps / max(1, work.maps), reducer, 1, work
+        seconds,
+        seconds * memory.uber_mb(situation, shape, work),
+        maps,
+        reducer,
+        maps / max(1, work.maps),
+        reducer,
+        1,
+        work,
     )
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -15,19 +16,18 @@ MAX_NODES_TO_MERGE = 3
 # FileInputFormat.SPLIT_SLOP: a part may be a tenth over its share.
 SLOP = 0.1
 LEAST_BYTES = 64 << 10
+# These formats are known to find a record from any byte. Any other is given only cuts that it made itself.
+CUT_ANYWHERE = re.compile(
+    r"|org\.apache\.hadoop\.(mapred|mapreduce\.lib\.input)\.(Text|KeyValueText|FixedLength|SequenceFile\w*)InputFormat"
+)
 
 
 class Cuts:
     def __init__(self, job: Job, nodes: int) -> None:
         self._job, self._may_merge = job, nodes <= MAX_NODES_TO_MERGE
-        # Only Hadoop's own readers are known to find a record from any byte. A delimiter of several bytes can overlap
-        # itself, and NLineInputFormat's cuts are its meaning. For any other, only the job's own cuts are used.
-        reader = job.role("input") or "org.apache.hadoop."
-        self._anywhere = (
-            reader.startswith("org.apache.hadoop.")
-            and "NLine" not in reader
-            and len(job.values.get("textinputformat.record.delimiter", "")) <= 1
-        )
+        # A delimiter of several bytes can overlap itself, and is then found in other places from other starts.
+        delimiter = job.values.get("textinputformat.record.delimiter", "")
+        self._anywhere = bool(CUT_ANYWHERE.fullmatch(job.role("input"))) and len(delimiter) <= 1
         self._layouts: dict[int | None, tuple[int, int]] = {
             None: (len(job.splits), max((split.length for split in job.splits), default=0))
         }

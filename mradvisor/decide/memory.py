@@ -35,19 +35,24 @@ def extra_map_heap_mb(situation: Situation, shape: Shape) -> int:
     return max(0, math.ceil(situation.sort_mb(shape) - max(free_mb, situation.sort_mb(UNTUNED))))
 
 
+def extra_reduce_heap_mb(situation: Situation, shape: Shape, work: Work) -> int:
+    return shuffle_room(situation, work).extra_heap_mb if shape.shuffle_in_memory else 0
+
+
 def map_mb(situation: Situation, shape: Shape) -> int:
     return situation.cluster.rounded_mb(situation.job.container_mb("map") + extra_map_heap_mb(situation, shape))
 
 
 def reducer_mb(situation: Situation, shape: Shape, work: Work) -> int:
-    extra_mb = shuffle_room(situation, work).extra_heap_mb if shape.shuffle_in_memory else 0
+    extra_mb = extra_reduce_heap_mb(situation, shape, work)
     return situation.cluster.rounded_mb(situation.job.container_mb("reduce") + extra_mb)
 
 
-def uber_mb(situation: Situation) -> int:
+def uber_mb(situation: Situation, shape: Shape, work: Work) -> int:
     """The master gets a task's container on top of its own."""
     job = situation.job
     task_mb = max(job.container_mb("map"), job.container_mb("reduce") if job.reducers else 0)
+    task_mb += extra_reduce_heap_mb(situation, shape, work)
     return situation.cluster.rounded_mb(job.number(settings.MASTER_MB, 1536) + task_mb)
 
 

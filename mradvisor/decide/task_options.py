@@ -15,9 +15,7 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
         lean, quick, extra_mb = shape.lean_maps, shape.quick_maps, memory.extra_map_heap_mb(situation, shape)
     else:
         lean, quick = shape.lean_reducers, shape.quick_reducers
-        extra_mb = (
-            memory.shuffle_room(situation, Work(situation, shape)).extra_heap_mb if shape.shuffle_in_memory else 0
-        )
+        extra_mb = memory.extra_reduce_heap_mb(situation, shape, Work(situation, shape))
     flags = [f"-Xmx{job.heap_mb(task) + extra_mb}m"] if extra_mb else []
     if lean:
         # Huge pages round the JVM's memory up, and scripts share the container with it.

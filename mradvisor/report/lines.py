@@ -28,10 +28,11 @@ def prediction(advice: Advice) -> str | None:
 
 
 def before_launch(advice: Advice, run_id: str) -> list[str]:
+    is_tuned = advice.settings or not advice.untuned
     if not advice.probe.sets:
-        changed = f"{len(advice.settings)} settings changed" if advice.settings else f"not tuned: {advice.untuned}"
+        changed = f"{len(advice.settings)} settings changed" if is_tuned else f"not tuned: {advice.untuned}"
         return [f"{probe(advice)}; {changed}"]
-    if advice.settings or not advice.untuned:
+    if is_tuned:
         verdict = f"{len(advice.settings)} settings changed, {advice.maps} maps: {prediction(advice)}"
     else:
         verdict = f"not tuned: {advice.untuned}"

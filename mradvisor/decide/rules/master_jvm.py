@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mradvisor.decide import cost, jvm_options
+from mradvisor.decide import cost, jvm_options, memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
@@ -22,6 +22,7 @@ def options(situation: Situation, shape: Shape) -> str:
     work = Work(situation, shape)
     if shape.uber:
         task_mb = max(job.heap_mb("map"), job.heap_mb("reduce") if job.reducers else 0)
+        task_mb += memory.extra_reduce_heap_mb(situation, shape, work)
         flags.append(f"-Xmx{(heap_mb(job.text(key)) or 1024) + task_mb}m")
     if shape.lean_master:
         if not shape.uber or cost.is_short(cost.uber_seconds(work)):

@@ -33,11 +33,12 @@ class ShuffleMemory(Rule):
     def fits(self, situation: Situation, shape: Shape) -> bool:
         work, cluster = Work(situation, shape), situation.cluster
         buffer_mb = memory.shuffle_room(situation, work).buffer_mb
-        if shape.uber or not MIN_MB <= buffer_mb <= MAX_MB:
+        if not MIN_MB <= buffer_mb <= MAX_MB:
             return False
         if cluster.is_local:  # The heap cannot grow, so the reducers must not miss what their buffers take of it.
             return buffer_mb * situation.reduce_threads(shape) <= LOCAL_SHARE * cluster.node_mb
-        return memory.can_be_granted(situation, memory.reducer_mb(situation, shape, work))
+        # In uber mode the room is the master's, and that rule checks it.
+        return shape.uber or memory.can_be_granted(situation, memory.reducer_mb(situation, shape, work))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """The reducer keeps the heap that it had; the buffer comes on top."""
@@ -50,7 +51,7 @@ class ShuffleMemory(Rule):
             settings.SHUFFLE_SEGMENT_SHARE: round(min(MAX_SEGMENT_SHARE, room.segment_mb / room.buffer_mb), 3),
             settings.SHUFFLE_MERGE_SHARE: MERGE_SHARE,
         }
-        if not situation.cluster.is_local:
+        if not situation.cluster.is_local and not shape.uber:
             values[settings.REDUCE_MB] = memory.reducer_mb(situation, shape, work)
             values |= task_options.of(situation, shape, "reduce")
         return values

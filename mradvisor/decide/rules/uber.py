@@ -80,7 +80,9 @@ class Uber(Rule):
             and work.reducer_bytes > SMALL_SHUFFLE * situation.job.heap_mb("reduce") * MB
         ):
             return False
-        roomy = not situation.is_busy and memory.uber_mb(situation) <= min(cluster.container_max_mb, cluster.node_mb)
+        roomy = not situation.is_busy and memory.uber_mb(situation, shape, work) <= min(
+            cluster.container_max_mb, cluster.node_mb
+        )
         return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
@@ -88,7 +90,7 @@ class Uber(Rule):
             settings.UBER: "true",
             settings.UBER_MAPS: max(9, situation.maps(shape)),
             settings.UBER_BYTES: situation.input_bytes + MB,
-            settings.MASTER_MB: memory.uber_mb(situation),
+            settings.MASTER_MB: memory.uber_mb(situation, shape, Work(situation, shape)),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
         }
 
