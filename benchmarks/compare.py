@@ -26,7 +26,7 @@ SIZES_MB = {
     "small-files": 25,
 }
 # These count in no mean: a join whose bytes plain Hadoop does not repeat, and jobs written after the tuning was done.
-APART_MB = {"unordered-join": 300, **dict.fromkeys(workloads.HELD_OUT, 500)}
+APART_MB = {"unordered-join": 300, **dict.fromkeys(workloads.HELD_OUT, 300)}
 USUAL = "stock", *EXPERTS, "first", "known"
 
 

@@ -33,7 +33,11 @@ KINDS: dict[str, tuple[Maker | None, str]] = {
     "secondary-sort": (inputs.pairs, "examples:secondarysort"),
     "filter": (inputs.mainlog, "Library.Filter"),
 }
-HELD_OUT: dict = {}
+HELD_OUT = {
+    "sessions": (inputs.mainlog, "HeldOut.Sessions"),
+    "anagrams": (inputs.text, "HeldOut.Anagrams"),
+    "largest": (inputs.rows, "HeldOut.Largest"),
+}
 KINDS |= HELD_OUT
 
 

@@ -58,14 +58,14 @@ def test_a_json_history_of_a_job_that_ran_out_of_heap(yarn, launch):
     [
         ([f"-D{settings.MAP_MB}=9000", "Plain"], "above-maximum", "8192"),
         (
-            [f"-D{settings.MAP_MB}=512", f"-D{settings.MAP_OPTIONS}=-Xmx1g -Xms1g -XX:+AlwaysPreTouch", "Plain"],
+            [f"-D{settings.MAP_MB}=512", f"-D{settings.MAP_OPTIONS}=-Xmx1g -Xms1g -XX:+AlwaysPreTouch -Xint", "Plain"],
             "container-kill",
             "1536",
         ),
     ],
 )
 def test_the_cause_of_a_failure_on_the_cluster(yarn, launch, options, cause, container_mb):
-    job_id, _ = launch("-Dmapreduce.map.maxattempts=1", "-Dmapreduce.map.output.compress=true", *options)
+    job_id, _ = launch("-Dmapreduce.map.maxattempts=1", *options)
     [job] = yarn.report(job_id)
     assert job["outcome"]["failure"]["cause"] == cause
     assert findings(job)["failed-run"]["values"][settings.MAP_MB] == container_mb

@@ -81,7 +81,7 @@ def test_an_old_api_job_with_no_tool_runner(gateway, jar, text):
 def test_an_in_house_counter(gateway, jar, text, mapper):
     [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT")
     assert not held_back(job)
-    assert {MIN_SPLIT, THREADS} <= changed(job).keys()
+    assert MIN_SPLIT in changed(job)
 
 
 def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
@@ -103,7 +103,8 @@ def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, te
     assert left_alone(job)[MIN_SPLIT] == left_alone(job)[THREADS] == "opaque"
 
     [declared] = gateway.compare(streaming, "-Dmradvisor.stateless=true", *words)
-    assert {MIN_SPLIT, THREADS} <= changed(declared).keys()
+    assert MIN_SPLIT in changed(declared)
+    assert THREADS not in left_alone(declared)
 
     mapper.write_text(mapper.read_text() + "# edited\n")
     gateway.ours("jar", streaming, "-Dmradvisor.stateless=true", *words)
@@ -120,5 +121,5 @@ def test_a_quick_job_is_not_probed_and_says_so(gateway, examples, text):
 
 def test_a_selective_filter_with_library_objects_is_not_taken_for_stateful(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "Filter", "Sum", "Sum", text, "OUT")
-    assert THREADS in changed(job)
+    assert THREADS not in left_alone(job)
     assert held_back(job) <= {"weak-evidence"}

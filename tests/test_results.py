@@ -178,10 +178,18 @@ def test_the_user_and_the_site_win(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "-Dio.sort.mb=100", "-conf", "mine.xml", "Plain", "Sum", "Sum", text, "OUT")
     assert left_alone(job) == {
         THREADS: "final",
+        "mapreduce.job.reduces": "layout",
         SORT_MB: "user-set",
         "mapreduce.client.progressmonitor.pollinterval": "user-set",
     }
     assert MIN_SPLIT in changed(job)
+
+
+def test_an_old_name_for_a_setting_that_has_no_default_is_the_users_word(gateway, jar, text):
+    old = "-Dmapred.map.child.java.opts=-Xmx3g"
+    setup = gateway.advise("--probe", "never", jar, "Driver", old, "Plain", "Sum", "Sum", text, "out")["setup"]
+    assert setup["values"]["mapreduce.map.java.opts"] == "-Xmx3g"
+    assert "mapreduce.map.java.opts" in setup["chosen"]
 
 
 def test_after_a_tuned_run_fails_the_next_is_untuned_and_that_plan_is_not_used_again(gateway, jar, text):

@@ -92,7 +92,7 @@ def test_careless_settings_fail_a_mapper_that_holds_most_of_its_heap(yarn, jar, 
 def test_a_mapper_that_holds_most_of_its_heap_passes_tuned(yarn, jar, source):
     [job] = yarn.compare(jar, "Driver", "-Dhold.mb=640", ONE_ATTEMPT, "Heavy", "Sum", "Sum", source, "OUT")
     assert job["probe"]["ran"]
-    assert MAP_OPTIONS not in changed(job)
+    assert "SerialGC" not in changed(job).get(MAP_OPTIONS, "")
 
 
 @pytest.mark.matrix

@@ -128,7 +128,8 @@ def edit(
     Example: mradvisor db edit wordcount records_per_spill=500000 waves=none
     """
     with context.obj.changing("edit", name, " ".join(changes)) as db:
-        print(f"{name} now has {listings.scaled(editing.edit(db, name, changes))}.")
+        settings = editing.edit(db, name, changes)
+    print(f"The settings of {name} are now: {listings.scaled(settings)}.")
 
 
 @app.command()

@@ -19,8 +19,10 @@ LOCAL_JOB_SECONDS, LOCAL_TASK_SECONDS, UBER_TASK_SECONDS = 1.0, 0.1, 0.06
 MASTER_SECONDS, LEAN_MASTER_SECONDS = 7.0, 5.5
 # CPU to start a task's JVM; with the quick compiler only; and the most that optimizing a task's code takes.
 JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 3.6, 2.4, 3.0
-# How much longer the same Java takes from the quick compiler.
-UNOPTIMIZED = 2.0
+# How much longer the same Java takes from the quick compiler: from 2.3 times for a word count to 3.5 for a reducer.
+UNOPTIMIZED = 3.0
+# What tasks lose in uber mode, to each other's garbage and compiled code.
+SHARED_JVM = 1.3
 # NodeManagers report once a second, and a container is placed only then.
 PLACEMENT_SECONDS = 0.6
 # What the default collector's write barriers and small pages add to a task.
@@ -44,15 +46,22 @@ class Forecast(NamedTuple):
 
 
 def is_short(work_seconds: float) -> bool:
-    """Whether a task ends before the optimizing compiler has paid for itself."""
-    return _task_seconds(work_seconds, quick=True) < _task_seconds(work_seconds, quick=False)
+    """Whether tasks that run in the master end before the optimizing compiler has paid for itself."""
+    return (
+        LEAN_MASTER_SECONDS + work_seconds * UNOPTIMIZED < MASTER_SECONDS + work_seconds + _optimizing(work_seconds) / 2
+    )
 
 
-def _task_seconds(work_seconds: float, *, quick: bool, lean: bool = True) -> float:
+def _optimizing(work_seconds: float) -> float:
+    return min(OPTIMIZING_SECONDS, 2 * work_seconds)
+
+
+def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: bool) -> float:
+    """Half of a JVM's start-up is its compiler threads, which a spare core takes on."""
     work_seconds *= 1 if lean else DEFAULT_COLLECTOR
     if quick:
-        return QUICK_JVM_SECONDS + work_seconds * UNOPTIMIZED
-    return JVM_SECONDS + work_seconds + min(OPTIMIZING_SECONDS, 2 * work_seconds)
+        return QUICK_JVM_SECONDS * (1 - spare_core / 4) + work_seconds * UNOPTIMIZED
+    return (JVM_SECONDS + _optimizing(work_seconds)) * (1 - spare_core / 2) + work_seconds
 
 
 def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: int, cores: int) -> float:
@@ -95,7 +104,8 @@ def _heartbeat_seconds(situation: Situation, shape: Shape) -> float:
 def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     work_seconds = uber_seconds(work)
     quick = shape.lean_master and is_short(work_seconds)
-    tasks = _task_seconds(work_seconds, quick=quick, lean=shape.lean_master) - _task_seconds(0, quick=quick)
+    tasks = work_seconds * UNOPTIMIZED if quick else work_seconds * SHARED_JVM + _optimizing(work_seconds) / 2
+    tasks *= 1 if shape.lean_master else DEFAULT_COLLECTOR
     tasks += (work.maps + work.reducers) * UBER_TASK_SECONDS
     seconds = (LEAN_MASTER_SECONDS if quick else MASTER_SECONDS) + _heartbeat_seconds(situation, shape) + tasks
     reducer = tasks * work.reducers * (work.shuffle_seconds + work.reduce_seconds) / (work_seconds or 1)
@@ -124,33 +134,34 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     at_once = max(1, at_once - min(early, at_once // 2))
     running = min(work.maps, at_once)
     mean, longest = (
-        _task_seconds(each.seconds, quick=shape.quick_maps, lean=shape.lean_maps)
+        _task_seconds(each.seconds, quick=shape.quick_maps, lean=shape.lean_maps, spare_core=2 * running <= cores)
         for each in (work.mean_map, work.largest_map)
     )
     maps = _makespan(work.maps, mean, longest, at_once, cores) * (1 if shape.no_speculation else 1 + SPECULATION)
     reducer = _task_seconds(
-        work.shuffle_seconds + work.reduce_seconds, quick=shape.quick_reducers, lean=shape.lean_reducers
+        work.shuffle_seconds + work.reduce_seconds,
+        quick=shape.quick_reducers,
+        lean=shape.lean_reducers,
+        spare_core=2 * work.reducers <= cores,
     )
     reducers = _makespan(work.reducers, reducer, reducer, situation.slots(reducer_mb), cores)
     waits = wait * (1 if at_once > cores else waves) + (wait if work.reducers and not early else 0)
-    if work.reducers:
-        # Half of a JVM's start-up is its compiler threads, which a spare core takes on.
-        reducers -= _task_seconds(0, quick=shape.quick_reducers) / 2 * (work.reducers < cores)
-        reducers -= work.shuffle_seconds * (1 - 1 / waves) if early and running < cores else 0
+    reducers -= work.shuffle_seconds * (1 - 1 / waves) if early and running < cores else 0
     seconds = (LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS) + heartbeat + waits + maps + reducers
     mb_seconds = seconds * situation.master_mb + work.maps * mean * max(1, running / cores) * map_mb
     mb_seconds += (work.reducers * reducer + min(early, at_once) * maps * (1 - 1 / max(1, waves))) * reducer_mb
     return Forecast(seconds, mb_seconds, maps, reducers, mean, reducer, running, work)
 
 
-def phases(found: Forecast, scale: float) -> Phases:
+def phases(found: Forecast, shape: Shape, scale: float) -> Phases:
     """Each stage's time is shared out by what one of its tasks does. The rest is starting and waiting."""
     work, each = found.work, found.work.mean_map
-    maps = scale * found.maps_seconds / max(1e-9, found.map_task_seconds, each.seconds)
+    slowed = 1 if shape.lean_maps else DEFAULT_COLLECTOR
+    maps = scale * found.maps_seconds / max(1e-9, found.map_task_seconds / slowed, each.seconds)
     reducers = (
         scale
         * found.reducers_seconds
-        / max(1e-9, found.reduce_task_seconds, work.shuffle_seconds + work.reduce_seconds)
+        / max(1e-9, found.reduce_task_seconds / slowed, work.shuffle_seconds + work.reduce_seconds)
     )
     parts = {"map": maps * each.map_seconds, "sort": maps * each.sort_seconds, "merge": maps * each.merge_seconds}
     parts |= {"shuffle": reducers * work.shuffle_seconds, "reduce": reducers * work.reduce_seconds}

@@ -47,8 +47,8 @@ def predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) ->
             records_per_spill=min(200_000_000, round(each.spill_records)) if each.spill_records >= 1000 else None,
             waves=min(1000, math.ceil(tuned.work.maps / situation.cluster.cores)) or None,
         ),
-        phases=cost.phases(tuned, scale),
-        phases_untuned=cost.phases(untuned, scale),
+        phases=cost.phases(tuned, shape, scale),
+        phases_untuned=cost.phases(untuned, UNTUNED, scale),
         expected=_expected(situation, untuned, scale),
     )
 

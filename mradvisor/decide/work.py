@@ -18,9 +18,11 @@ CACHED_MB, SLOWDOWN_PER_DOUBLING = 4, 0.13
 # Reading, comparing and writing one record again in a merge, in comparisons: a fixed part, and one for each heap level.
 MERGE_COMPARISONS, MERGE_COMPARISONS_PER_LEVEL = 22, 0.7
 # A probe is over before the compiler is done. Each of its costs is this much of a long task's.
-WARM_MAP, WARM_SPILL, WARM_REDUCE = 0.8, 0.7, 0.45
+WARM_MAP, WARM_SPILL, WARM_REDUCE = 0.8, 0.7, 0.4
 # Opening a spill and its index, and reading them back. Without libhadoop each of those forks `chmod`.
 SPILL_SECONDS = 0.006
+# A map clears its whole buffer first, however little it emits.
+BUFFER_SECONDS_PER_MB = 0.0003
 COPY_SECONDS_PER_BYTE = 0.8e-9
 READ_SECONDS_PER_BYTE = 1.5e-9
 OUTPUT_SECONDS_PER_BYTE = 1.5e-9
@@ -81,7 +83,7 @@ class Work:
     @property
     def one_spill_mb(self) -> int:
         """A buffer that holds all that the largest map emits."""
-        return 2 + math.ceil(
+        return 3 + math.ceil(
             self._largest_bytes * self.flow.records_per_byte * self._slot_bytes * ONE_SPILL_MARGIN / WHOLE_SHARE / MB
         )
 
@@ -119,7 +121,9 @@ class Work:
         situation, flow, costs = self._situation, self.flow, self.costs
         mapping = costs.task + input_bytes * (costs.map_per_byte * WARM_MAP + READ_SECONDS_PER_BYTE)
         records = input_bytes * flow.records_per_byte if self.reducers else 0
-        if not self.reducers:
+        if self.reducers:
+            mapping += situation.sort_mb(self._shape) * BUFFER_SECONDS_PER_MB
+        else:
             mapping += input_bytes * flow.output_per_byte * OUTPUT_SECONDS_PER_BYTE
         share = situation.spill_share(self._shape)
         spills = math.ceil(records / max(1.0, situation.sort_mb(self._shape) * MB * share / self._slot_bytes))

@@ -13,7 +13,8 @@ def find(seen: Seen) -> Iterator[Found]:
         container = seen.job.container_mb(task)
         sort_mb = seen.job.number(settings.SORT_MB, 100) if task == "map" else 0
         needed = max(SMALLEST_MB, 1.5 * tasks.peak_mb, 2 * sort_mb)
-        if 0 < tasks.peak_mb <= USED * container and needed + 512 <= container:
+        ours = any(change.name == f"mapreduce.{task}.memory.mb" for change in seen.advice.settings)
+        if not ours and 0 < tasks.peak_mb <= USED * container and needed + 512 <= container:
             yield Found(
                 f"no {task} task used more than {tasks.peak_mb:,} MB of its {container:,} MB container",
                 "ask for half as much again as the peak, if the input will not grow",

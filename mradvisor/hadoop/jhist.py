@@ -35,7 +35,9 @@ def read(file: BinaryIO, name: str) -> History:
     """A file that was cut short, as a running job's is, reads as far as it goes."""
     try:
         return _summarize(_events(file, name))
-    except (KeyError, TypeError, ValueError, IndexError, AttributeError, fastavro.schema.SchemaParseException) as error:
+    except AdvisorError:
+        raise
+    except Exception as error:  # Damaged bytes can make the decoder, or our reading of its events, raise anything.
         raise AdvisorError(f"{name} is damaged, or not a job's history: {type(error).__name__}: {error}") from None
 
 

@@ -1,4 +1,4 @@
-"""One set of a profile in, its CPU cost and data flow out, as a point whose distances mean "twice as much" at 0.7.
+"""One set of a profile in, its CPU cost and data flow out, as a point to measure distances between.
 
 DTW warps duration away, and noise counts as distance, so the shape of a CPU series alone tells few jobs apart.
 """
@@ -9,16 +9,23 @@ from mradvisor.model.profile import Profile, SetProfile
 
 
 def of(one: SetProfile, profile: Profile) -> list[float]:
-    """Logarithms of ratios, each with a floor so that "hardly any" and "none" are alike."""
-    counters, size = one.counters, max(1, one.record_bytes)
-    emitted = counters["MAP_OUTPUT_RECORDS"] + 1
-    # Each task's fixed cost would swamp a small sample's CPU per byte, so the fitted unit costs stand in for it.
-    costs, flow = profile.costs, profile.flow
-    per_byte = costs.map_per_byte + flow.records_per_byte * (16 * costs.sort_per_comparison + costs.spill_per_record)
+    """Weighted logarithms of ratios, each with a floor so that "hardly any" and "none" are alike.
+
+    CPU weighs least, since it also follows the code's style, the JVM and the machine's load.
+    """
+    counters, size, flow = one.counters, max(1, one.record_bytes), profile.flow
+    is_map_only = counters["MAP_OUTPUT_RECORDS"] > 0 == counters["REDUCE_INPUT_RECORDS"]
+    mapped_per_byte = flow.output_per_byte if is_map_only else counters["MAP_OUTPUT_BYTES"] / size
+    keys_per_record = min(1.0, counters["REDUCE_INPUT_GROUPS"] / max(1, counters["MAP_OUTPUT_RECORDS"]))
     return [
-        math.log(per_byte / profile.yardstick_seconds + 1e-7),
-        math.log(emitted / size + 1e-4) / 2,
-        math.log(counters["MAP_OUTPUT_BYTES"] / size + 0.01),
-        math.log(counters["REDUCE_INPUT_RECORDS"] / emitted + 0.05) / 2,
-        math.log(counters["REDUCE_INPUT_GROUPS"] / (counters["REDUCE_INPUT_RECORDS"] + 1) + 0.05),
+        0.35 * math.log(profile.costs.map_per_byte / profile.yardstick_seconds + 2e-6),
+        0.35 * math.log(one.cpu_seconds / size / profile.yardstick_seconds + 1e-6),
+        0.6 * math.log(counters["MAP_OUTPUT_RECORDS"] / size + 3e-4),
+        0.7 * math.log(mapped_per_byte + 0.03),
+        0.4 * math.log(flow.output_per_byte + 0.02),
+        0.3 * math.log(keys_per_record + 0.01),
+        0.4 * math.log(1 - keys_per_record + 0.02),
+        0.7 * (counters["COMBINE_INPUT_RECORDS"] > 0),
+        0.8 * is_map_only,
+        1.5 * profile.runs_children,
     ]

@@ -12,11 +12,10 @@ from mradvisor.model.advice import Match, Vote
 from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 
+# Other implementations of a reference's job measured up to 0.8 from it, and unlike jobs 1.4 or more.
 NO_MATCH_BEYOND = 1.1
 # Only this many, the nearest by cost and data flow, are aligned. So a match costs little more with many references.
 SHORTLIST = 12
-# What a difference of one core, all along the series, counts for beside the other features.
-SHAPE_WEIGHT = 1.0
 
 
 class Score(NamedTuple):
@@ -66,4 +65,4 @@ def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference])
     )
     for apart, name, theirs in heapq.nsmallest(SHORTLIST, candidates, key=lambda candidate: candidate[:2]):
         r_boundary, points = boundary.between(ours.series, theirs.series)
-        yield Score(math.hypot(apart, SHAPE_WEIGHT * math.sqrt(r_boundary / points) / 100), r_boundary, name)
+        yield Score(math.hypot(apart, math.sqrt(r_boundary / points) / 100), r_boundary, name)

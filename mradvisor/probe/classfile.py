@@ -8,7 +8,9 @@ INVOKES, INVOKEDYNAMIC, NEW = range(0xB6, 0xBA), 0xBA, 0xBB
 LDC, LDC_W, IINC, TABLESWITCH, LOOKUPSWITCH, WIDE = 0x12, 0x13, 0x84, 0xAA, 0xAB, 0xC4
 CHECKCAST = 0xC0
 JUMPS = {*range(0x99, 0xA9), 0xC6, 0xC7}
-FLOAT_ADDS, ARRAY_STORES = {0x62, 0x63}, range(0x4F, 0x57)
+FLOAT_ADDS, DUP2, AALOAD = {0x62, 0x63}, 0x5C, 0x32
+ARRAY_READS, LOCAL_STORES, ARRAY_STORES = {*range(0x2E, 0x36), 0xBE}, range(0x36, 0x4F), range(0x4F, 0x57)
+BARE = {*FLOAT_ADDS, DUP2, *ARRAY_READS, *LOCAL_STORES, *ARRAY_STORES}
 OPERAND_BYTES = {
     **dict.fromkeys([0x10, LDC, *range(0x15, 0x1A), *range(0x36, 0x3B), 0xA9, 0xBC], 1),
     **dict.fromkeys([0x11, LDC_W, 0x14, IINC, *JUMPS, *range(0xB2, 0xB9), NEW, 0xBD, CHECKCAST, 0xC1], 2),
@@ -22,7 +24,7 @@ CONSTANT_BYTES = {LONG: 8, DOUBLE: 8, CLASS: 2, STRING: 2, 15: 3, 16: 2, 19: 2, 
 
 @dataclass(frozen=True)
 class Step:
-    """An instruction that names something, jumps, adds floating-point numbers, or stores into an array."""
+    """An instruction that names something, jumps, adds floating-point numbers, uses an array, or sets a variable."""
 
     at: int
     opcode: int
@@ -95,7 +97,7 @@ class _Reader:
                 steps.append(Step(at, opcode, target=at + default))
             elif opcode == WIDE:
                 size = 6 if code[at + 1] == IINC else 4
-            elif opcode in FLOAT_ADDS or opcode in ARRAY_STORES:
+            elif opcode in BARE:
                 steps.append(Step(at, opcode))
             elif opcode in (LDC, LDC_W, CHECKCAST) or GETSTATIC <= opcode <= NEW:
                 steps.append(self.named(at, opcode, int.from_bytes(operand)))

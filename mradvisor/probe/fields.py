@@ -3,7 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from mradvisor.probe.classfile import ARRAY_STORES, GETFIELD, GETSTATIC, INVOKES, PUTFIELD, PUTSTATIC, Method, Step
+from mradvisor.probe.classfile import (
+    AALOAD,
+    ARRAY_READS,
+    ARRAY_STORES,
+    DUP2,
+    GETFIELD,
+    GETSTATIC,
+    INVOKES,
+    LOCAL_STORES,
+    PUTFIELD,
+    PUTSTATIC,
+    Method,
+    Step,
+)
 
 GROWING = re.compile(
     r"(add|put|offer|push|poll|pop|remove|merge|compute|increment|decrement|getAnd|next(Int|Long|Double))\w*"
@@ -20,11 +33,16 @@ def changes(method: Method) -> Iterator[tuple[Step, bool]]:
     """
     loaded: list[Step] = []
     for step in method.steps:
+        arrays = [each for each in loaded if each.type.startswith("[")]
         if step.opcode in (GETFIELD, GETSTATIC):
             loaded.append(step)
         elif step.opcode in ARRAY_STORES or (step.owner, step.name) == ("java/util/Arrays", "fill"):
-            yield from [(each, step.name == "fill") for each in loaded if each.type.startswith("[")][:1]
+            yield from [(each, step.name == "fill") for each in arrays[:1]]
             loaded.clear()
+        elif step.opcode == DUP2 and arrays:  # count[0]++
+            loaded.append(arrays[-1])
+        elif step.opcode in ARRAY_READS and arrays and not (step.opcode == AALOAD and arrays[-1].type.startswith("[[")):
+            loaded.remove(arrays[-1])
         elif step.opcode in INVOKES:
             empties = bool(EMPTYING.fullmatch(step.name))
             if (empties or CHANGING.fullmatch(step.name)) and not IMMUTABLE.fullmatch(step.owner):
@@ -33,7 +51,7 @@ def changes(method: Method) -> Iterator[tuple[Step, bool]]:
                 loaded.clear()
             else:  # The call has used its object up.
                 loaded = [each for each in loaded if each.type != f"L{step.owner};"]
-        elif step.opcode in (PUTFIELD, PUTSTATIC):
+        elif step.opcode in (PUTFIELD, PUTSTATIC) or step.opcode in LOCAL_STORES:
             loaded.clear()
 
 

@@ -8,6 +8,9 @@ import numpy as np
 from mradvisor.model.profile import Costs, Flow
 from mradvisor.probe.runs import Result
 
+# A reducer that got so few records, and took no longer than an empty task may, has not shown what one costs.
+FEW_RECORDS, TASK_SECONDS, USUAL_RECORD_SECONDS = 1000, 0.03, 2e-6
+
 
 def _records_per_spill(run: Result) -> float:
     return max(1.0, run.total("spill.records") / max(1, len(run.reply.all("spill.records"))))
@@ -64,6 +67,8 @@ def costs(small: list[Result], medium: list[Result]) -> Costs:
     _, reduce_per_record = line(
         lambda run: run.seconds("reduce.nanos"), lambda run: run.counters["REDUCE_INPUT_RECORDS"]
     )
+    if medium[0].counters["REDUCE_INPUT_RECORDS"] < FEW_RECORDS and medium[-1].seconds("reduce.nanos") < TASK_SECONDS:
+        reduce_per_record = min(reduce_per_record, USUAL_RECORD_SECONDS)
     return Costs(
         task=task,
         map_per_byte=map_per_byte,

@@ -15,9 +15,10 @@ from numpy.typing import NDArray
 from mradvisor.spill import markov
 
 # The share settles long before these sizes, and they bound the work for each candidate plan.
-MAX_TASKS, MAX_SPILLS, MAX_REQUESTS, MAX_SLICES = 16, 24, 100, 499
-# How much tasks' cycles differ, how far apart containers of one wave get going, and how long a busy task keeps a core.
-CYCLE_DEVIATION, START_SPREAD_SECONDS, SLICE_SECONDS = 0.15, 0.5, 0.003
+MAX_TASKS, MAX_SPILLS, MAX_REQUESTS, MAX_SLICES, WAVES = 16, 16, 24, 499, 12
+# Fitted to real containers: how much tasks' speeds differ, how far apart those of one wave get going, and how long a
+# busy task keeps a core.
+SPEED_SPREAD, START_SPREAD_SECONDS, SLICE_SECONDS = 0.06, 0.2, 0.003
 
 
 class Rhythm(NamedTuple):
@@ -34,7 +35,8 @@ class Rhythm(NamedTuple):
 def write_ends(rhythm: Rhythm, waves: int = 1) -> NDArray[np.float64]:
     """When each spill is written, by wave, task and spill."""
     size = waves, min(rhythm.tasks, MAX_TASKS), min(rhythm.spills, MAX_SPILLS)
-    cycles = rhythm.cycle_seconds * np.exp(CYCLE_DEVIATION * math.sqrt(12) * (_noise(size, 1) - 0.5))
+    speeds = 1 + SPEED_SPREAD * (_noise((*size[:2], 1), 1) - 0.5)
+    cycles = rhythm.cycle_seconds * np.broadcast_to(speeds, size)
     ends = START_SPREAD_SECONDS * _noise((*size[:2], 1), 2) + cycles.cumsum(axis=2)
     return np.asarray(ends + (np.arange(waves) * ends.max())[:, None, None])
 
@@ -45,10 +47,11 @@ def interfered_share(rhythm: Rhythm, request_bytes: int) -> float:
         return 0.0
     all_requests = math.ceil(rhythm.spill_bytes / request_bytes)
     requests = min(MAX_REQUESTS, all_requests)
-    ends = write_ends(rhythm, waves=MAX_SPILLS // min(rhythm.spills, MAX_SPILLS))
+    ends = write_ends(rhythm, waves=WAVES)
     waves, tasks, _ = ends.shape
     steps = (np.arange(requests) + _noise((*ends.shape, requests), 3)) / requests
-    times = ends[..., None] - rhythm.write_seconds * steps
+    # IFile ends each spill with its checksum, in a request of its own.
+    times = ends[..., None] - rhythm.write_seconds * np.concatenate([steps, steps[..., :1] - 1e-6], axis=-1)
     owners = np.broadcast_to(np.arange(waves * tasks).reshape(waves, tasks, 1, 1), times.shape)
     if rhythm.tasks > rhythm.cores:
         # Tasks take turns on the cores, so each one's requests come in bursts. A thinned trace gets longer turns.

@@ -6,7 +6,6 @@ import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.Map;
 import java.util.Properties;
-import java.util.Set;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.mapred.JobConf;
@@ -44,11 +43,16 @@ final class Facts {
     for (String name : conf.getFinalParameters()) {
       job.add("final", name);
     }
-    Set<String> names = ((Properties) Reflect.call(conf, "getProps")).stringPropertyNames();
-    for (String name : names) {
+    Properties all = (Properties) Reflect.call(conf, "getProps");
+    for (String name : all.stringPropertyNames()) {
       if (Configuration.isDeprecated(name)) {
         job.add("old_name", name);
-        continue; // Reading it would log a warning; its value shows under the current name.
+        conf.getRaw(name); // One that was set before MapReduce was loaded gets its current name only when it is read.
+      }
+    }
+    for (String name : all.stringPropertyNames()) {
+      if (Configuration.isDeprecated(name)) {
+        continue;
       }
       String value;
       try {
