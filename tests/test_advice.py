@@ -35,8 +35,9 @@ def test_every_view_has_the_same_facts_and_exported_settings_work_without_us(gat
 
     flags = shlex.split(gateway.ours("advise", "--flags", *head, *tail, "out").stdout)
     assert flags == [f"-D{name}={value}" for name, value in changed(job).items()]
+    del tail[0]  # Hadoop itself cannot run a job of that name.
     gateway.plain("jar", *head, *tail, "plain")
-    for name, options in ("flags", flags), ("conf", ["-conf", "a.xml"]):
+    for name, options in ("by-flags", flags), ("by-conf", ["-conf", "a.xml"]):
         assert f"number of splits:{job['maps']}\n" in gateway.plain("jar", *head, *options, *tail, name).stderr
         assert tree(gateway.folder / name) == tree(gateway.folder / "plain")
 

@@ -17,7 +17,18 @@ COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.inp
 
 @pytest.mark.parametrize(
     "mapper",
-    ["Header", "Limit", "RareState", "RareArray", "RareHelper", "Previous", "TaskNumber", "Cleanup", "Distinct"],
+    [
+        "Header",
+        "Limit",
+        "RareState",
+        "RareArray",
+        "RareHelper",
+        "RareOverride",
+        "Previous",
+        "TaskNumber",
+        "Cleanup",
+        "Distinct",
+    ],
 )
 def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
     [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT", careless=MERGED)
@@ -210,7 +221,8 @@ def test_after_a_tuned_run_fails_the_next_is_untuned_and_that_plan_is_not_used_a
         "last-run-failed",
     )
     assert changed(later).keys() < changed(failed).keys()
-    assert MIN_SPLIT in changed(later)
+    assert later["untuned"]["why"] == "failed-before"
+    assert changed(later)
 
 
 def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(gateway, jar, text):

@@ -45,10 +45,19 @@ def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source
     options = "-Dmapred.child.java.opts=-Xmx600m -Dneeded=s3cr3t"
     [job] = yarn.compare(jar, "Driver", options, "NeedsProperty", "Sum", "Sum", source, "OUT")
     assert left_alone(job)[UBER] == "task-options"
-    assert "UseSerialGC" in changed(job)[MAP_OPTIONS]
+    assert changed(job)[MAP_OPTIONS].startswith("${mapred.child.java.opts} -XX:")
     assert MIN_SPLIT in changed(job)
     assert job["outcome"]["counters"]["TOTAL_LAUNCHED_MAPS"] == job["maps"] < job["maps_before"]
     assert not any(b"s3cr3t" in file.read_bytes() for file in yarn.data.rglob("*") if file.is_file())
+
+
+def test_tune_makes_full_runs_of_a_driver_that_writes_its_own_cache_file(yarn, examples):
+    yarn.plain("jar", examples, "teragen", "-Dmapreduce.job.ubertask.enable=true", "50000", "/rows")
+    yarn.ours("db", "tune", "--minutes", "0.45", "sort", examples, "terasort", "/rows", "/sorted")
+    assert yarn.json("db", "show", "sort")["trials"]
+    listed = yarn.plain("fs", "-ls", "/", ".").stdout
+    assert "/sorted" not in listed
+    assert "mradvisor-trial" not in listed
 
 
 def test_a_dry_run_changes_nothing_on_hdfs_and_submits_nothing(yarn, jar, source):

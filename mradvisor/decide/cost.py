@@ -57,11 +57,11 @@ def _optimizing(work_seconds: float) -> float:
 
 
 def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: bool) -> float:
-    """Half of a JVM's start-up is its compiler threads, which a spare core takes on."""
+    """Much of a JVM's start-up is its compiler threads, which a spare core takes on."""
     work_seconds *= 1 if lean else DEFAULT_COLLECTOR
     if quick:
         return QUICK_JVM_SECONDS * (1 - spare_core / 4) + work_seconds * UNOPTIMIZED
-    return (JVM_SECONDS + _optimizing(work_seconds)) * (1 - spare_core / 2) + work_seconds
+    return (JVM_SECONDS + _optimizing(work_seconds)) * (1 - 0.4 * spare_core) + work_seconds
 
 
 def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: int, cores: int) -> float:

@@ -8,7 +8,7 @@ import dataclasses
 import functools
 import itertools
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
@@ -17,7 +17,9 @@ from mradvisor.probe.classfile import (
     GETFIELD,
     GETSTATIC,
     INVOKEDYNAMIC,
+    INVOKEINTERFACE,
     INVOKES,
+    INVOKEVIRTUAL,
     NEW,
     PUTFIELD,
     PUTSTATIC,
@@ -74,12 +76,12 @@ class Code:
     def _instance_methods(family: Iterable[ClassFile]) -> list[Method]:
         return [m for each in family for m in each.methods if not m.is_static and m.name not in CLIENT_SIDE]
 
-    def _reach(self, roots: Iterable[Method]) -> list[Method]:
+    def _reach(self, roots: Iterable[Method], objects: Sequence[list[ClassFile]] = ()) -> list[Method]:
         """Every method outside Hadoop and Java that the roots can call. Raises OverflowError past MAX_CLASSES."""
         found = {id(method): method for method in roots}
         pending = list(found.values())
         while pending:
-            for callee in self._callees(pending.pop()):
+            for callee in self._callees(pending.pop(), objects):
                 if id(callee) not in found:
                     found[id(callee)] = callee
                     pending.append(callee)
@@ -87,13 +89,21 @@ class Code:
                 raise OverflowError
         return list(found.values())
 
-    def _callees(self, method: Method) -> Iterator[Method]:
+    def _callees(self, method: Method, objects: Sequence[list[ClassFile]] = ()) -> Iterator[Method]:
+        """`objects` are the families of the objects that a call may be made on."""
         for step in method.steps:
             if step.opcode == NEW:  # Any of its methods may be called, through an interface or by Hadoop.
                 yield from self._instance_methods(self._own_family(step.owner))
             elif step.opcode in INVOKES:
                 family = self._family(step.owner) if step.owner == method.owner else self._own_family(step.owner)
-                yield from (m for each in family for m in each.methods if (m.name, m.type) == (step.name, step.type))
+                on = [
+                    each
+                    for each in objects
+                    if step.opcode == INVOKEINTERFACE
+                    or (step.opcode == INVOKEVIRTUAL and any(one.name == step.owner for one in each))
+                ]
+                for each in on if on and step.opcode == INVOKEVIRTUAL else [family, *on]:
+                    yield from _resolved(each, step.name, step.type)
             elif step.opcode == INVOKEDYNAMIC:
                 own = self._family(method.owner)[0].methods
                 yield from (m for m in own if m.name.startswith(f"lambda${method.name}$"))
@@ -130,7 +140,12 @@ class Code:
         return None
 
     def _per_record(self, role: str, name: str) -> list[Method]:
-        return self._reach(m for m in self._instance_methods(self._family(self._job.role(role))) if m.name == name)
+        """What can run for each record: a base class's call reaches its subclass, and an overridden method does not."""
+        family = self._family(self._job.role(role))
+        made = {step.owner for method in self._task_methods for step in method.steps if step.opcode == NEW}
+        types = {method.type for method in self._instance_methods(family) if method.name == name}
+        roots = [method for each in sorted(types) for method in _resolved(family, name, each)]
+        return self._reach(roots, [family, *filter(None, map(self._own_family, sorted(made)))])
 
     def changing_fields(self) -> list[str]:
         """Fields of the mapper, or of objects that it may hold, whose content a record can leave changed."""
@@ -170,6 +185,10 @@ class Code:
                 if "/Itera" in method.type and sum(step.target > body[-1].at for step in body) > 1:
                     return _objection(Why.ORDER_MATTERS, method, "can stop before a key's last value")
         return None
+
+
+def _resolved(family: list[ClassFile], name: str, signature: str) -> list[Method]:
+    return [m for each in family for m in each.methods if (m.name, m.type) == (name, signature)][:1]
 
 
 def _loops_over_values(method: Method) -> Iterator[tuple[Step, ...]]:

@@ -146,6 +146,28 @@ public class Maps {
     }
   }
 
+  public abstract static class Template extends Base {
+    abstract boolean keeps(long offset);
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (keeps(offset.get())) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** As RareState, in a method that its base class calls. */
+  public static class RareOverride extends Template {
+    private boolean muted;
+
+    @Override
+    boolean keeps(long offset) {
+      muted |= offset > 500_000 && offset < 500_200;
+      return !muted;
+    }
+  }
+
   /** Takes a line apart, and remembers the last heading. Headings are rare. */
   static class Parser {
     private String first;
