@@ -45,10 +45,11 @@ def examined(run: Run, db: Database | None = None) -> Run:
 
 
 def _differences(before: Advice, after: Advice) -> Iterator[Difference]:
+    """A failed job's history does not give its input's size."""
     if after.fingerprint and before.fingerprint != after.fingerprint:
         yield Difference(what="code or own settings", before=before.fingerprint, after=after.fingerprint)
     figures: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
-        ("input", before.input_bytes, after.input_bytes, size),
+        ("input", before.input_bytes, after.input_bytes if after.cluster else after.input_bytes or None, size),
         ("maps", before.maps, after.maps, "{:,}".format),
         ("reducers", before.reducers, after.reducers, "{:,}".format),
     ]

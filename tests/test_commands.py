@@ -51,10 +51,23 @@ def test_doctor_says_what_it_found_and_how_to_fix_the_rest(gateway):
     assert "point it at" in broken.stdout
 
 
-def test_a_database_of_the_first_format_opens_whole(gateway):
+def restore(gateway, version):
     gateway.data.mkdir(parents=True)
     with sqlite3.connect(gateway.data / "mradvisor.db") as db:
-        db.executescript((ROOT / "tests/databases/1.sql").read_text())
+        db.executescript((ROOT / f"tests/databases/{version}.sql").read_text())
+
+
+def test_a_database_of_the_second_format_opens_whole(gateway):
+    restore(gateway, 2)
+    [job], [trend] = gateway.report(), gateway.json("runs", "--by-job")
+    assert (job["outcome"]["saving"], trend["pinned_by"]) == ("predicted", trend["last_run"])
+    found = {each["name"]: each for each in gateway.json("db", "list")}
+    assert (found["mine"]["note"], found["grep"]["retired"], "exim" in found) == ("a note", True, False)
+    assert len(gateway.json("db", "log")) == 6
+
+
+def test_a_database_of_the_first_format_opens_whole(gateway):
+    restore(gateway, 1)
     [job] = gateway.report()
     assert job["outcome"]["state"] == "SUCCEEDED"
     assert settings.MIN_SPLIT in changed(job)

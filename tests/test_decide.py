@@ -95,6 +95,12 @@ def test_one_block_of_slow_work_is_cut_for_the_cores():
     assert int(values(plan)[settings.MAX_SPLIT]) < BLOCK_BYTES
 
 
+def test_in_local_mode_one_split_is_cut_and_given_threads():
+    local = job(20 * 10**6, site={"mapreduce.framework.name": "local"})
+    plan = decide(situation(job=local, cluster=cluster(framework="local", node_mb=4000)))
+    assert (plan.maps, plan.shape.threads) == (2, 2)
+
+
 def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
     def plan(seek_ms):
         crowded = cluster(nodes=4, cores_per_node=16, node_mb=32768, seek_ms=seek_ms)

@@ -21,14 +21,14 @@ MASTER_SECONDS, LEAN_MASTER_SECONDS = 7.0, 5.5
 JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 3.6, 2.4, 3.0
 # How much longer the same Java takes from the quick compiler: from 2.3 times for a word count to 3.5 for a reducer.
 UNOPTIMIZED = 3.0
-# What tasks lose in uber mode, to each other's garbage and compiled code.
-SHARED_JVM = 1.3
+# In uber mode the collector has every task's buffers to move: seconds for each byte that is shuffled.
+SHARED_HEAP_SECONDS = 6e-9
 # NodeManagers report once a second, and a container is placed only then.
 PLACEMENT_SECONDS = 0.6
 # What the default collector's write barriers and small pages add to a task.
 DEFAULT_COLLECTOR = 1.15
 # More busy tasks than cores push each other out of the caches.
-CROWDING = 1.15
+CROWDING = 1.05
 # Assumed: the share of the maps' time that goes to speculative copies.
 SPECULATION = 0.01
 
@@ -104,9 +104,9 @@ def _heartbeat_seconds(situation: Situation, shape: Shape) -> float:
 def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     work_seconds = uber_seconds(work)
     quick = shape.lean_master and is_short(work_seconds)
-    tasks = work_seconds * UNOPTIMIZED if quick else work_seconds * SHARED_JVM + _optimizing(work_seconds) / 2
+    tasks = work_seconds * UNOPTIMIZED if quick else work_seconds + _optimizing(work_seconds) / 2
     tasks *= 1 if shape.lean_master else DEFAULT_COLLECTOR
-    tasks += (work.maps + work.reducers) * UBER_TASK_SECONDS
+    tasks += (work.maps + work.reducers) * UBER_TASK_SECONDS + work.reducer_bytes * SHARED_HEAP_SECONDS
     seconds = (LEAN_MASTER_SECONDS if quick else MASTER_SECONDS) + _heartbeat_seconds(situation, shape) + tasks
     reducer = tasks * work.reducers * (work.shuffle_seconds + work.reduce_seconds) / (work_seconds or 1)
     maps = tasks - reducer

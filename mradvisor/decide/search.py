@@ -21,6 +21,8 @@ MIN_GAIN_SECONDS = 0.05
 TRUST_IN_MATCH = 0.02
 # Taking as much memory again as the untuned job does must save this share of the time.
 MEMORY_WEIGHT = 0.1
+# In local mode more tasks gain nothing without threads to run them, nor threads without tasks.
+THREADS = {"maps": "threads", "reducers": "reduce_threads"}
 
 
 def without(rule: Rule, shape: Shape) -> Shape:
@@ -79,6 +81,8 @@ class Search:
             for rule, options in self._options.items():
                 if rule.field not in fixed:
                     moves = [without(rule, shape), *(replace(shape, **{rule.field: value}) for value in options)]
+                    if threads := THREADS.get(rule.field):
+                        moves += [self._moved(move, {threads: self._situation.cluster.cores}) for move in moves]
                     if rule.field in ("maps", "sort_mb", "spill_share") and "sort_mb" not in fixed:
                         moves += [other for move in moves for other in self._companions(move)]
                     if self._score(move := min(moves, key=self._score)) < self._score(shape) - MIN_GAIN_SECONDS:

@@ -28,7 +28,7 @@ READ_SECONDS_PER_BYTE = 1.5e-9
 OUTPUT_SECONDS_PER_BYTE = 1.5e-9
 # Assumed: a reducer's share of its node's network.
 NETWORK_SECONDS_PER_BYTE = 4e-9
-SYSTEM_CALL_SECONDS = 5e-6
+SYSTEM_CALL_SECONDS = 3e-6
 MAX_MERGE_FACTOR = 500
 # Splits differ in what they emit, and one spill too many costs a whole merge.
 ONE_SPILL_MARGIN = 1.03
@@ -180,4 +180,5 @@ class Work:
     def reduce_seconds(self) -> float:
         """One reducer's."""
         output_seconds = self.output_bytes / self.reducers * OUTPUT_SECONDS_PER_BYTE if self.reducers else 0.0
-        return self.reducer_records * self.costs.reduce_per_record * WARM_REDUCE + output_seconds
+        merging = MERGE_COMPARISONS_PER_LEVEL * math.log2(max(1, self.maps)) * self.costs.sort_per_comparison
+        return self.reducer_records * (self.costs.reduce_per_record * WARM_REDUCE + merging) + output_seconds

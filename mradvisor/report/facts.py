@@ -41,7 +41,7 @@ def summary(advice: Advice) -> list[tuple[str, str]]:
     if advice.untuned and str(advice.untuned) not in verdict(advice):
         facts.append(("Held back", str(advice.untuned)))
     maps = f"{advice.maps_before:,} → {advice.maps:,}" if advice.maps != advice.maps_before else f"{advice.maps:,}"
-    job = f"{size(advice.input_bytes)}; maps {maps}; reducers {advice.reducers:,}"
+    job = f"{f'{size(advice.input_bytes)}; ' if advice.input_bytes else ''}maps {maps}; reducers {advice.reducers:,}"
     if not (cluster := advice.cluster):
         return [*facts, ("Job", job)]
     where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
