@@ -48,6 +48,8 @@ def editing(path: Path) -> Iterator[Database]:
     """Makes the file if there is none. Administrators take turns."""
     path = path.resolve()
     with _named(path), path.with_name(f"{path.name}.lock").open("a") as lock:
+        with contextlib.suppress(PermissionError):  # Its maker opens it to whoever may write the folder.
+            os.fchmod(lock.fileno(), path.parent.stat().st_mode & 0o666)
         fcntl.flock(lock, fcntl.LOCK_EX)
         before = path.stat() if path.exists() else None
         db = read(path, missing_ok=True)
