@@ -53,6 +53,12 @@ def test_teragen_terasort_and_teravalidate(gateway, examples):
     assert re.fullmatch(r"checksum\t\w+\n", (gateway.folder / "verdict/part-r-00000").read_text())
 
 
+def test_splits_that_name_no_real_file(gateway, examples):
+    sizes = "-Dmapreduce.randomtextwriter.totalbytes=2000", "-Dmapreduce.randomtextwriter.bytespermap=1000"
+    gateway.ours("jar", examples, "randomtextwriter", *sizes, "out")
+    assert gateway.report()[0]["outcome"]["maps"] == 2
+
+
 def test_each_job_of_grep_is_tuned(gateway, examples, text):
     search, sort = gateway.compare(examples, "grep", text, "OUT", "a[a-z]b")
     assert search["probe"]["ran"]

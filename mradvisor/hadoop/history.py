@@ -18,7 +18,7 @@ from mradvisor.model.outcome import Setup
 
 NOTE = "mradvisor did not launch this job. `mradvisor advise` with its command gives tuned settings too."
 NO_CONF = " Its _conf.xml was not found, so the findings take Hadoop's defaults for its settings."
-# Each file system counts the bytes that maps read under its own name; this one is the format's.
+# The input format's own count. The file systems' counts include the job's other reads.
 INPUT_BYTES = "BYTES_READ"
 
 

@@ -93,7 +93,7 @@ final class Splits {
         cuttable.put(file.getPath(), codecs.getCodec(file.getPath()) == null && isSplittable(file.getPath()));
       }
       job.add("split.cuttable", isPlain(split) && cuttable.get(file.getPath()));
-      if (blockBytes == 0 && file != null && isPlain(split)) {
+      if (blockBytes == 0 && file != null && file.getStart() > 0) {
         blockBytes = file.getPath().getFileSystem(conf).getFileStatus(file.getPath()).getBlockSize();
       }
     }
