@@ -56,7 +56,8 @@ def test_teragen_terasort_and_teravalidate(gateway, examples):
 def test_splits_that_name_no_real_file(gateway, examples):
     sizes = "-Dmapreduce.randomtextwriter.totalbytes=2000", "-Dmapreduce.randomtextwriter.bytespermap=1000"
     gateway.ours("jar", examples, "randomtextwriter", *sizes, "out")
-    assert gateway.report()[0]["outcome"]["maps"] == 2
+    plain = gateway.plain("jar", examples, "randomtextwriter", *sizes, "plain")
+    assert f"number of splits:{gateway.report()[0]['outcome']['maps']}\n" in plain.stderr
 
 
 def test_each_job_of_grep_is_tuned(gateway, examples, text):
