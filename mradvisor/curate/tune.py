@@ -40,7 +40,7 @@ def tuned(name: str, hadoop: list[str], arguments: list[str], options: Options, 
             pinned = dataclasses.replace(situation, pin=Pin(run="a trial", shape=pending.pop(0)))
             plan = decide(pinned)
             shape = plan.shape or UNTUNED
-            if shape in tried or any(each.settings == plan.scaled for each in tried.values()):
+            if any(each.settings == plan.scaled for each in tried.values()):
                 continue
             began = time.monotonic()
             try:

@@ -43,7 +43,8 @@ class Search:
 
     def best(self) -> Shape:
         """Descends one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
-        best = min(map(self._descend, {UNTUNED: 0, self._moved(UNTUNED, {"uber": True}): 0}), key=self._score)
+        starts = UNTUNED, self._moved(UNTUNED, {"uber": True})
+        best = min(map(self._descend, starts), key=self._score)
         if matched := self._matched(best):
             shape = self._descend(self._moved(best, matched), fixed=set(matched))
             if self._score(shape) <= self._score(best) * (1 + TRUST_IN_MATCH):

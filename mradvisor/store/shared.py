@@ -21,7 +21,13 @@ from mradvisor.store import database
 def read(path: Path, *, missing_ok: bool = False) -> Database:
     """A copy in memory, in this release's format."""
     with _named(path):
-        return _load(path, b"" if missing_ok and not path.exists() else path.read_bytes())
+        connection = sqlite3.connect(":memory:")
+        if content := b"" if missing_ok and not path.exists() else path.read_bytes():
+            connection.deserialize(content)
+        db = Database(connection, execute_plugins=False)
+        if database.is_behind(db, path):
+            database.bring_up_to_date(db)
+        return db
 
 
 def of_team(path: str | None) -> Database | None:
@@ -31,16 +37,6 @@ def of_team(path: str | None) -> Database | None:
     except AdvisorError as error:
         say(f"{error}; going on without it")
         return None
-
-
-def _load(path: Path, content: bytes) -> Database:
-    connection = sqlite3.connect(":memory:")
-    if content:
-        connection.deserialize(content)
-    db = Database(connection, execute_plugins=False)
-    if database.is_behind(db, path):
-        database.bring_up_to_date(db)
-    return db
 
 
 @contextlib.contextmanager
