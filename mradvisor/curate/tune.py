@@ -19,7 +19,6 @@ from mradvisor.model import settings
 from mradvisor.model.advice import Match, Pin
 from mradvisor.model.errors import AdvisorError, say
 from mradvisor.model.policy import Probing
-from mradvisor.model.reasons import Why
 from mradvisor.model.reference import Reference, Trial
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.report.listings import scaled
@@ -59,9 +58,8 @@ def tuned(name: str, hadoop: list[str], arguments: list[str], options: Options, 
 def situation_of(halted: dry_run.Halted) -> Situation:
     """With no match and no past, so that a reference owes nothing to the others."""
     profile = add.profile(halted.advice)
-    effects = (each for each in profile.objections.values() if each.why is Why.SIDE_FILES)
-    if effect := next(effects, None):
-        raise AdvisorError(f"trials would repeat the job's side effects: {effect.detail}; use `db promote` on a run")
+    if effect := profile.effect:
+        raise AdvisorError(f"trials could repeat the job's side effects: {effect.detail}; use `db promote` on a run")
     if not halted.job.text(settings.OUTPUT):
         raise AdvisorError("the job has no output folder that a trial could replace; use `db promote` on a run")
     assert halted.advice.cluster

@@ -102,3 +102,5 @@ class Profile(Record, frozen=True):
     """Order was found not to matter only because the keys look too random to repeat."""
     hottest_key_share: float = 0.0
     runs_children: bool = False
+    effect: Objection | None = None
+    """Why running the tasks once more may change something outside the output folder."""

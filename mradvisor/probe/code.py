@@ -129,7 +129,10 @@ class Code:
                     return _objection(Why.STATIC_STATE, method, f"writes the static field {step.name}")
                 if JVM_WIDE_CALL.fullmatch(f"{step.owner}.{step.name}"):
                     return _objection(Why.STATIC_STATE, method, f"calls {step.name}, which acts on the whole JVM")
-        return self.static_content() or _calls(self._task_methods, EFFECT_CALLS, Why.SIDE_FILES)
+        return self.static_content() or self.effect()
+
+    def effect(self) -> Objection | None:
+        return _calls(self._task_methods, EFFECT_CALLS, Why.SIDE_FILES)
 
     def static_content(self) -> Objection | None:
         for method in self._task_methods:

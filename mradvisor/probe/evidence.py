@@ -33,6 +33,7 @@ MIN_PAIRS = 1000
 MAX_OWN_REDUCERS = 4
 COLLECTOR = "mapreduce.job.map.output.collector.class"
 SHUFFLE_PLUGIN = "mapreduce.job.reduce.shuffle.consumer.plugin.class"
+SIDE_FILES = Objection(why=Why.SIDE_FILES, detail="the job's tasks write outside its output folder")
 TOO_MUCH_CODE = Objection(why=Why.OPAQUE, detail="the job's tasks reach more classes than can be inspected")
 
 
@@ -57,6 +58,13 @@ class Trials:
     def hottest_key_share(self) -> float:
         counts = Counter(key for key, _, _ in self._pairs)
         return max(counts.values()) / len(self._pairs) if len(self._pairs) >= MIN_PAIRS else 0.0
+
+    @property
+    def effect(self) -> Objection | None:
+        """Asked apart, because an aspect keeps only its first objection."""
+        if self._base.writes_side_files:
+            return SIDE_FILES
+        return TOO_MUCH_CODE if self._classes is None else self._code.effect()
 
     def run(self, piece_bytes: int) -> dict[Aspect, Objection]:
         self._pieces = self._sample.pieces(max(SPLITS, len(self._sample.splits)), piece_bytes)
@@ -94,7 +102,7 @@ class Trials:
     def _doubt(self) -> Objection | None:
         """Whatever makes a comparison of digests worthless."""
         if self._base.writes_side_files:
-            return Objection(why=Why.SIDE_FILES, detail="the job's tasks write outside its output folder")
+            return SIDE_FILES
         if not self._base.has_output:
             return Objection(why=Why.WEAK_EVIDENCE, detail="the sample gave no output to compare")
         if not self._sample.covers_all_mappers:

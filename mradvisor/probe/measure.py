@@ -75,6 +75,7 @@ def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Call
         costs=fit.costs(results[SPREAD], results[MEDIUM]),
         trace=trials.trace,
         objections=objections,
+        effect=trials.effect,
         held_mb=trials.held_mb,
         counts_on_unique_keys=trials.counts_on_unique_keys,
         hottest_key_share=trials.hottest_key_share,

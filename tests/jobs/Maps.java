@@ -351,6 +351,19 @@ public class Maps {
     }
   }
 
+  /** Keeps static state too, and its effect comes on no sampled record. */
+  public static class RareEffect extends Base {
+    private static long lines;
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (++lines == Long.MAX_VALUE) {
+        new FileWriter(context.getConfiguration().get("effect.target"), true).close();
+      }
+      super.map(offset, line, context);
+    }
+  }
+
   /** Misbehaves only on a sample: a probe's tasks have the job id `probe`. */
   public static class Trouble extends Base {
     @Override
