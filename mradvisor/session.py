@@ -56,11 +56,11 @@ class Followed:
     began: float
 
 
-def application(plan: Plan, run_id: str) -> Message:
-    """What has the shim apply a plan to the live job."""
+def application(plan: Plan, xml: str, run_id: str) -> Message:
+    """What has the shim apply a plan, rendered as `xml`, to the live job."""
     notes = {settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
     fields: dict[str, object] = {
-        "xml": base64.urlsafe_b64encode(render.site_xml(plan.settings, run_id).encode()),
+        "xml": base64.urlsafe_b64encode(xml.encode()),
         "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         **{f"range.{name}": [getattr(each, name) for each in plan.ranges] for name in Range.__struct_fields__},
     }
@@ -168,13 +168,14 @@ class Session:
         self._jobs += 1
         kept = places.run_folder(self.run_id) / str(self._jobs) / "mapred-site.xml"
         kept.parent.mkdir(parents=True)
-        kept.write_text(render.site_xml(plan.settings, self.run_id), encoding="utf-8")
+        xml = render.site_xml(plan.settings, self.run_id)
+        kept.write_text(xml, encoding="utf-8")
         advice = replace(advice, rendered_file=str(kept), outcome=Outcome(job_id=message.text("id")))
         row = runs.save(self.db, self.run_id, self.started_at, advice)
         self._followed[message.text("id")] = Followed(row, advice, time.monotonic())
         for line in lines.before_launch(advice, self.run_id):
             say(line)
-        return application(plan, self.run_id)
+        return application(plan, xml, self.run_id)
 
     def _submitted(self, followed: Followed, report: Message) -> None:
         """Checks the submitted job's own configuration and map count against the plan."""

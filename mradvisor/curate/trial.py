@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 
 from msgspec.structs import replace
 
-from mradvisor import session
+from mradvisor import render, session
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
 from mradvisor.dry_run import Halted
@@ -36,7 +36,8 @@ def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: f
             if message.op == "job":
                 # The splits are listed anew, perhaps in another order.
                 job = replace(halted.job, splits=describe.job(message).splits)
-                answer = session.application(decide(dataclasses.replace(situation, job=job)), "trial")
+                plan = decide(dataclasses.replace(situation, job=job))
+                answer = session.application(plan, render.site_xml(plan.settings, "trial"), "trial")
                 began = time.monotonic()
             elif message.op == "ended":
                 outcome = ending.from_shim(message, time.monotonic() - began)

@@ -58,7 +58,7 @@ def _spill(situation: Situation, shape: Shape, tuned: cost.Forecast, untuned: co
     in_probe = None
     if situation.profile and (trace := situation.profile.trace).tasks:
         states = markov.of_tasks(trace.tasks, trace.sizes)
-        in_probe = markov.interfered_share(markov.train(states, situation.probes_chain), states)
+        in_probe = markov.interfered_share(situation.probes_chain, states)
     stretch = max(1.0, after.tasks / after.cores)
     return Spill(
         interfered_share=project.interfered_share(after, situation.io_buffer_bytes(shape)),
