@@ -15,6 +15,7 @@ REFERENCES = {each.name: each for each in msgspec.json.Decoder(Reference).decode
 BLOCK_BYTES = 128 << 20
 DEFAULTS = {
     "mapreduce.framework.name": "yarn",
+    "fs.defaultFS": "hdfs://namenode",
     "mapred.mapper.new-api": "true",
     settings.SORT_MB: "100",
     settings.MASTER_OPTIONS: "-Xmx1024m",

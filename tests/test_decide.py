@@ -13,7 +13,7 @@ from mradvisor.decide import cost, interference, worth
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
 from mradvisor.model.advice import Change, Match, Past, Pin, Reach
-from mradvisor.model.job import heap_mb
+from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
 from mradvisor.model.reasons import Objection, Why
@@ -60,7 +60,7 @@ def test_every_plan_keeps_to_the_limits_and_covers_the_input(kind, input_bytes, 
     assert plan.predicted_seconds <= plan.predicted_seconds_untuned * 1.02
     assert settings.REDUCERS in chosen or tuned.mb_seconds <= untuned.mb_seconds
     assert allow_layout or settings.REDUCERS not in chosen
-    assert where.nodes <= 10 or not {settings.HEARTBEAT, settings.PROGRESS_POLL} & chosen.keys()
+    assert where.nodes <= 10 or not {settings.HEARTBEAT, settings.PROGRESS_POLL, settings.CLOSE_DELAY} & chosen.keys()
 
     assert int(chosen.get(settings.SORT_MB, 100)) + 400 <= (heap_mb(chosen.get(settings.MAP_OPTIONS, "")) or 820)
     for container, options in (
@@ -130,6 +130,13 @@ def test_a_gigabyte_on_two_cores_is_two_maps_with_a_buffer_that_is_neither_large
     assert 0 < plan.spill.interfered_share < plan.spill.interfered_share_before
 
 
+def test_a_small_file_beside_a_large_one_does_not_leave_a_reducer_waiting():
+    assert settings.SLOW_START not in values(decide(situation("join")))
+    uneven = replace(job(), splits=(*job().splits, Split(path="/small", start=0, length=10**7, cuttable=True)))
+    plan = decide(situation("join", job=uneven))
+    assert (plan.maps, values(plan)[settings.SLOW_START]) == (3, "1.0")
+
+
 def test_bounds_hold():
     plan = decide(situation(policy=Policy(bounds={settings.SORT_MB: (48, 64)})))
     assert values(plan)[settings.SORT_MB] in ("48", "64")
@@ -171,6 +178,22 @@ def test_no_second_collector():
     assert settings.MAP_OPTIONS in values(decide(situation()))
     for key in "mapred.child.java.opts", "mapreduce.admin.map.child.java.opts":
         assert settings.MAP_OPTIONS not in values(decide(situation(job=job(site={key: "-XX:+UseG1GC"}))))
+
+
+def test_the_sites_own_compiler_thresholds_stay():
+    assert "-XX:Tier4" in values(decide(situation()))[settings.MAP_OPTIONS]
+    chosen = values(decide(situation(job=job(site={settings.MAP_OPTIONS: "-XX:Tier4CompileThreshold=100"}))))
+    assert "UseSerialGC" in chosen[settings.MAP_OPTIONS]
+    assert chosen[settings.MAP_OPTIONS].count("-XX:Tier") == 1
+
+
+@given(st.integers(1, 5000), st.integers(0, 12))
+def test_a_file_is_closed_sooner_and_waited_for_no_less(delay_ms, retries):
+    own = {settings.CLOSE_DELAY: str(delay_ms), settings.CLOSE_RETRIES: str(retries)}
+    after = own | values(decide(situation(job=job(site=own), profile=None, past=(past("SUCCEEDED"),))))
+    assert int(after[settings.CLOSE_DELAY]) == min(25, delay_ms)
+    waits = [int(each[settings.CLOSE_DELAY]) * (2 ** int(each[settings.CLOSE_RETRIES]) - 1) for each in (own, after)]
+    assert waits == sorted(waits)
 
 
 def test_in_local_mode_the_plan_fits_the_heap():
@@ -244,6 +267,8 @@ def test_a_quick_job_is_probed_once_its_repeats_would_pay():
     assert worth.too_quick(small, local, nights)
     assert not worth.too_quick(small, local, nights * 10)
     assert not worth.too_quick(job(), local, ())
+    assert worth.too_quick(job(10**8), local, ())
+    assert not worth.too_quick(job(10**8), local, (past("SUCCEEDED", seconds=17.0),))
 
 
 @pytest.mark.parametrize(

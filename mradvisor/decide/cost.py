@@ -19,6 +19,10 @@ LOCAL_JOB_SECONDS, LOCAL_TASK_SECONDS, UBER_TASK_SECONDS = 1.0, 0.1, 0.06
 MASTER_SECONDS, LEAN_MASTER_SECONDS = 7.0, 5.5
 # CPU to start a task's JVM; with the quick compiler only; and the most that optimizing a task's code takes.
 JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 3.6, 2.4, 3.0
+# What is left of that optimizing, and of the start-up's, when it begins late.
+LATE_OPTIMIZING = 0.5
+# The output, the job's history and its copies are closed one after another, and about two of them have to wait.
+CLOSE_SECONDS = 0.7
 # How much longer the same Java takes from the quick compiler: from 2.3 times for a word count to 3.5 for a reducer.
 UNOPTIMIZED = 3.0
 # In uber mode the collector has every task's buffers to move: seconds for each byte that is shuffled.
@@ -61,7 +65,8 @@ def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: b
     work_seconds *= 1 if lean else DEFAULT_COLLECTOR
     if quick:
         return QUICK_JVM_SECONDS * (1 - spare_core / 4) + work_seconds * UNOPTIMIZED
-    return (JVM_SECONDS + _optimizing(work_seconds)) * (1 - 0.4 * spare_core) + work_seconds
+    optimizing = _optimizing(work_seconds) * (LATE_OPTIMIZING if lean else 1)
+    return (JVM_SECONDS + optimizing) * (1 - 0.4 * spare_core) + work_seconds
 
 
 def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: int, cores: int) -> float:
@@ -82,7 +87,8 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
     found = lay_out(situation, shape, work)
     poll_ms = QUICK_POLL_MS if shape.quick_polling else situation.job.number(settings.PROGRESS_POLL, 1000)
     seeks = interference.penalty_seconds(situation, work, found.running_maps)
-    return found._replace(seconds=found.seconds + poll_ms / 2000 + seeks, maps_seconds=found.maps_seconds + seeks)
+    seconds = found.seconds + poll_ms / 2000 + seeks - CLOSE_SECONDS * shape.quick_close
+    return found._replace(seconds=seconds, maps_seconds=found.maps_seconds + seeks)
 
 
 def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
@@ -128,9 +134,8 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     at_once, wait = situation.slots(map_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
     waves = math.ceil(work.maps / at_once)
     # A reducer that starts early boots and fetches while maps run, but holds a container that a map could use.
-    early = (
-        work.reducers if waves > 1 and (shape.slow_start or situation.job.number(settings.SLOW_START, 0.05)) < 1 else 0
-    )
+    eager = work.reducers if (shape.slow_start or situation.job.number(settings.SLOW_START, 0.05)) < 1 else 0
+    early = eager if waves > 1 else 0
     at_once = max(1, at_once - min(early, at_once // 2))
     running = min(work.maps, at_once)
     mean, longest = (
@@ -149,7 +154,9 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     reducers -= work.shuffle_seconds * (1 - 1 / waves) if early and running < cores else 0
     seconds = (LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS) + heartbeat + waits + maps + reducers
     mb_seconds = seconds * situation.master_mb + work.maps * mean * max(1, running / cores) * map_mb
-    mb_seconds += (work.reducers * reducer + min(early, at_once) * maps * (1 - 1 / max(1, waves))) * reducer_mb
+    # Within one wave, it is a map much smaller than the rest that sets them off.
+    idle = maps * (1 - 1 / waves) if waves > 1 else min(longest, work.maps * (longest - mean))
+    mb_seconds += (work.reducers * reducer + min(eager, at_once) * idle) * reducer_mb
     return Forecast(seconds, mb_seconds, maps, reducers, mean, reducer, running, work)
 
 

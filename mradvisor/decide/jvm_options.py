@@ -7,11 +7,17 @@ from mradvisor.model.job import HARMLESS_OPTION, Job
 
 # Each is valid on every Java from 8.
 SERIAL, QUICK_COMPILER, HUGE_PAGES = "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:+UseTransparentHugePages"
+# Fifteen times HotSpot's own. Code that only starts a JVM then never reaches the optimizing compiler, while a task's
+# loops still do within a second. Measured from 5 to 200 times: it saves 1 to 3 s of CPU in each JVM.
+LATE_OPTIMIZER = [
+    f"-XX:Tier4{name}Threshold={15 * count}"
+    for name, count in {"Invocation": 5000, "MinInvocation": 600, "Compile": 15000, "BackEdge": 40000}.items()
+]
 # Two collectors, or a young generation that another option contradicts, stop a JVM from starting.
 COLLECTOR = re.compile(
     r"-XX:[+-]Use\w+GC\b|-Xmn|-XX:\w*(New(Size|Ratio)|G1|CMS)|-Xgc|-XX:(Flags|VMOptionsFile)=|(^|\s)@"
 )
-COMPILER = re.compile(r"Tiered|-Xint|-Xcomp|JVMCI")
+COMPILER = re.compile(r"Tiered|-XX:Tier\d|CompileThreshold|-Xint|-Xcomp|JVMCI")
 # Where else a container's JVM can get options from: the administrator's, and JAVA_TOOL_OPTIONS in an environment.
 ELSEWHERE = (
     "mapreduce.admin.map.child.java.opts",

@@ -20,6 +20,9 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
     if lean:
         # Huge pages round the JVM's memory up, and scripts share the container with it.
         flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m", *([] if job.runs_children else [jvm_options.HUGE_PAGES])]
-    flags += [jvm_options.QUICK_COMPILER] if quick else []
+    if quick:
+        flags.append(jvm_options.QUICK_COMPILER)
+    elif lean and not jvm_options.chooses(job, job.options_key(task), jvm_options.COMPILER):
+        flags += jvm_options.LATE_OPTIMIZER
     key = f"mapreduce.{task}.java.opts"
     return {key: jvm_options.extended(job, key, job.options_key(task), flags)}

@@ -8,8 +8,9 @@ from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
 
 PROBE_SECONDS = 7.0
-# Before any run, the job is taken to be as slow as a word count, which gains about this share from tuning.
-SECONDS_PER_BYTE, GAIN = 1.7e-7, 0.4
+# Before any run, the job is taken to be as quick as a sort or a join, and to gain this share from tuning. A word count
+# is three times slower, but to assume that would make most small jobs' first run slower than plain Hadoop's.
+SECONDS_PER_BYTE, GAIN = 5e-8, 0.4
 # Scripts are started for each of the probe's tasks, and while they count as stateful it can show little to be safe.
 SCRIPTS_PROBE_SECONDS, OPAQUE_GAIN = 11.0, 0.1
 

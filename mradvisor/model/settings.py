@@ -13,6 +13,8 @@ class Kind(StrEnum):
 PROGRESS_POLL = "mapreduce.client.progressmonitor.pollinterval"
 COMPLETION_POLL = "mapreduce.client.completion.pollinterval"
 HEARTBEAT = "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms"
+CLOSE_DELAY = "dfs.client.block.write.locateFollowingBlock.initial.delay.ms"
+CLOSE_RETRIES = "dfs.client.block.write.locateFollowingBlock.retries"
 IO_BUFFER = "io.file.buffer.size"
 SLOW_START = "mapreduce.job.reduce.slowstart.completedmaps"
 SPECULATION = "mapreduce.map.speculative", "mapreduce.reduce.speculative"
@@ -41,10 +43,8 @@ REDUCERS = "mapreduce.job.reduces"
 
 SHUFFLE = (SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE)
 TUNABLE: dict[str, Kind] = {
-    **dict.fromkeys(
-        (PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, MAP_MB, REDUCE_MB),
-        Kind.NEUTRAL,
-    ),
+    **dict.fromkeys((PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, CLOSE_DELAY, CLOSE_RETRIES), Kind.NEUTRAL),
+    **dict.fromkeys((IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, MAP_MB, REDUCE_MB), Kind.NEUTRAL),
     **dict.fromkeys((MASTER_OPTIONS, MAP_OPTIONS, REDUCE_OPTIONS), Kind.WORKER_DEPENDENT),
     **dict.fromkeys(
         (MIN_SPLIT, MAX_SPLIT, SORT_MB, SPILL_SHARE, SORT_FACTOR, *SHUFFLE, UBER, UBER_MAPS, UBER_BYTES), Kind.RESHAPING

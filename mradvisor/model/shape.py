@@ -8,6 +8,7 @@ class Shape(Record, frozen=True, omit_defaults=True):
 
     quick_polling: bool = False
     quick_heartbeat: bool = False
+    quick_close: bool = False
     lean_master: bool = False
     lean_maps: bool = False
     quick_maps: bool = False

@@ -1,6 +1,7 @@
 """One rule a file. The order here is the order of search."""
 
 from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules.file_close import FileClose
 from mradvisor.decide.rules.heartbeat import Heartbeat
 from mradvisor.decide.rules.io_buffer import IoBuffer
 from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
@@ -37,6 +38,7 @@ RULES: tuple[Rule, ...] = (
     SlowStart(),
     Speculation(),
     IoBuffer(),
+    FileClose(),
     Heartbeat(),
     Polling(),
 )

@@ -25,8 +25,8 @@ def options(situation: Situation, shape: Shape) -> str:
         task_mb += memory.extra_reduce_heap_mb(situation, shape, work)
         flags.append(f"-Xmx{(heap_mb(job.text(key)) or 1024) + task_mb}m")
     if shape.lean_master:
-        if not shape.uber or cost.is_short(cost.uber_seconds(work)):
-            flags.append(jvm_options.QUICK_COMPILER)
+        quick = not shape.uber or cost.is_short(cost.uber_seconds(work))
+        flags += [jvm_options.QUICK_COMPILER] if quick else jvm_options.LATE_OPTIMIZER
         if not jvm_options.chooses(job, key, jvm_options.COLLECTOR):
             flags += [jvm_options.SERIAL, *(["-Xmn64m", jvm_options.HUGE_PAGES] if shape.uber else [])]
     return jvm_options.extended(job, key, key, flags)

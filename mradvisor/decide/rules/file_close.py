@@ -1,0 +1,40 @@
+"""Closing a file races with its DataNode's report to the NameNode, and HDFS's client sleeps 400 ms when it wins."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules.heartbeat import MAX_NODES
+from mradvisor.decide.situation import Situation
+from mradvisor.model import settings
+from mradvisor.model.advice import Reach
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.shape import Shape
+
+QUICK_MS = 25
+
+
+def _own_ms(situation: Situation) -> float:
+    return situation.job.number(settings.CLOSE_DELAY, 400)
+
+
+class FileClose(Rule):
+    field, reach, names = "quick_close", Reach.NEUTRAL, (settings.CLOSE_DELAY, settings.CLOSE_RETRIES)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        on_hdfs = situation.job.text("fs.defaultFS").startswith(("hdfs:", "viewfs:"))
+        return super().options(situation) if on_hdfs and _own_ms(situation) > QUICK_MS else []
+
+    def objection(self, situation: Situation) -> Objection | None:
+        if situation.cluster.nodes > MAX_NODES:
+            return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the NameNode")
+        return None
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        """Each sleep is twice the last (DFSOutputStream.completeFile), so these retries wait as long in all."""
+        more = math.ceil(math.log2(_own_ms(situation) / QUICK_MS))
+        retries = int(situation.job.number(settings.CLOSE_RETRIES, 5)) + more
+        return {settings.CLOSE_DELAY: QUICK_MS, settings.CLOSE_RETRIES: retries}
+
+    def reason(self, situation: Situation, shape: Shape) -> str:
+        return f"a file that is closed too soon is tried again after {QUICK_MS} ms, not {_own_ms(situation):.0f}"
