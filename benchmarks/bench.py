@@ -46,7 +46,7 @@ EXPERTS = {
 LOCAL_EXPERT = {settings.LOCAL_THREADS: CORES, settings.LOCAL_REDUCE_THREADS: CORES}
 # The known job with one thing left out: the settings that its config forbids, or the Python that takes a stage away.
 WITHOUT = {
-    "no-waits": [settings.PROGRESS_POLL, settings.HEARTBEAT],
+    "no-waits": [settings.PROGRESS_POLL, settings.HEARTBEAT, settings.CLOSE_DELAY],
     "no-jvm-flags": "from mradvisor.decide import plan; "
     "plan.RULES = [r for r in plan.RULES if not r.field.startswith(('lean_', 'quick_maps', 'quick_reducers'))]",
     "no-splits": [settings.MIN_SPLIT],
@@ -55,8 +55,9 @@ WITHOUT = {
     "no-match": "from mradvisor import pipeline; pipeline.match = lambda *_: pipeline.Match()",
     "no-spill-model": "from mradvisor.decide import interference; interference.penalty_seconds = lambda *_: 0.0",
 }
-# "first" has a new home, so it pays for compiling the shim and for the probe. The rest run after it.
-TUNED = "first", "known", "layout", *WITHOUT
+# "first" has a new home, so it pays for compiling the shim and for the probe. "known" runs after it, in that home.
+# The rest get a copy of it, so that what they learn does not reach the next contender.
+TUNED = "first", "known", "whole", "layout", *WITHOUT
 
 
 class Bench:
@@ -93,17 +94,28 @@ class Bench:
             result["plan"] = jobs[0]["shape"]
         return result
 
+    def get_to_know(self, workload: Workload) -> None:
+        """A small job in local mode is probed only once it has run several times. This stands for those runs."""
+        self.run(*OURS, "--probe", "always", "jar", *workload.command(f"{self.work}/untimed"))
+        self.remove(f"{self.work}/untimed")
+
+    def advised(self, workload: Workload, contender: str) -> dict[str, str]:
+        """The settings of a dry run, which probes the job if it is new."""
+        launcher, home = self._launcher(contender)
+        [job] = json.loads(self.run(*launcher, "advise", "--json", *workload.command("dry"), home=home))["jobs"]
+        return {change["name"]: change["after"] for change in job["settings"]}
+
     def _launcher(self, contender: str) -> tuple[list, str]:
         if contender == "first":
             shutil.rmtree(self.work / "home", ignore_errors=True)
         if contender not in TUNED or contender in ("first", "known"):
             return (OURS if contender in TUNED else [self.hadoop]), "home"
-        # A copy, so that what it learns does not reach the next contender.
         shutil.rmtree(self.work / "copy", ignore_errors=True)
         shutil.copytree(self.work / "home", self.work / "copy")
         if isinstance(left_out := WITHOUT.get(contender), str):
             return [sys.executable, "-c", f"{left_out}; from mradvisor.__main__ import main; main()"], "copy"
-        (self.work / "copy/config.toml").write_text(f"forbid = {left_out}" if left_out else "allow_layout = true")
+        config = "allow_layout = true" if contender == "layout" else f"forbid = {left_out or []}"
+        (self.work / "copy/config.toml").write_text(config)
         return OURS, "copy"
 
     def mb_seconds(self) -> int:

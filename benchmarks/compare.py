@@ -14,8 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import chart, cluster, costs, neighbour, rival, workloads
-from benchmarks.bench import EXPERTS, TUNED, WITHOUT, Bench
+from benchmarks import ablation, chart, cluster, costs, neighbour, rival, workloads
+from benchmarks.bench import EXPERTS, TUNED, Bench
 from benchmarks.results import Results, table
 from mradvisor.hadoop import embedded
 
@@ -33,6 +33,8 @@ USUAL = "stock", *EXPERTS, "first", "known"
 def measure(bench: Bench, name: str, size_mb: int, contenders: list[str]) -> list[dict]:
     workload, rows = workloads.prepare(name, bench.hadoop, bench.work, size_mb), []
     for contender in contenders:
+        if contender == "known" and bench.local and not rows[-1].get("probe_seconds"):
+            bench.get_to_know(workload)
         rows.append(row := bench.time(name, workload, contender))
         print(name, row, file=sys.stderr, flush=True)
         others = {contender, rows[0]["by"]} & {*EXPERTS, "layout"}
@@ -97,15 +99,14 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--results", type=Path, default=Path("build/results.jsonl"))
     parser.add_argument("--chart", type=Path, help="draw the times in this SVG file")
     other = parser.add_mutually_exclusive_group()
-    other.add_argument("--ablate", action="store_true", help="the known job, with one thing left out at a time")
-    other.add_argument("--rival", action="store_true", help=rival.__doc__)
-    other.add_argument("--neighbour", action="store_true", help=neighbour.__doc__)
+    for flag, module in ("--ablate", ablation), ("--rival", rival), ("--neighbour", neighbour):
+        other.add_argument(flag, dest="instead", action="store_const", const=module, help=module.__doc__)
     other.add_argument("--costs", action="store_true", help=costs.__doc__)
     given = parser.parse_args()
-    given.only = ["first", "known", *WITHOUT] if given.ablate else given.only.split(",")
+    given.only = given.only.split(",")
     if unknown := {*given.jobs, *given.only} - {*SIZES_MB, *APART_MB, *USUAL, *TUNED}:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
-    given.local |= given.rival or given.costs
+    given.local |= given.instead is rival or given.costs
     return given
 
 
@@ -116,7 +117,8 @@ def main() -> None:
 
         @functools.cache
         def bench() -> Bench:
-            started = cluster.running(Path(folder), neighbour.SITE if given.neighbour else {}, nodes=given.nodes)
+            site = neighbour.SITE if given.instead is neighbour else {}
+            started = cluster.running(Path(folder), site, nodes=given.nodes)
             return Bench(
                 embedded.local_mode() if given.local else stack.enter_context(started), Path(folder), given.local
             )
@@ -126,8 +128,8 @@ def main() -> None:
         for name in given.jobs or SIZES_MB | APART_MB:
             size_mb = max(1, round((SIZES_MB | APART_MB)[name] * given.scale))
             key = f"{name}, {size_mb} MB, {'local' if given.local else f'{given.nodes} NodeManagers'}"
-            if given.rival or given.neighbour:
-                (rival if given.rival else neighbour).report(results, key, bench, name, size_mb)
+            if given.instead:
+                given.instead.report(results, key, bench, name, size_mb)
                 continue
             jobs[name] = [
                 row

@@ -11,13 +11,24 @@ from benchmarks.bench import OURS, Bench
 from benchmarks.results import table
 from mradvisor.model import settings
 
-REPEATS = 7
+COMMANDS = (
+    *("--help", "doctor", "runs", "runs --by-job", "report", "report --html out"),
+    *(
+        "db list",
+        "db show exim",
+        "db annotate exim note",
+        "db export out",
+        "db check",
+        "db log",
+        "db prune --days 9999",
+    ),
+)
 
 
-def _medians(bench: Bench, *commands: list, home: str = "home") -> list[float]:
+def _medians(bench: Bench, *commands: list, home: str, repeats: int = 7) -> list[float]:
     """In turn, so that a slow moment falls on all of them."""
     times = [[] for _ in commands]
-    for _ in range(REPEATS):
+    for _ in range(repeats):
         for own, command in zip(times, commands, strict=True):
             bench.run("rm", "-rf", "out")
             began = time.monotonic()
@@ -61,8 +72,9 @@ def report(bench: Bench) -> None:
         for label, (ours, plain) in pairs.items():
             with_us, without = _medians(bench, [*OURS, *ours], [bench.hadoop, *plain], home=home)
             found[label] = with_us - without
-        for words in "runs", "db list", "report", "report --html out", "db check":
-            [found[words]] = _medians(bench, [*OURS, *words.split()], home=home)
+        for words in COMMANDS:
+            [found[words]] = _medians(bench, [*OURS, *words.split()], home=home, repeats=3)
+        [found["advise, a known job"]] = _medians(bench, [*OURS, "advise", *job.command("out")], home=home, repeats=3)
         rows.append(found)
     headers = ["Command", "a new database", "1,000 references, 100,000 runs"]
     table("Seconds", headers, ([label, *(f"{each[label]:.2f}" for each in rows)] for label in rows[0]))

@@ -16,15 +16,20 @@ DELAY_SECONDS, NEIGHBOUR_MB = 12, 50
 def measure(bench: Bench, name: str, size_mb: int) -> dict:
     main = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
     other = workloads.prepare("wordcount", bench.hadoop, bench.work, NEIGHBOUR_MB)
-    bench.run(*OURS, "advise", *main.command("dry"))
+    bench.advised(main, "first")
+
+    def seconds(launcher: list, workload: workloads.Workload, output: str) -> float:
+        began = time.monotonic()
+        bench.run(*launcher, "jar", *workload.command(f"{bench.work}/{name}-{output}"))
+        return round(time.monotonic() - began, 1)
+
     found = {}
-    for contender in "stock", "known":
+    for contender, launcher in ("stock", [bench.hadoop]), ("known", OURS):
+        bench.mb_seconds()
         with ThreadPoolExecutor() as pool:
-            running = pool.submit(bench.time, name, main, contender)
+            running = pool.submit(seconds, launcher, main, contender)
             time.sleep(DELAY_SECONDS)
-            began = time.monotonic()
-            bench.run(bench.hadoop, "jar", *other.command(f"{bench.work}/beside-{name}-{contender}"))
-            found[contender] = round(time.monotonic() - began, 1), running.result()["seconds"]
+            found[contender] = seconds([bench.hadoop], other, f"beside-{contender}"), running.result()
     return found
 
 

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Callable
 
 from benchmarks import workloads
-from benchmarks.bench import CORES, EXPERTS, OURS, Bench
+from benchmarks.bench import CORES, EXPERTS, Bench
 from benchmarks.results import Results, table
 from mradvisor.model import settings
 
@@ -43,8 +43,7 @@ def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
     study.optimize(lambda trial: bench.time(name, workload, "optuna", suggest(trial, size_mb))["seconds"], RUNS)
     best, rows = study.best_params | SNAPPY, []
     for _ in range(FINALS):  # The best of thirty was also the luckiest, so it is run again.
-        bench.run("rm", "-rf", bench.work / "home")
-        bench.run(*OURS, "advise", *workload.command("dry"))
+        bench.advised(workload, "first")
         rows += [bench.time(name, workload, by, best if by == "optuna" else {}) for by in ("optuna", "layout", "known")]
     if len({row["records"] for row in rows}) > 1:
         raise SystemExit(f"the outputs of {name} differ")
