@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks import ablation, chart, cluster, costs, neighbour, rival, workloads
 from benchmarks.bench import EXPERTS, TUNED, Bench
-from benchmarks.results import Results, table
+from benchmarks.results import Results, median, table
 from mradvisor.hadoop import embedded
 
 # Each job's input at the full size, in MB.
@@ -42,11 +42,6 @@ def measure(bench: Bench, name: str, size_mb: int, contenders: list[str]) -> lis
         if not row["records"] or row[compared] != rows[0][compared]:
             raise SystemExit(f"{contender}'s output of {name} is empty, or differs from {rows[0]['by']}'s")
     return rows
-
-
-def median(rows: list[dict], contender: str, figure: str = "seconds") -> float:
-    found = [row[figure] for row in rows if row["by"] == contender and figure in row]
-    return statistics.median(found) if found else math.nan
 
 
 def expert(rows: list[dict]) -> float:
@@ -117,11 +112,13 @@ def main() -> None:
 
         @functools.cache
         def bench() -> Bench:
+            if given.local:
+                return Bench(embedded.local_mode(), Path(folder), local=True)
             site = neighbour.SITE if given.instead is neighbour else {}
-            started = cluster.running(Path(folder), site, nodes=given.nodes)
-            return Bench(
-                embedded.local_mode() if given.local else stack.enter_context(started), Path(folder), given.local
-            )
+            hadoop = stack.enter_context(cluster.running(Path(folder), site, nodes=given.nodes))
+            made = Bench(hadoop, Path(folder), local=False)
+            made.run(hadoop, "jar", embedded.tool_jars()[0], "pi", 1, 1)  # New daemons add seconds to their first job.
+            return made
 
         if given.costs:
             return costs.report(bench())

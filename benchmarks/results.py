@@ -1,6 +1,8 @@
 """Measurements kept in a file of JSON lines, so that a long pass can resume; and tables of them."""
 
 import json
+import math
+import statistics
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -20,6 +22,11 @@ class Results:
             with self._file.open("a") as out:
                 print(line, file=out)
         return self._known[key]
+
+
+def median(rows: list[dict], contender: str, figure: str = "seconds") -> float:
+    found = [row[figure] for row in rows if row["by"] == contender and figure in row]
+    return statistics.median(found) if found else math.nan
 
 
 def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,11 +1,10 @@
 """Optuna's TPE with 30 full runs in local mode, started from the expert, against mradvisor with none."""
 
-import statistics
 from collections.abc import Callable
 
 from benchmarks import workloads
 from benchmarks.bench import CORES, EXPERTS, Bench
-from benchmarks.results import Results, table
+from benchmarks.results import Results, median, table
 from mradvisor.model import settings
 
 RUNS, FINALS = 30, 3
@@ -53,5 +52,5 @@ def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
 def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:
     rows = results.get(f"{key}, against Optuna", lambda: measure(bench(), name, size_mb))
     labels = {"search": "Optuna's best of 30", "optuna": "run again", "known": "mradvisor", "layout": "with layout"}
-    times = {by: statistics.median(row["seconds"] for row in rows if row["by"] == by) for by in labels}
+    times = {by: median(rows, by) for by in labels}
     table(key, [*labels.values(), "mradvisor / Optuna"], [[*times.values(), f"{times['known'] / times['optuna']:.2f}"]])
