@@ -12,8 +12,7 @@ ROUNDS = 3
 
 def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
     workload = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
-    bench.advised(workload, "first")
-    whole = bench.advised(workload, "whole")
+    whole = bench.advised(workload, "first")
     # The same plan again would show only noise.
     differing = [each for each in (*WITHOUT, "layout") if bench.advised(workload, each) != whole]
     rows = [bench.time(name, workload, each) for _ in range(ROUNDS) for each in ("whole", *differing)]

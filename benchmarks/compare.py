@@ -33,7 +33,7 @@ USUAL = "stock", *EXPERTS, "first", "known"
 def measure(bench: Bench, name: str, size_mb: int, contenders: list[str]) -> list[dict]:
     workload, rows = workloads.prepare(name, bench.hadoop, bench.work, size_mb), []
     for contender in contenders:
-        if contender == "known" and bench.local and not rows[-1].get("probe_seconds"):
+        if contender == "known" and bench.local and not any(row.get("probe_seconds") for row in rows):
             bench.get_to_know(workload)
         rows.append(row := bench.time(name, workload, contender))
         print(name, row, file=sys.stderr, flush=True)

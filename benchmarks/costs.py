@@ -13,15 +13,8 @@ from mradvisor.model import settings
 
 COMMANDS = (
     *("--help", "doctor", "runs", "runs --by-job", "report", "report --html out"),
-    *(
-        "db list",
-        "db show exim",
-        "db annotate exim note",
-        "db export out",
-        "db check",
-        "db log",
-        "db prune --days 9999",
-    ),
+    *("db list", "db show exim", "db annotate exim note", "db export out"),
+    *("db check", "db log", "db prune --days 9999"),
 )
 
 

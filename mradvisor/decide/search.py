@@ -43,7 +43,7 @@ class Search:
 
     def best(self) -> Shape:
         """Descends one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
-        starts = UNTUNED, self._moved(UNTUNED, {"uber": True})
+        starts = dict.fromkeys((UNTUNED, self._moved(UNTUNED, {"uber": True})))  # One, where uber mode is ruled out.
         best = min(map(self._descend, starts), key=self._score)
         if matched := self._matched(best):
             shape = self._descend(self._moved(best, matched), fixed=set(matched))

@@ -4,11 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.rules.heartbeat import MAX_NODES
+from mradvisor.decide.rules import heartbeat
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
-from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
 QUICK_MS = 25
@@ -26,9 +26,7 @@ class FileClose(Rule):
         return super().options(situation) if on_hdfs and _own_ms(situation) > QUICK_MS else []
 
     def objection(self, situation: Situation) -> Objection | None:
-        if situation.cluster.nodes > MAX_NODES:
-            return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the NameNode")
-        return None
+        return heartbeat.loads("NameNode", situation)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """Each sleep is twice the last (DFSOutputStream.completeFile), so these retries wait as long in all."""

@@ -10,13 +10,13 @@ from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
-# Above this the ResourceManager's load matters more than one job's seconds.
+# Above this a shared server's load matters more than one job's seconds.
 MAX_NODES = 10
 
 
-def loads_resource_manager(situation: Situation) -> Objection | None:
+def loads(server: str, situation: Situation) -> Objection | None:
     if situation.cluster.nodes > MAX_NODES:
-        return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the ResourceManager")
+        return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the {server}")
     return None
 
 
@@ -24,7 +24,7 @@ class Heartbeat(Rule):
     field, reach, names = "quick_heartbeat", Reach.NEUTRAL, (settings.HEARTBEAT,)
 
     def objection(self, situation: Situation) -> Objection | None:
-        return loads_resource_manager(situation)
+        return loads("ResourceManager", situation)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.HEARTBEAT: cost.QUICK_HEARTBEAT_MS}
