@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks import workloads
-from benchmarks.bench import WITHOUT, Bench
+from benchmarks.bench import WITHOUT, Bench, agreeing
 from benchmarks.results import Results, median, table
 
 # Most parts are worth a second or two, and single runs differ by as much.
@@ -16,9 +16,7 @@ def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
     # The same plan again would show only noise.
     differing = [each for each in (*WITHOUT, "layout") if bench.advised(workload, each) != whole]
     rows = [bench.time(name, workload, each) for _ in range(ROUNDS) for each in ("whole", *differing)]
-    if len({row["records"] for row in rows}) > 1:
-        raise SystemExit(f"the outputs of {name} differ")
-    return rows
+    return agreeing(name, rows)
 
 
 def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:

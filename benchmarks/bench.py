@@ -60,6 +60,12 @@ WITHOUT = {
 TUNED = "first", "known", "whole", "layout", *WITHOUT
 
 
+def agreeing(name: str, rows: list[dict]) -> list[dict]:
+    if len({row["records"] for row in rows}) > 1:
+        raise SystemExit(f"the outputs of {name} differ")
+    return rows
+
+
 class Bench:
     def __init__(self, hadoop: Path, work: Path, local: bool) -> None:
         self.hadoop, self.work, self.local = hadoop, work, local

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from benchmarks import workloads
-from benchmarks.bench import CORES, EXPERTS, Bench
+from benchmarks.bench import CORES, EXPERTS, Bench, agreeing
 from benchmarks.results import Results, median, table
 from mradvisor.model import settings
 
@@ -44,9 +44,7 @@ def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
     for _ in range(FINALS):  # The best of thirty was also the luckiest, so it is run again.
         bench.advised(workload, "first")
         rows += [bench.time(name, workload, by, best if by == "optuna" else {}) for by in ("optuna", "layout", "known")]
-    if len({row["records"] for row in rows}) > 1:
-        raise SystemExit(f"the outputs of {name} differ")
-    return [*rows, {"by": "search", "seconds": study.best_value, "values": best}]
+    return [*agreeing(name, rows), {"by": "search", "seconds": study.best_value, "values": best}]
 
 
 def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:

@@ -101,6 +101,14 @@ def test_in_local_mode_one_split_is_cut_and_given_threads():
     assert (plan.maps, plan.shape.threads) == (2, 2)
 
 
+def test_reducers_that_share_a_small_shuffle_still_keep_it_in_memory():
+    local = job(10**8, site={"mapreduce.framework.name": "local"})
+    given = {"job": local, "cluster": cluster(framework="local", node_mb=6000)}
+    one, two = (decide(situation("terasort", **given, policy=Policy(allow_layout=each))) for each in (False, True))
+    assert (one.shape.shuffle_in_memory, two.shape.shuffle_in_memory, two.shape.reducers) == (True, True, 2)
+    assert two.predicted_seconds < one.predicted_seconds
+
+
 def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
     def plan(seek_ms):
         crowded = cluster(nodes=4, cores_per_node=16, node_mb=32768, seek_ms=seek_ms)

@@ -41,7 +41,7 @@ def list_references(context: typer.Context, as_json: Json = False) -> None:
 @app.command()
 def show(context: typer.Context, name: Name, as_json: Json = False) -> None:
     """Show one reference's profile and settings. Example: mradvisor db show wordcount"""
-    found = [each for each in context.obj.references(Reference) if each.name == name]
+    found = context.obj.references(Reference, only=name)
     _show(found[0] if found else references.get(context.obj.reading()[0], name), as_json)
 
 

@@ -63,9 +63,9 @@ class Prefix:
         """The database that the command is about, and the team's if that lies behind it."""
         return (shared.read(_shared_path(), missing_ok=True), None) if self.shared else (database.connect(), team())
 
-    def references(self, part: type[references.Part]) -> list[references.Part]:
+    def references(self, part: type[references.Part], only: str | None = None) -> list[references.Part]:
         db, behind = self.reading()
-        return references.visible(db, behind, part)
+        return references.visible(db, behind, part, only)
 
     @contextlib.contextmanager
     def changing(self, action: str, subject: str, detail: str = "") -> Iterator[Database]:

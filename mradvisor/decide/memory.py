@@ -9,6 +9,9 @@ from mradvisor.model import settings
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
+# Less than this is not worth a setting, and is within the error of the estimate.
+MIN_SHUFFLE_MB = 64
+
 
 class ShuffleRoom(NamedTuple):
     buffer_mb: int
@@ -22,7 +25,7 @@ def shuffle_room(situation: Situation, work: Work) -> ShuffleRoom:
     MergeManagerImpl checks for room before it adds a segment, so the heap must hold a full buffer and one more
     segment, with slack for a collector that needs each in one piece. The reducer's own heap is idle until then.
     """
-    buffer_mb = math.ceil(work.reducer_bytes * 1.1 / MB)
+    buffer_mb = max(MIN_SHUFFLE_MB, math.ceil(work.reducer_bytes * 1.1 / MB))
     segment_mb = math.ceil(buffer_mb * work.largest_map.output_bytes / max(1.0, work.maps * work.mean_map.output_bytes))
     return ShuffleRoom(
         buffer_mb, segment_mb, buffer_mb + max(0, math.ceil(segment_mb * 1.7) - situation.job.heap_mb("reduce"))

@@ -13,11 +13,11 @@ MAX_NAME_LENGTH = 100
 Part = TypeVar("Part", bound=Head)
 
 
-def visible(db: Database, team: Database | None, part: type[Part]) -> list[Part]:
+def visible(db: Database, team: Database | None, part: type[Part], only: str | None = None) -> list[Part]:
     """By name, retired ones too. The user's word on a name comes first, then the team's, then this release's."""
-    query = "select name, shipped, removed, retired, document from refs"
-    rows: dict[str, tuple[Any, ...]] = {row[0]: (*row[1:], False) for row in db.execute(query)}
-    for name, shipped, removed, retired, document in team.execute(query) if team else ():
+    query = "select name, shipped, removed, retired, document from refs where name = coalesce(?, name)"
+    rows: dict[str, tuple[Any, ...]] = {row[0]: (*row[1:], False) for row in db.execute(query, [only])}
+    for name, shipped, removed, retired, document in team.execute(query, [only]) if team else ():
         if name not in rows or rows[name][:3] == (1, 0, 0):
             rows[name] = shipped, removed, retired, document, not shipped or bool(retired)
     decode = msgspec.json.Decoder(part).decode

@@ -12,7 +12,7 @@ from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
-MIN_MB, LOCAL_SHARE = 64, 0.2
+LOCAL_SHARE = 0.2
 # A segment is one array, and Hadoop 2 counts the whole buffer in an int.
 MAX_MB = 1900
 # The buffer's share that one map's output may take, and that starts a merge. The second must be the greater.
@@ -24,7 +24,7 @@ class ShuffleMemory(Rule):
     names = (*reversed(settings.SHUFFLE), settings.REDUCE_MB, settings.REDUCE_OPTIONS)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        large = situation.job.reducers and Work(situation, UNTUNED).reducer_bytes >= MIN_MB * MB
+        large = situation.job.reducers and Work(situation, UNTUNED).reducer_bytes >= memory.MIN_SHUFFLE_MB * MB
         return [True] if large else []
 
     def objection(self, situation: Situation) -> Objection | None:
@@ -33,7 +33,7 @@ class ShuffleMemory(Rule):
     def fits(self, situation: Situation, shape: Shape) -> bool:
         work, cluster = Work(situation, shape), situation.cluster
         buffer_mb = memory.shuffle_room(situation, work).buffer_mb
-        if not MIN_MB <= buffer_mb <= MAX_MB:
+        if buffer_mb > MAX_MB:
             return False
         if cluster.is_local:  # The heap cannot grow, so the reducers must not miss what their buffers take of it.
             return buffer_mb * situation.reduce_threads(shape) <= LOCAL_SHARE * cluster.node_mb
