@@ -47,7 +47,8 @@ LOCAL_EXPERT = {settings.LOCAL_THREADS: CORES, settings.LOCAL_REDUCE_THREADS: CO
 # The known job with one thing left out: the settings that its config forbids, or the Python that takes a stage away.
 WITHOUT = {
     "no-waits": [settings.PROGRESS_POLL, settings.HEARTBEAT, settings.CLOSE_DELAY],
-    "no-jvm-flags": "from mradvisor.decide import plan; "
+    "no-jvm-flags": "from mradvisor import driver_jvm; from mradvisor.decide import plan; "
+    "driver_jvm.flags = lambda _: []; "
     "plan.RULES = [r for r in plan.RULES if not r.field.startswith(('lean_', 'quick_maps', 'quick_reducers'))]",
     "no-splits": [settings.MIN_SPLIT],
     "no-sort-buffer": [settings.SORT_MB, settings.SPILL_SHARE],
@@ -58,6 +59,10 @@ WITHOUT = {
 # "first" has a new home, so it pays for compiling the shim and for the probe. "known" runs after it, in that home.
 # The rest get a copy of it, so that what they learn does not reach the next contender.
 TUNED = "first", "known", "whole", "layout", *WITHOUT
+
+
+def with_driver_flags(command: list, flags: str) -> list:
+    return ["env", f"{settings.DRIVER_OPTIONS}={flags}", *command]
 
 
 def agreeing(name: str, rows: list[dict]) -> list[dict]:
@@ -83,9 +88,10 @@ class Bench:
             del values[settings.REDUCERS]
         return values
 
-    def time(self, name: str, workload: Workload, contender: str, values: dict | None = None) -> dict:
+    def time(self, name: str, workload: Workload, contender: str, values: dict | None = None, flags: str = "") -> dict:
         values = self.expert(name, contender) if contender in EXPERTS else values or {}
         output, (launcher, home) = f"{self.work}/output", self._launcher(contender)
+        launcher = with_driver_flags(launcher, flags) if flags else launcher
         command = workload.command(output, [f"-D{key}={value}" for key, value in values.items()])
         memory_before, began = self.mb_seconds(), time.monotonic()
         self.run(*launcher, "jar", *command, home=home)

@@ -7,8 +7,9 @@ import time
 from pathlib import Path
 
 from benchmarks import crowd, inputs, workloads
-from benchmarks.bench import OURS, Bench
+from benchmarks.bench import OURS, Bench, with_driver_flags
 from benchmarks.results import table
+from mradvisor import driver_jvm
 from mradvisor.model import settings
 
 COMMANDS = (
@@ -55,7 +56,7 @@ def report(bench: Bench) -> None:
     flags = bench.run(*OURS, "report", "--flags").split()
     assert any(settings.PROGRESS_POLL in flag for flag in flags)
     crowd.fill(bench.work / "home", bench.work / "crowded", references=1000, runs=100_000)
-    rows = []
+    hadoop, rows = with_driver_flags([bench.hadoop], " ".join(driver_jvm.flags({}))), []
     for home in "home", "crowded":
         pairs = {
             "a known job, beyond Hadoop's time": (["jar", *job.command("out")], ["jar", *job.command("out", flags)]),
@@ -63,7 +64,7 @@ def report(bench: Bench) -> None:
         }
         found = {}
         for label, (ours, plain) in pairs.items():
-            with_us, without = _medians(bench, [*OURS, *ours], [bench.hadoop, *plain], home=home)
+            with_us, without = _medians(bench, [*OURS, *ours], [*hadoop, *plain], home=home)
             found[label] = with_us - without
         for words in COMMANDS:
             [found[words]] = _medians(bench, [*OURS, *words.split()], home=home, repeats=3)

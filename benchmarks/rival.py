@@ -5,15 +5,17 @@ from collections.abc import Callable
 from benchmarks import workloads
 from benchmarks.bench import CORES, EXPERTS, Bench, agreeing
 from benchmarks.results import Results, median, table
+from mradvisor.decide import jvm_options
 from mradvisor.model import settings
 
 RUNS, FINALS = 30, 3
 SNAPPY = {settings.CODEC: "org.apache.hadoop.io.compress.SnappyCodec"}
+DRIVER_FLAGS = {"huge pages": [jvm_options.HUGE_PAGES], "late optimizer": jvm_options.LATE_OPTIMIZER}
 STOCK = {
     **dict.fromkeys((settings.LOCAL_THREADS, settings.LOCAL_REDUCE_THREADS, settings.REDUCERS), 1),
     **{settings.SORT_MB: 100, settings.SORT_FACTOR: 10, settings.SPILL_SHARE: 0.8, settings.IO_BUFFER: 4096},
     **{settings.MIN_SPLIT: 32 << 20, settings.SHUFFLE_KEPT_SHARE: 0.0, settings.PROGRESS_POLL: 1000},
-    settings.COMPRESS: "false",
+    **dict.fromkeys((settings.COMPRESS, *DRIVER_FLAGS), "false"),
 }
 
 
@@ -28,22 +30,29 @@ def suggest(trial, size_mb: int) -> dict:
     trial.suggest_int(settings.PROGRESS_POLL, 100, 1000, log=True)
     trial.suggest_float(settings.SPILL_SHARE, 0.5, 0.99)
     trial.suggest_float(settings.SHUFFLE_KEPT_SHARE, 0, 1)
-    trial.suggest_categorical(settings.COMPRESS, ["false", "true"])
-    return trial.params | SNAPPY
+    for name in settings.COMPRESS, *DRIVER_FLAGS:
+        trial.suggest_categorical(name, ["false", "true"])
+    return trial.params
 
 
 def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
     import optuna
 
     workload = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
+
+    def run(chosen: dict) -> dict:
+        values = {key: value for key, value in chosen.items() if key not in DRIVER_FLAGS}
+        flags = [flag for key, each in DRIVER_FLAGS.items() if chosen[key] == "true" for flag in each]
+        return bench.time(name, workload, "optuna", values | SNAPPY, " ".join(flags))
+
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=1))
     for start in {}, *(bench.expert(name, each) for each in EXPERTS):
         study.enqueue_trial({key: start.get(key, value) for key, value in STOCK.items()})
-    study.optimize(lambda trial: bench.time(name, workload, "optuna", suggest(trial, size_mb))["seconds"], RUNS)
-    best, rows = study.best_params | SNAPPY, []
+    study.optimize(lambda trial: run(suggest(trial, size_mb))["seconds"], RUNS)
+    best, rows = study.best_params, []
     for _ in range(FINALS):  # The best of thirty was also the luckiest, so it is run again.
         bench.advised(workload, "first")
-        rows += [bench.time(name, workload, by, best if by == "optuna" else {}) for by in ("optuna", "layout", "known")]
+        rows += [run(best), *(bench.time(name, workload, by) for by in ("layout", "known"))]
     return [*agreeing(name, rows), {"by": "search", "seconds": study.best_value, "values": best}]
 
 

@@ -83,6 +83,12 @@ class Config(Record, frozen=True):
             file.mode is Mode.OFF and all(rule.mode in (None, Mode.OFF) for rule in file.rule) for file in self.files
         )
 
+    @property
+    def tunes_driver(self) -> bool:
+        """Its JVM starts before any job can be seen, so every job must be one that may be tuned."""
+        modes = {each.mode for file in self.files for each in (file, *file.rule)}
+        return modes <= {None, Mode.TUNE} and settings.DRIVER_OPTIONS not in self.policy().forbid
+
     def policy(self, job: Job | None = None, *, allow_layout: bool = False, allow_uncontained: bool = False) -> Policy:
         choices = [file.choices(job) for file in self.files]
         bounds: dict[str, tuple[float, float]] = {}
@@ -148,7 +154,7 @@ def read(path: Path) -> File:
         raise _invalid(path, text, key, problem, int(rule[1]) + 1 if rule else 0) from None
     except (OSError, ValueError) as error:
         raise AdvisorError(f"{path} cannot be read, so mode is off: {error}") from None
-    for name in (*file.forbid, *file.bounds):
+    for name in (*(each for each in file.forbid if each != settings.DRIVER_OPTIONS), *file.bounds):
         if name not in settings.TUNABLE:
             raise _invalid(path, text, name, "mradvisor changes no setting of that name")
     for name, (low, high) in file.bounds.items():

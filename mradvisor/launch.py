@@ -49,7 +49,7 @@ def jar(hadoop: list[str], arguments: list[str], options: dict[str, str | bool])
 def _start_advisor(
     hadoop: list[str], arguments: list[str], variables: dict[str, str], options: dict[str, str | bool]
 ) -> dict[str, str]:
-    from mradvisor import config
+    from mradvisor import config, driver_jvm
     from mradvisor.hadoop import shim
     from mradvisor.hadoop.channel import Channel
 
@@ -57,6 +57,7 @@ def _start_advisor(
         return variables
     folder = shim.build(hadoop)
     driver = Channel()
+    variables = driver_jvm.tuned(variables) if loaded.tunes_driver else variables
     hooked = shim.hooked(hadoop, variables, folder, driver.agent_argument)
     jvm = os.getpid()
     if (child := os.fork()) == 0:

@@ -53,6 +53,9 @@ TUNABLE: dict[str, Kind] = {
     REDUCERS: Kind.LAYOUT,
 }
 
+# Not a setting but a variable of Hadoop's script. The config can forbid it too.
+DRIVER_OPTIONS = "HADOOP_CLIENT_OPTS"
+
 # Read, or varied in the probe, but never changed in a real job.
 CHILD_OPTIONS = "mapred.child.java.opts"
 PARALLEL_COPIES = "mapreduce.reduce.shuffle.parallelcopies"
