@@ -182,7 +182,7 @@ def hanging_probe(gateway, jar, text):
     # A test run in the background may have inherited an ignored SIGINT, and the JVM would inherit it too.
     options = {"stderr": subprocess.PIPE, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(command, cwd=gateway.folder, env=gateway.env, text=True, **options) as process:
-        wait_until(lambda: list(gateway.scratch.glob("*/local")))
+        wait_until(lambda: list(gateway.scratch.glob("*/local*")))
         [probe] = processes_using(gateway.scratch)
         yield process, parent(probe)
 

@@ -40,8 +40,10 @@ import org.apache.hadoop.util.ReflectionUtils;
  */
 final class Run {
   private static final JobID JOB = new JobID("probe", 1);
-  private static final File LOCAL = new File(Agent.SCRATCH, "local");
+  private static int runs;
 
+  // A new name for each run: Hadoop 2 remembers the last folder that it made, and fails if that has been deleted.
+  private final File local = new File(Agent.SCRATCH, "local" + runs++);
   private final JobConf conf;
   private final List<Object> splits;
   private final Message request;
@@ -84,7 +86,7 @@ final class Run {
     } finally {
       pool.shutdown();
       Overlay.reset();
-      FileUtil.fullyDelete(LOCAL);
+      FileUtil.fullyDelete(local);
     }
   }
 
@@ -102,8 +104,8 @@ final class Run {
     if (request.number("piece.length", number) >= 0) {
       split = Splits.range(split, request.number("piece.start", number), request.number("piece.length", number), new String[0]);
     }
-    File splitFile = new File(LOCAL, number + ".split");
-    LOCAL.mkdirs();
+    File splitFile = new File(local, number + ".split");
+    local.mkdirs();
     Files.write(splitFile.toPath(), Splits.serialize(split, conf));
     TaskAttemptID id = attempt(TaskType.MAP, number);
     MapTask task = new MapTask("", id, number, new JobSplit.TaskSplitIndex("file://" + splitFile, 0), 1);
@@ -132,7 +134,7 @@ final class Run {
 
   private JobConf configure(Task task, String folder) throws Exception {
     JobConf own = new JobConf(conf);
-    own.set("mapreduce.cluster.local.dir", new File(LOCAL, folder).getPath());
+    own.set("mapreduce.cluster.local.dir", new File(local, folder).getPath());
     task.localizeConfiguration(own);
     task.setConf(own);
     return own;

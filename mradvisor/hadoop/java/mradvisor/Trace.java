@@ -14,7 +14,7 @@ import org.apache.hadoop.util.QuickSort;
 
 /** Records a probe run's spills: each write request as the kernel gets it, and the CPU that sorting took. */
 public final class Trace implements IndexedSorter {
-  // .../local/m3/output/spill12.out
+  // .../local7/m3/output/spill12.out
   private static final Pattern SPILL = Pattern.compile("/m(\\d+)/output/spill(\\d+)\\.out$");
   private static final ThreadLocal<long[]> SORTED = ThreadLocal.withInitial(() -> new long[2]);
 
