@@ -9,7 +9,7 @@ from mradvisor.model import settings
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
-# Less than this is not worth a setting, and is within the error of the estimate.
+# A shuffle of less than this is not worth a setting. It is also the least buffer for reducers that share a larger one.
 MIN_SHUFFLE_MB = 64
 
 
