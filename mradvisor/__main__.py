@@ -27,7 +27,7 @@ def parse(words: list[str]) -> tuple[list[str], dict[str, str | bool], list[str]
             if ours["probing"] not in PROBING:
                 raise AdvisorError(f"--probe takes auto, always or never, not {ours['probing']!r}")
             del rest[: 1 if equals else 2]
-        elif rest[0] in ("--allow-layout", "--allow-uncontained"):
+        elif rest[0] in ("--allow-layout", "--allow-reorder", "--allow-uncontained"):
             ours[rest.pop(0)[2:].replace("-", "_")] = True
         elif rest[0] in HADOOP_OPTIONS | HADOOP_FLAGS:
             count = 2 if rest[0] in HADOOP_OPTIONS else 1

@@ -16,6 +16,7 @@ from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy
+from mradvisor.model.proof import Word
 from mradvisor.model.record import Record
 
 SITE_FILE = Path("/etc/mradvisor.toml")
@@ -28,6 +29,7 @@ class Choices(Record, frozen=True, forbid_unknown_fields=True):
     mode: Mode | None = None
     sample: bool | None = None
     allow_layout: bool | None = None
+    allow_reorder: bool | None = None
     allow_uncontained: bool | None = None
 
 
@@ -89,7 +91,14 @@ class Config(Record, frozen=True):
         modes = {each.mode for file in self.files for each in (file, *file.rule)}
         return modes <= {None, Mode.TUNE} and settings.DRIVER_OPTIONS not in self.policy().forbid
 
-    def policy(self, job: Job | None = None, *, allow_layout: bool = False, allow_uncontained: bool = False) -> Policy:
+    def policy(
+        self,
+        job: Job | None = None,
+        *,
+        allow_layout: bool = False,
+        allow_reorder: bool = False,
+        allow_uncontained: bool = False,
+    ) -> Policy:
         choices = [file.choices(job) for file in self.files]
         bounds: dict[str, tuple[float, float]] = {}
         for file in self.files:
@@ -99,11 +108,17 @@ class Config(Record, frozen=True):
         private = [pattern for file in self.files for pattern in file.no_sample]
         paths = {split.path for split in job.splits} if job and private else set()
         allow_layout = allow_layout or bool(job and job.flag(settings.ALLOW_LAYOUT))
+        allow_reorder = allow_reorder or bool(job and job.flag(settings.REORDER))
+        said = {
+            Word.REORDER: _granted(allow_reorder, (each.allow_reorder for each in choices)),
+            Word.STATELESS: bool(job and job.flag(settings.STATELESS)),
+        }
         return Policy(
             mode=min((each.mode for each in choices if each.mode), key=list(Mode).index, default=Mode.TUNE),
             sample=all(each.sample is not False for each in choices)
             and not any(_is_under(path, private) for path in paths),
             allow_layout=_granted(allow_layout, (each.allow_layout for each in choices)),
+            words=frozenset(word for word, given in said.items() if given),
             allow_uncontained=_granted(allow_uncontained, (each.allow_uncontained for each in choices)),
             forbid=frozenset(name for file in self.files for name in file.forbid),
             bounds=bounds,

@@ -16,6 +16,7 @@ from mradvisor.model.job import Job
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
+from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Objection, Why
 from mradvisor.spill import markov
 from mradvisor.store import probes, references, runs, shared, spills
@@ -36,6 +37,8 @@ def advise(
     policy: Policy,
     probing: Probing,
     probe: Callable[[], Profile],
+    proof: Proof,
+    cache_bytes: int = 0,
 ) -> tuple[Advice, Plan]:
     past = runs.past(db, identity)
     known = probes.find(db, identity)
@@ -63,7 +66,7 @@ def advise(
         cluster = replace(cluster, seek_ms=next((ms for ms in map(spills.seek_ms, knowing) if ms is not None), 0.0))
     devices = functools.reduce(markov.merged, (spills.chain(each, "devices") for each in knowing))
     chains = spills.chain(db, "probes"), devices
-    plan = decide(Situation(job, cluster, profile, matched, policy, past, runs.pin(db, identity), *chains))
+    plan = decide(Situation(job, cluster, proof, profile, matched, policy, past, runs.pin(db, identity), *chains))
     summary = ProbeSummary(
         ran=ran,
         seconds=profile.probe_seconds if profile and ran else 0,
@@ -79,6 +82,7 @@ def advise(
         cluster=cluster,
         probe=summary,
         match=matched,
+        proof=proof,
         **{field: getattr(plan, field) for field in Decision.__struct_fields__},
     ), plan
 

@@ -1,6 +1,5 @@
 """Our side of the conversation with one driver: advises each job that it submits, and records what comes of it."""
 
-import base64
 import contextlib
 import ctypes
 import datetime
@@ -21,9 +20,10 @@ from sqlite_utils import Database
 from mradvisor import pipeline, places, render
 from mradvisor.config import Config
 from mradvisor.hadoop import describe, ending, files, setup
+from mradvisor.hadoop.apply import application
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
 from mradvisor.model import settings
-from mradvisor.model.advice import Advice, Plan, Range
+from mradvisor.model.advice import Advice, Plan
 from mradvisor.model.errors import AdvisorError, cause, say
 from mradvisor.model.job import Job
 from mradvisor.model.outcome import Outcome
@@ -34,6 +34,7 @@ from mradvisor.model.record import Record
 from mradvisor.probe import contain, scratch
 from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.probe.jvm import cache_files
+from mradvisor.proof.stored import proof_of
 from mradvisor.report import lines
 from mradvisor.store import database, runs
 
@@ -46,6 +47,7 @@ MAX_CACHE_FILES = 30
 class Options(Record, frozen=True):
     probing: Probing = Probing.AUTO
     allow_layout: bool = False
+    allow_reorder: bool = False
     allow_uncontained: bool = False
 
 
@@ -54,17 +56,6 @@ class Followed:
     row: int
     advice: Advice
     began: float
-
-
-def application(plan: Plan, xml: str, run_id: str) -> Message:
-    """What has the shim apply a plan, rendered as `xml`, to the live job."""
-    notes = {settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
-    fields: dict[str, object] = {
-        "xml": base64.urlsafe_b64encode(xml.encode()),
-        "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
-        **{f"range.{name}": [getattr(each, name) for each in plan.ranges] for name in Range.__struct_fields__},
-    }
-    return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
 
 
 def _give_memory_back() -> None:
@@ -128,7 +119,12 @@ class Session:
 
     def policy(self, job: Job) -> Policy:
         options = self._options
-        return self._config.policy(job, allow_layout=options.allow_layout, allow_uncontained=options.allow_uncontained)
+        return self._config.policy(
+            job,
+            allow_layout=options.allow_layout,
+            allow_reorder=options.allow_reorder,
+            allow_uncontained=options.allow_uncontained,
+        )
 
     def advise(self, job: Job, policy: Policy, facts: Message, probe_seconds: float) -> tuple[Advice, Plan]:
         deadline = time.monotonic() + probe_seconds
@@ -155,8 +151,10 @@ class Session:
         if probing is Probing.ALWAYS and identity in self._seen:
             probing = Probing.AUTO  # The iterations of a loop share one probe, even a forced one.
         self._seen.add(identity)
-        advice, plan = pipeline.advise(self.db, job, identity, describe.cluster(facts, policy), policy, probing, probe)
+        proof = proof_of(job, functools.partial(files.classes, self._driver))
+        cluster = describe.cluster(facts, policy)
         cache_bytes = sum(files.length(self._driver, file.uri) or 0 for file in cache_files(job)[:MAX_CACHE_FILES])
+        advice, plan = pipeline.advise(self.db, job, identity, cluster, policy, probing, probe, proof, cache_bytes)
         return replace(advice, setup=setup.of(job, self._arguments, cache_bytes)), plan
 
     def _tune(self, message: Message) -> Message | None:

@@ -8,6 +8,7 @@ from mradvisor.model.advice import Match
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Split
 from mradvisor.model.policy import Policy
+from mradvisor.model.proof import Proof
 from mradvisor.model.reference import Reference
 from mradvisor.store.database import SHIPPED
 
@@ -48,6 +49,7 @@ def situation(kind="wordcount", **fields):
     usual = {
         "job": job(),
         "cluster": cluster(),
+        "proof": Proof(),
         "profile": REFERENCES[kind].profile,
         "match": Match(),
         "policy": Policy(),

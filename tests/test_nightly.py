@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from mradvisor import pipeline
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.policy import Policy, Probing
+from mradvisor.model.proof import Proof
 from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.store import database, runs
 from tests.records import REFERENCES, cluster, job
@@ -29,7 +30,7 @@ def test_thirty_nights_cost_one_probe_and_an_edited_mapper_gets_another(tmp_path
         own = {"stop.words": f"hdfs://namenode/lists/2027/01/{night}", "report.for": f"2027-01-{night:02}"}
         nightly = replace(job(round(10**9 * 1.03**night), user=own), code_urls=(jar.as_uri(),))
         identity = fingerprint(nightly, lambda uri: b"")
-        advice, _ = pipeline.advise(db, nightly, identity, cluster(), Policy(), Probing.AUTO, lambda: profile)
+        advice, _ = pipeline.advise(db, nightly, identity, cluster(), Policy(), Probing.AUTO, lambda: profile, Proof())
         assert advice.maps == 2
         assert not advice.untuned
         probed += [night] * advice.probe.ran

@@ -9,11 +9,12 @@ from urllib.parse import quote, unquote, urlsplit
 
 from msgspec.structs import replace
 
-from mradvisor import render, session
+from mradvisor import render
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
 from mradvisor.dry_run import Halted
 from mradvisor.hadoop import describe, ending, files, host, shim
+from mradvisor.hadoop.apply import application
 from mradvisor.hadoop.channel import Message
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.record import MB
@@ -37,7 +38,7 @@ def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: f
                 # The splits are listed anew, perhaps in another order.
                 job = replace(halted.job, splits=describe.job(message).splits)
                 plan = decide(dataclasses.replace(situation, job=job))
-                answer = session.application(plan, render.site_xml(plan.settings, "trial"), "trial")
+                answer = application(plan, render.site_xml(plan.settings, "trial"), "trial")
                 began = time.monotonic()
             elif message.op == "ended":
                 outcome = ending.from_shim(message, time.monotonic() - began)

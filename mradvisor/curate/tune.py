@@ -62,8 +62,8 @@ def situation_of(halted: dry_run.Halted) -> Situation:
         raise AdvisorError(f"trials could repeat the job's side effects: {effect.detail}; use `db promote` on a run")
     if not halted.job.text(settings.OUTPUT):
         raise AdvisorError("the job has no output folder that a trial could replace; use `db promote` on a run")
-    assert halted.advice.cluster
-    return Situation(halted.job, halted.advice.cluster, profile, Match(), halted.policy)
+    assert halted.advice.cluster and halted.advice.proof
+    return Situation(halted.job, halted.advice.cluster, halted.advice.proof, profile, Match(), halted.policy)
 
 
 def _neighbours(situation: Situation, shape: Shape) -> Iterator[Shape]:

@@ -4,7 +4,7 @@ import dataclasses
 
 from msgspec.structs import replace
 
-from mradvisor.decide import experience, outlook
+from mradvisor.decide import experience, outlook, rescue
 from mradvisor.decide.rule import Rule, fixed
 from mradvisor.decide.rules import RULES
 from mradvisor.decide.search import Search, acts, without
@@ -38,6 +38,7 @@ def decide(situation: Situation) -> Plan:
             if objection and objection is not limit
         ),
         untuned=limit or overruled,
+        no_rescue=rescue.obstacle(situation),
         shape=UNTUNED,
     )
     if situation.policy.mode is Mode.OBSERVE:

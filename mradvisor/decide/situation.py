@@ -11,7 +11,8 @@ from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Policy
-from mradvisor.model.profile import Aspect, Costs, Flow, Profile
+from mradvisor.model.profile import Costs, Flow, Profile, Tried
+from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 from mradvisor.spill import markov
@@ -26,6 +27,7 @@ WRITEBACK_BYTES = 4 << 20
 class Situation:
     job: Job
     cluster: Cluster
+    proof: Proof
     profile: Profile | None
     match: Match
     policy: Policy
@@ -35,7 +37,7 @@ class Situation:
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
 
-    def objection(self, *aspects: Aspect) -> Objection | None:
+    def objection(self, *aspects: Tried) -> Objection | None:
         if not self.profile:
             return NO_EVIDENCE
         return next((self.profile.objections[each] for each in aspects if each in self.profile.objections), None)

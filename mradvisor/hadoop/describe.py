@@ -35,6 +35,7 @@ def job(message: Message) -> Job:
         cwd=message.text("cwd"),
         code_urls=tuple(message.all("code")),
         class_path=message.text("class_path"),
+        driver_waits=message.all("waits") != ["false"],
         old_names=frozenset(message.all("old_name")),
     )
 

@@ -1,6 +1,8 @@
 """Files on any of Hadoop's file systems, as a JVM with the shim in it reads them."""
 
+import base64
 import io
+from collections.abc import Sequence
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
@@ -16,6 +18,12 @@ def length(server: Server, uri: str) -> int | None:
 
 def read(server: Server, uri: str, offset: int = 0, count: int = MB) -> bytes:
     return server.ask(Message.of("read", {"path": uri, "offset": offset, "length": count})).data("data") or b""
+
+
+def classes(server: Server, names: Sequence[str]) -> list[bytes]:
+    """Read class files as the job's own loader finds them. One that it does not find is empty."""
+    reply = server.ask(Message.of("classes", {"name": list(names)}))
+    return [base64.urlsafe_b64decode(data) for data in reply.all("data")]
 
 
 class _Remote(io.RawIOBase):

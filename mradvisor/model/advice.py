@@ -5,6 +5,7 @@ from enum import IntEnum
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.outcome import Outcome, Setup, Tasks
 from mradvisor.model.profile import Series, SetProfile
+from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 from mradvisor.model.reference import ScaledSettings
@@ -105,6 +106,8 @@ class Decision(Record, frozen=True, kw_only=True):
     advised: tuple[Change, ...] = ()
     left_alone: tuple[LeftAlone, ...] = ()
     untuned: Objection | None = None
+    no_rescue: Objection | None = None
+    """Why the job could not be submitted again if it failed. It then gets only changes that cannot fail it."""
     reach: Reach = Reach.NOTHING
     shape: Shape | None = None
     spill: Spill = Spill()
@@ -156,6 +159,8 @@ class Advice(Decision, frozen=True, kw_only=True):
     """None for a job that was read from its history."""
     probe: ProbeSummary = ProbeSummary()
     match: Match = Match()
+    proof: Proof | None = None
+    """None for a job that was read from its history, or stored before there were proofs."""
     setup: Setup = Setup()
     rendered_file: str | None = None
     outcome: Outcome | None = None

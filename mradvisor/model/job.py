@@ -47,6 +47,8 @@ class Job(Record, frozen=True):
     class_path: str = ""
     old_names: frozenset[str] = frozenset()
     """Deprecated names that the configuration knows a value under."""
+    driver_waits: bool = True
+    """Whether the driver is seen to follow the job to its end."""
 
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()

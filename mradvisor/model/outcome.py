@@ -79,6 +79,8 @@ class Outcome(Record, frozen=True):
     """Why an attempt or the job failed. A job may have succeeded all the same."""
     waited_seconds: float = 0.0
     """In a queue: the time with no task running, beyond what starting a job takes."""
+    rescue: "Outcome | None" = None
+    """What came of the job when it was submitted again untuned, after this run had failed."""
     saved_seconds: float | None = None
     saving: str | None = None
     """`measured` against untuned runs of the same job on as much input, or else `predicted`."""

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from mradvisor.model.proof import Word
 from mradvisor.model.record import Record
 
 
@@ -25,6 +26,8 @@ class Policy(Record, frozen=True):
     mode: Mode = Mode.TUNE
     sample: bool = True
     allow_layout: bool = False
+    words: frozenset[Word] = frozenset()
+    """What the job's owner vouches for."""
     allow_uncontained: bool = False
     forbid: frozenset[str] = frozenset()
     bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)

@@ -2,12 +2,13 @@
 
 from typing import Literal
 
+from mradvisor.model.proof import Aspect
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 
 # splits: other boundaries between maps. order: other spills and merges. shared_jvm: tasks in one JVM.
 # memory: what a map holds is bounded, and was measured.
-Aspect = Literal["splits", "order", "shared_jvm", "memory"]
+Tried = Literal["splits", "order", "shared_jvm", "memory"]
 MAX_POINTS = 100
 COUNTERS = (
     *("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES"),
@@ -90,7 +91,7 @@ class Profile(Record, frozen=True):
     flow: Flow
     costs: Costs
     trace: WriteTrace
-    objections: dict[Aspect, Objection]
+    objections: dict[Tried, Objection]
     """An aspect that is not here has evidence that it may change."""
     held_mb: float
     files_per_task: float
@@ -104,3 +105,11 @@ class Profile(Record, frozen=True):
     runs_children: bool = False
     effect: Objection | None = None
     """Why running the tasks once more may change something outside the output folder."""
+    reducer_held_mb: float | None = None
+    """What a reducer holds before it has any values. None where that is not known."""
+
+    def objection(self, aspect: Aspect) -> Objection | None:
+        """Give what the sample's trials saw against the aspect. They can refuse it, and never grant it."""
+        if aspect == "rerun":
+            return self.effect
+        return self.objections.get("shared_jvm" if aspect == "uber" or aspect == "threads" else aspect)

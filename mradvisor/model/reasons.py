@@ -39,6 +39,7 @@ class Why(StrEnum):
     ORDER_MATTERS = "order-matters"
     WEAK_EVIDENCE = "weak-evidence"
     TASK_OPTIONS = "task-options"
+    NO_RESCUE = "no-rescue"
     # The cluster's.
     LIMITS = "limits"
 

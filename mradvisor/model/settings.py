@@ -79,8 +79,9 @@ DEAD = {
 REPORTED = {*TUNABLE, *DEAD, CHILD_OPTIONS, PARALLEL_COPIES, TIMEOUT, COMPRESS, "mapreduce.framework.name"}
 REPORTED |= {"mapreduce.job.heap.memory-mb.ratio", "mapred.mapper.new-api"}
 
-# Ours. A job's owner sets the first two. The rest go into the submitted job, so that its history explains it.
+# Ours. A job's owner sets the first three. The rest go into the submitted job, so that its history explains it.
 STATELESS = "mradvisor.stateless"
+REORDER = "mradvisor.reorder"
 ALLOW_LAYOUT = "mradvisor.layout"
 RUN_ID = "mradvisor.run"
 CHANGED = "mradvisor.changed"

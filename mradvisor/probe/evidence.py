@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from mradvisor.model import settings
 from mradvisor.model.job import Job
-from mradvisor.model.profile import Aspect, WriteTrace
+from mradvisor.model.profile import Tried, WriteTrace
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.probe.code import Code
@@ -66,14 +66,14 @@ class Trials:
             return SIDE_FILES
         return TOO_MUCH_CODE if self._classes is None else self._code.effect()
 
-    def run(self, piece_bytes: int) -> dict[Aspect, Objection]:
+    def run(self, piece_bytes: int) -> dict[Tried, Objection]:
         self._pieces = self._sample.pieces(max(SPLITS, len(self._sample.splits)), piece_bytes)
         self._piece_bytes = piece_bytes
         self._base = self._trial(self._pieces)
         doubt = self._doubt()
         memory = _guarded(self._memory)
         order = doubt or _guarded(self._order)
-        found: dict[Aspect, Objection | None] = {
+        found: dict[Tried, Objection | None] = {
             "memory": memory,
             "order": order,
             "splits": doubt or memory or _guarded(self._splits) or order or _guarded(self._merge),

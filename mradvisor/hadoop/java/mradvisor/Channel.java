@@ -1,7 +1,6 @@
 package mradvisor;
 
 import java.io.BufferedReader;
-import java.io.EOFException;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -40,12 +39,9 @@ final class Channel {
 
   static synchronized Message ask(Message question) throws IOException {
     open = false;
-    out.write(question.encode().getBytes(StandardCharsets.UTF_8));
-    String line = in.readLine();
-    if (line == null) {
-      throw new EOFException("the advisor's process ended");
-    }
+    question.writeTo(out);
+    Message answer = Message.readFrom(in);
     open = true;
-    return Message.parse(line);
+    return answer;
   }
 }

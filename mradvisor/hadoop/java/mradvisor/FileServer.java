@@ -1,8 +1,10 @@
 package mradvisor;
 
+import java.io.ByteArrayOutputStream;
 import java.io.Closeable;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.Arrays;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FSDataInputStream;
@@ -40,6 +42,9 @@ public final class FileServer implements Closeable {
       if (request.is("history")) {
         return Ending.lookUp(conf, request.get("id"));
       }
+      if (request.is("classes")) {
+        return classes(request);
+      }
       Path path = new Path(java.net.URI.create(request.get("path")));
       FileSystem fs = path.getFileSystem(conf);
       Message reply = new Message("reply");
@@ -60,6 +65,21 @@ public final class FileServer implements Closeable {
     } catch (Exception error) {
       return failure(error);
     }
+  }
+
+  /** Each class file as the job's own loader finds it, and no bytes for one that it does not. */
+  private Message classes(Message request) throws IOException {
+    Message reply = new Message("reply");
+    for (String name : request.all("name")) {
+      ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+      try (InputStream in = conf.getClassLoader().getResourceAsStream(name + ".class")) {
+        if (in != null) {
+          IOUtils.copyBytes(in, bytes, 1 << 16, false);
+        }
+      }
+      reply.add("data", bytes.toByteArray());
+    }
+    return reply;
   }
 
   static Message failure(Throwable error) {

@@ -1,6 +1,10 @@
 package mradvisor;
 
+import java.io.BufferedReader;
+import java.io.EOFException;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
@@ -22,6 +26,18 @@ final class Message {
   }
 
   private Message() {}
+
+  static Message readFrom(BufferedReader in) throws IOException {
+    String line = in.readLine();
+    if (line == null) {
+      throw new EOFException("the advisor's process ended");
+    }
+    return parse(line);
+  }
+
+  void writeTo(OutputStream out) throws IOException {
+    out.write(encode().getBytes(StandardCharsets.UTF_8));
+  }
 
   static Message parse(String line) throws IOException {
     Message message = new Message();

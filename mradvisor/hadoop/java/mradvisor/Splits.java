@@ -35,9 +35,9 @@ final class Splits {
   private final Object format;
   private final JobContext context;
 
-  Splits(JobConf conf) throws Exception {
+  Splits(JobConf conf, JobID id) throws Exception {
     this.conf = conf;
-    context = new JobContextImpl(conf, new JobID());
+    context = new JobContextImpl(conf, id);
     if (conf.getUseNewMapper()) {
       format = ReflectionUtils.newInstance(context.getInputFormatClass(), conf);
       all.addAll(((InputFormat<?, ?>) format).getSplits(context));

@@ -87,7 +87,7 @@ final class Submission implements InvocationHandler {
     Splits splits = null;
     try {
       try {
-        splits = new Splits((JobConf) conf);
+        splits = new Splits((JobConf) conf, id);
       } catch (IOException badInput) {
         return; // Hadoop is about to meet the same missing input, and say so itself.
       }
@@ -190,7 +190,7 @@ final class Submission implements InvocationHandler {
   private Object rehearse(Method method, Object[] args) throws Throwable {
     String name = method.getName();
     if (name.equals("getStagingAreaDir") && submitting()) {
-      Splits splits = new Splits((JobConf) conf);
+      Splits splits = new Splits((JobConf) conf, new JobID());
       Message job = Facts.job(splits.conf, splits).add("id", "");
       if (stock != null) {
         Facts.cluster(job, conf, null);

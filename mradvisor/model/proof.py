@@ -1,0 +1,34 @@
+"""What the proof of a job's code grants, and what stopped it where it grants nothing."""
+
+from collections.abc import Container
+from enum import StrEnum
+from typing import Literal
+
+from mradvisor.model.reasons import Objection
+from mradvisor.model.record import Record
+
+# order: other spills and merges. splits: other boundaries between maps, which needs order too.
+# uber: tasks in turn in one JVM. threads: tasks at once in one JVM. rerun: finished tasks that run once more.
+Aspect = Literal["order", "splits", "uber", "threads", "rerun"]
+
+
+class Word(StrEnum):
+    """What a job's owner can vouch for, in place of a proof."""
+
+    STATELESS = "stateless"
+    REORDER = "reorder"
+
+
+class Refusal(Record, frozen=True):
+    objection: Objection
+    lifted_by: Word | None = None
+
+
+class Proof(Record, frozen=True):
+    refusals: dict[Aspect, tuple[Refusal, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """An aspect that is not here is granted."""
+
+    def objection(self, aspect: Aspect, words: Container[Word] = ()) -> Objection | None:
+        """Give the first refusal of the aspect that the owner's words do not lift."""
+        standing = (refusal for refusal in self.refusals.get(aspect, ()) if refusal.lifted_by not in words)
+        return next((refusal.objection for refusal in standing), None)

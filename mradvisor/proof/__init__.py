@@ -1,0 +1,1 @@
+"""Proves from a job's bytecode which changes it cannot notice."""
