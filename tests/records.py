@@ -8,12 +8,14 @@ from mradvisor.model.advice import Match
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Split
 from mradvisor.model.policy import Policy
-from mradvisor.model.proof import Proof
+from mradvisor.model.proof import Proof, Refusal, Word
+from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import Reference
 from mradvisor.store.database import SHIPPED
 
 REFERENCES = {each.name: each for each in msgspec.json.Decoder(Reference).decode_lines(SHIPPED.read_bytes())}
 BLOCK_BYTES = 128 << 20
+LOCAL = {"mapreduce.framework.name": "local"}
 DEFAULTS = {
     "mapreduce.framework.name": "yarn",
     "fs.defaultFS": "hdfs://namenode",
@@ -42,6 +44,16 @@ def cluster(**fields):
     one_node = {"nodes": 1, "cores_per_node": 2, "node_mb": 8192, "container_min_mb": 512, "container_max_mb": 8192}
     return Cluster(
         **{"framework": "yarn", "hadoop_version": "3", "java_version": "17", "cores_from": "", **one_node, **fields}
+    )
+
+
+def refusing(*aspects):
+    words = {"order": Word.REORDER, "rerun": None}
+    objection = Objection(why=Why.OPAQUE, detail="Example.map, line 7, was not understood")
+    return Proof(
+        refusals={
+            aspect: (Refusal(objection=objection, lifted_by=words.get(aspect, Word.STATELESS)),) for aspect in aspects
+        }
     )
 
 

@@ -16,10 +16,11 @@ from mradvisor.model.advice import Change, Match, Past, Pin, Reach
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
+from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.shape import UNTUNED, Shape
-from tests.records import BLOCK_BYTES, REFERENCES, cluster, job, situation
+from tests.records import BLOCK_BYTES, LOCAL, REFERENCES, cluster, job, refusing, situation
 
 kinds = st.sampled_from(sorted(REFERENCES))
 sizes = st.integers(6, 13).flatmap(lambda digits: st.integers(10**digits, 10 ** (digits + 1)))
@@ -217,14 +218,35 @@ def test_in_local_mode_the_plan_fits_the_heap():
         )
 
 
-def test_without_a_profile_a_job_is_tuned_from_its_full_runs_but_not_reshaped():
+def test_without_a_profile_a_job_is_tuned_from_its_full_runs_as_far_as_its_proof_goes():
     assert values(decide(situation(profile=None))).keys() == {settings.PROGRESS_POLL, settings.COMPLETION_POLL}
     short = Tasks(count=8, median_seconds=4, longest_seconds=4, total_seconds=32)
     seen = past("SUCCEEDED", Reach.POLLING, map_records=1000, map_bytes=9000, shuffled_records=1000, map_tasks=short)
     known = decide(situation(profile=None, past=(seen,)))
-    assert "TieredStopAtLevel" in values(known)[settings.MAP_OPTIONS]
-    assert settings.Kind.RESHAPING not in {change.kind for change in known.settings}
     assert known.predicted_seconds < known.predicted_seconds_untuned
+    assert known.maps < 8
+    unproved = decide(situation(profile=None, past=(seen,), proof=refusing("order", "uber")))
+    assert settings.Kind.RESHAPING not in {change.kind for change in unproved.settings}
+    assert "TieredStopAtLevel" in values(unproved)[settings.MAP_OPTIONS]
+
+
+def test_a_change_needs_the_proof_and_no_objection_from_the_sample():
+    seen = replace(REFERENCES["wordcount"].profile, objections={"order": Objection(why=Why.ORDER_MATTERS, detail="")})
+    reorder = Policy(words=frozenset([Word.REORDER]))
+    for against in {"proof": refusing("order")}, {"profile": seen}:
+        shape = decide(situation(**against)).shape
+        assert (shape.maps, shape.sort_mb) == (None, None)
+        assert decide(situation(**against, policy=reorder)).shape == decide(situation()).shape
+    shape = decide(situation(proof=refusing("splits"), policy=reorder)).shape
+    assert shape.sort_mb
+    assert not shape.maps
+
+
+def test_uber_mode_and_threads_ask_for_their_own_proofs():
+    local = {"job": job(site=LOCAL), "cluster": cluster(framework="local", node_mb=4000)}
+    for aspect in "uber", "threads":
+        assert decide(situation(job=job(10**7), proof=refusing(aspect))).shape.uber == (aspect != "uber")
+        assert bool(decide(situation(**local, proof=refusing(aspect))).shape.threads) == (aspect != "threads")
 
 
 def test_a_plan_that_proved_slower_is_dropped():

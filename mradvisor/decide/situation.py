@@ -11,14 +11,14 @@ from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Policy
-from mradvisor.model.profile import Costs, Flow, Profile, Tried
-from mradvisor.model.proof import Proof
+from mradvisor.model.profile import Costs, Flow, Profile
+from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 from mradvisor.spill import markov
 
 LARGE_IO_BUFFER_BYTES = 64 << 10
-NO_EVIDENCE = Objection(why=Why.NO_PROFILE, detail="only a probe can show that this is safe to change")
+NO_EVIDENCE = Objection(why=Why.NO_PROFILE, detail="only a probe can show what the job's tasks hold")
 # Linux writes a file back in chunks of 4 MB (MIN_WRITEBACK_PAGES).
 WRITEBACK_BYTES = 4 << 20
 
@@ -37,10 +37,23 @@ class Situation:
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
 
-    def objection(self, *aspects: Tried) -> Objection | None:
-        if not self.profile:
-            return NO_EVIDENCE
-        return next((self.profile.objections[each] for each in aspects if each in self.profile.objections), None)
+    def objection(self, aspect: Aspect) -> Objection | None:
+        """Say why a class of change is not granted. Only the proof grants one; the sample's trials can refuse it."""
+        if refused := self.proof.objection(aspect, self.policy.words):
+            return refused
+        vouched = aspect == "order" and Word.REORDER in self.policy.words
+        if self.profile and not vouched and (seen := self.profile.objection(aspect)):
+            return seen
+        return self.objection("order") if aspect == "splits" else None
+
+    @property
+    def unprobed(self) -> Objection | None:
+        return None if self.profile else NO_EVIDENCE
+
+    @property
+    def unbounded_memory(self) -> Objection | None:
+        """Say why what a map holds is not known to be bounded."""
+        return self.profile.objections.get("memory") if self.profile else NO_EVIDENCE
 
     @property
     def held_mb(self) -> float:

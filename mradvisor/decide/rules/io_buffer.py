@@ -23,7 +23,7 @@ class IoBuffer(Rule):
     def objection(self, situation: Situation) -> Objection | None:
         if situation.profile and situation.profile.files_per_task > MAX_FILES_PER_TASK:
             return Objection(why=Why.LIMITS, detail="tasks write many files, and each would hold a buffer")
-        return situation.objection()
+        return situation.unprobed
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         return situation.held_mb < situation.job.heap_mb("map") / 4

@@ -24,7 +24,7 @@ class LocalReduceThreads(Rule):
         )
 
     def objection(self, situation: Situation) -> Objection | None:
-        return situation.objection("shared_jvm")
+        return situation.objection("threads") or situation.unprobed
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         """Nothing shows what a reducer holds. All of the shuffle as Java objects, eight times its size, must fit."""

@@ -19,7 +19,7 @@ class LocalThreads(Rule):
         return sorted({most, most // 2, most // 4} - {0, 1}) if situation.cluster.is_local else []
 
     def objection(self, situation: Situation) -> Objection | None:
-        return situation.objection("shared_jvm", "memory")
+        return situation.objection("threads") or situation.unbounded_memory
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         return memory.fits_local_heap(situation, shape)

@@ -35,7 +35,7 @@ class Reducers(Rule):
             return Objection(why=Why.PROBE_FAILED, detail="the job failed on its sample with two reducers")
         if not situation.policy.allow_layout:
             return Objection(why=Why.LAYOUT, detail="it changes the output's files; --allow-layout applies it")
-        return situation.objection()
+        return situation.unprobed
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         return not shape.uber and situation.maps(shape) * situation.reducers(shape) <= splits.MAX_FETCHES

@@ -40,7 +40,7 @@ class SortBuffer(Rule):
 
     def _has_room(self, situation: Situation, shape: Shape) -> bool:
         """Only if what the mappers hold is known to be bounded."""
-        if situation.objection("memory") or situation.job.runs_children:
+        if situation.unbounded_memory or situation.job.runs_children:
             return False
         if situation.cluster.is_local:
             return memory.fits_local_heap(situation, shape)

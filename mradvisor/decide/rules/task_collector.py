@@ -33,7 +33,7 @@ class _Collector(Rule):
         is_script = job.text(f"stream.{self.task}.streamprocessor")  # Then the JVM holds none of the job's objects.
         if is_script:
             return None
-        return situation.objection("memory") if self.task == "map" else situation.objection()
+        return situation.unbounded_memory if self.task == "map" else situation.unprobed
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return task_options.of(situation, shape, self.task)

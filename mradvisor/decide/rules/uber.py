@@ -68,7 +68,7 @@ class Uber(Rule):
             )
         if any(past.retried for past in situation.past):
             return Objection(why=Why.FAILED_BEFORE, detail="an earlier run needed a retry, and uber mode has none")
-        return situation.objection("shared_jvm")
+        return situation.objection("uber")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         cluster = situation.cluster
