@@ -29,6 +29,9 @@ def advise(
     allow_layout: Annotated[
         bool, typer.Option("--allow-layout", help="Plan as if the output's files may change.")
     ] = False,
+    allow_reorder: Annotated[
+        bool, typer.Option("--allow-reorder", help="Plan as if any order of a key's values is fine.")
+    ] = False,
     allow_uncontained: Annotated[
         bool, typer.Option("--allow-uncontained", help="Run even with no containment.")
     ] = False,
@@ -39,7 +42,9 @@ def advise(
     """
     from mradvisor import dry_run, review
 
-    options = context.obj.options(probing=probe, allow_layout=allow_layout, allow_uncontained=allow_uncontained)
+    options = context.obj.options(
+        probing=probe, allow_layout=allow_layout, allow_reorder=allow_reorder, allow_uncontained=allow_uncontained
+    )
     run = dry_run.advise(context.obj.hadoop(), command, options)
     _show(review.examined(run, database.connect()), as_json, html, conf, flags)
 

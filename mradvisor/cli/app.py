@@ -51,6 +51,7 @@ def overview(
     Before `jar` go Hadoop's own options, such as --config DIR, and ours:
       --probe auto|always|never  when to probe (default: a new job, if it pays)
       --allow-layout             let the number of output files change
+      --allow-reorder            vouch that any order of a key's values is fine
       --allow-uncontained        probe even where the kernel cannot contain it
     Any subcommand that is not listed below goes to the real `hadoop`, unchanged.
     """
