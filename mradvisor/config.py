@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Annotated, Literal
-from urllib.parse import urlsplit
 
 import msgspec
 
 from mradvisor import places
-from mradvisor.model import settings
+from mradvisor.model import patterns, settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy
@@ -23,6 +22,7 @@ SITE_FILE = Path("/etc/mradvisor.toml")
 MAX_BYTES = 1 << 20
 # A 7,200 rpm disk's mean seek and half turn.
 SEEK_MS = {"flash": 0.0, "spinning": 12.5}
+STRICTEST_FIRST = Mode.OFF, Mode.OBSERVE, False, None, Mode.TUNE, True
 
 
 class Choices(Record, frozen=True, forbid_unknown_fields=True):
@@ -37,6 +37,12 @@ class JobRule(Choices, frozen=True):
     user: str = "*"
     queue: str = "*"
     job: str = "*"
+
+    def matches(self, job: Job) -> set[bool]:
+        """Give each answer that is possible, since the job's queue may not be known before it is submitted."""
+        if fnmatchcase(job.user, self.user) and fnmatchcase(job.name, self.job):
+            return patterns.queue_matches(job, self.queue)
+        return {False}
 
 
 class Workers(Record, frozen=True, forbid_unknown_fields=True):
@@ -58,20 +64,15 @@ class File(Choices, frozen=True):
     rule: tuple[JobRule, ...] = ()
 
     def choices(self, job: Job | None) -> Choices:
-        """The file's own, overridden by each rule that matches, in order."""
-        fitting = [
-            rule
-            for rule in self.rule
-            if job and all(map(fnmatchcase, (job.user, job.queue, job.name), (rule.user, rule.queue, rule.job)))
-        ]
-        return Choices(
-            **{
-                field: value
-                for source in (self, *fitting)
-                for field in Choices.__struct_fields__
-                if (value := getattr(source, field)) is not None
-            }
-        )
+        """Give the file's own, overridden by each rule that matches, in order. One that only may match can tighten."""
+        chosen = {field: getattr(self, field) for field in Choices.__struct_fields__}
+        for rule in self.rule:
+            matches = rule.matches(job) if job else {False}
+            for field, before in chosen.items():
+                if (value := getattr(rule, field)) is not None:
+                    outcomes = [value if matched else before for matched in matches]
+                    chosen[field] = min(outcomes, key=STRICTEST_FIRST.index)
+        return Choices(**chosen)
 
 
 class Config(Record, frozen=True):
@@ -106,7 +107,6 @@ class Config(Record, frozen=True):
                 least, most = bounds.get(name, (low, high))
                 bounds[name] = max(low, least), min(high, most)
         private = [pattern for file in self.files for pattern in file.no_sample]
-        paths = {split.path for split in job.splits} if job and private else set()
         allow_layout = allow_layout or bool(job and job.flag(settings.ALLOW_LAYOUT))
         allow_reorder = allow_reorder or bool(job and job.flag(settings.REORDER))
         said = {
@@ -115,8 +115,7 @@ class Config(Record, frozen=True):
         }
         return Policy(
             mode=min((each.mode for each in choices if each.mode), key=list(Mode).index, default=Mode.TUNE),
-            sample=all(each.sample is not False for each in choices)
-            and not any(_is_under(path, private) for path in paths),
+            sample=all(each.sample is not False for each in choices) and not (job and patterns.may_read(job, private)),
             allow_layout=_granted(allow_layout, (each.allow_layout for each in choices)),
             words=frozenset(word for word, given in said.items() if given),
             allow_uncontained=_granted(allow_uncontained, (each.allow_uncontained for each in choices)),
@@ -132,15 +131,6 @@ def _granted(asked: bool, said: Iterable[bool | None]) -> bool:
     """Anyone's yes, unless a file says no."""
     answers = set(said)
     return (asked or True in answers) and False not in answers
-
-
-def _is_under(url: str, patterns: list[str]) -> bool:
-    return any(
-        fnmatchcase(text, f"{pattern.rstrip('/')}{inside}")
-        for pattern in patterns
-        for text in (url, urlsplit(url).path)
-        for inside in ("", "/*")
-    )
 
 
 def paths() -> list[Path]:

@@ -1,9 +1,14 @@
+import json
+
 import pytest
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from mradvisor import config
+from mradvisor.hadoop import queues
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.located import LocatedJob
 from mradvisor.model.policy import Mode
+from mradvisor.model.proof import Word
 from tests.records import job
 
 
@@ -72,3 +77,137 @@ def test_a_file_saved_on_windows_reads_like_any_other(load):
 def test_an_invalid_file_names_the_line_and_the_key(load, text, said):
     with pytest.raises(AdvisorError, match=said):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("site", "user", "option", "setting", "given"),
+    [
+        ("", "", False, "false", False),
+        ("", "", True, "false", True),
+        ("", "", False, " TRUE", True),
+        ("allow_reorder = true", "", False, "", True),
+        ("", '[[rule]]\njob = "night*"\nallow_reorder = true', False, "", True),
+        ("", '[[rule]]\njob = "day*"\nallow_reorder = true', False, "", False),
+        ("allow_reorder = false", "allow_reorder = true", True, "true", False),
+        ('allow_reorder = true\n[[rule]]\njob = "night*"\nallow_reorder = false', "", True, "true", False),
+    ],
+)
+def test_anyone_can_allow_reordering_unless_a_file_says_no(load, site, user, option, setting, given):
+    nightly = job(user={"mapreduce.job.name": "nightly", "mradvisor.reorder": setting})
+    assert load(site, user).policy(nightly, allow_reorder=option).words == ({Word.REORDER} if given else set())
+
+
+def test_neither_word_implies_the_other(load):
+    assert load("").policy(job(user={"mradvisor.stateless": "true"})).words == {Word.STATELESS}
+
+
+def located(values=None, **facts):
+    return LocatedJob(**asdict(job(user=values)) | {"splits": (), "user": "ann"} | facts)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "path", "sampled"),
+    [
+        ("/secure", "hdfs://vault:8020/secure/a", False),
+        ("hdfs://vault/*", "hdfs://vault:8020/a", False),
+        ("hdfs://vault:8020", "hdfs://vault:8020/a", False),
+        ("hdfs://vault/*", "hdfs://other/a", True),
+        ("file:///secure", "file:/secure/a", False),
+        ("/*/secure", "hdfs://vault/a#b?/secure/a", False),
+        ("/secure", "hdfs://vault/secure2/a", True),
+    ],
+)
+def test_a_path_is_known_however_it_is_spelt(load, pattern, path, sampled):
+    assert load(f'no_sample = ["{pattern}"]').policy(located(more_paths=("/open", path))).sample is sampled
+
+
+@pytest.mark.parametrize(
+    ("folders", "sampled"),
+    [
+        ("hdfs://nn/data/open,hdfs://nn/logs/2027-*", True),
+        ("hdfs://nn/data/secure2", True),
+        ("hdfs://nn/data/open,hdfs://nn/data/secure/a", False),
+        ("hdfs://nn/data", False),
+        ("hdfs://nn/data/{open\\,secure}", False),
+        ("hdfs://nn/*/secure", False),
+        ("secure", False),
+        ("", False),
+    ],
+)
+def test_splits_that_hide_their_files_are_judged_by_the_input_settings(load, folders, sampled):
+    hiding = located({"mapreduce.input.fileinputformat.inputdir": folders}, hides_paths=True)
+    assert load('no_sample = ["/data/secure"]').policy(hiding).sample is sampled
+    assert load("").policy(hiding).sample
+
+
+CAPACITY = {"root.queues": "default, org,people", "root.org.queues": "finance,lab"}
+FAIR = {
+    "yarn.resourcemanager.scheduler.class": "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
+}
+
+
+def mapped(mappings, **more):
+    return CAPACITY | {"queue-mappings": mappings} | more
+
+
+def by_json(*rules):
+    return CAPACITY | {"mapping-rule-format": "json", "mapping-rule-json": json.dumps({"rules": rules})}
+
+
+def policy_of(rules):
+    declared = '<queue name="root"><queue name="org"><queue name="finance"/></queue></queue>'
+    return f"<allocations>{declared}<queuePlacementPolicy>{rules}</queuePlacementPolicy></allocations>"
+
+
+@pytest.mark.parametrize(
+    ("asked", "scheduler", "pattern", "matches"),
+    [
+        ("finance", CAPACITY, "root.org.*", "yes"),
+        ("root.org.finance", CAPACITY, "finance", "yes"),
+        ("root.org.finance", CAPACITY, "org.finance", "yes"),
+        ("lab", CAPACITY, "finance", "no"),
+        ("default", CAPACITY, "finance", "no"),
+        ("default", mapped("u:bob:lab, u:ann:finance"), "finance", "yes"),
+        ("default", mapped("u:ann:finance"), "default", "no"),
+        ("lab", mapped("u:ann:finance"), "finance", "no"),
+        ("lab", mapped("u:ann:finance", **{"queue-mappings-override.enable": "true"}), "finance", "yes"),
+        ("default", mapped("g:accounts:finance,u:ann:lab"), "finance", "maybe"),
+        ("default", mapped("g:accounts:finance,u:ann:lab"), "root.org.*", "yes"),
+        ("default", mapped("u:%user:people.%user"), "root.people.ann", "maybe"),
+        ("default", mapped("u:%user:people.%user"), "finance", "no"),
+        ("default", mapped("u:%user:%primary_group"), "finance", "maybe"),
+        (
+            "default",
+            by_json({"type": "user", "matches": "*", "policy": "custom", "customPlacement": "lab"}),
+            "lab",
+            "yes",
+        ),
+        ("default", by_json({"type": "user", "matches": "bob", "policy": "primaryGroup"}), "lab", "no"),
+        ("default", by_json({}), "lab", "maybe"),
+        ("default", {}, "finance", "maybe"),
+        ("default", {}, "*", "yes"),
+        ("finance", {}, "finance", "yes"),
+        ("finance", {}, "root.org.finance", "maybe"),
+        ("finance", {}, "root.org.lab", "no"),
+        ("default", "<allocations/>", "root.ann", "yes"),
+        ("org.finance", "<allocations/>", "root.org.finance", "yes"),
+        ("default", None, "finance", "maybe"),
+        ("lab", None, "finance", "no"),
+        ("lab", policy_of('<rule name="default" queue="org.finance"/>'), "finance", "yes"),
+        ("lab", policy_of('<rule name="specified" create="false"/><rule name="user"/>'), "ann", "maybe"),
+        ("org.finance", policy_of('<rule name="specified" create="false"/><rule name="user"/>'), "ann", "no"),
+        ("default", policy_of('<rule name="nestedUserQueue"><rule name="primaryGroup"/></rule>'), "ann", "yes"),
+        ("default", policy_of('<rule name="nestedUserQueue"><rule name="primaryGroup"/></rule>'), "lab.*", "maybe"),
+        ("lab", "<allocations", "finance", "maybe"),
+    ],
+)
+def test_a_rule_tightens_if_the_job_may_land_in_its_queue_and_loosens_if_it_must(
+    load, asked, scheduler, pattern, matches
+):
+    is_capacity = isinstance(scheduler, dict)
+    submitted = located({"mapreduce.job.queuename": asked} | ({} if is_capacity else FAIR))
+    capacity = {f"yarn.scheduler.capacity.{name}": value for name, value in scheduler.items()} if is_capacity else {}
+    allocations = scheduler.encode() if isinstance(scheduler, str) else None
+    submitted = replace(submitted, queues=queues.possible(submitted, capacity, allocations))
+    policy = load(f'[[rule]]\nqueue = "{pattern}"\nmode = "off"\nallow_layout = true').policy(submitted)
+    assert (policy.mode is Mode.OFF, policy.allow_layout) == (matches != "no", matches == "yes")

@@ -1,10 +1,12 @@
 """Builds the message that has the shim apply a plan to the live job."""
 
 import base64
+import struct
+import zlib
 
 from mradvisor.hadoop.channel import Message
 from mradvisor.model import settings
-from mradvisor.model.advice import Plan, Range, Reach
+from mradvisor.model.advice import Plan, Reach
 
 
 def application(plan: Plan, xml: str, run_id: str) -> Message:
@@ -14,6 +16,12 @@ def application(plan: Plan, xml: str, run_id: str) -> Message:
         "xml": base64.urlsafe_b64encode(xml.encode()),
         "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         "rescue": str(plan.no_rescue is None and plan.reach > Reach.POLLING).lower(),
-        **{f"range.{name}": [getattr(each, name) for each in plan.ranges] for name in Range.__struct_fields__},
+        **({"ranges": _packed(plan)} if plan.ranges else {}),
     }
     return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
+
+
+def _packed(plan: Plan) -> bytes:
+    """Pack the ranges for Recut.java, in a few bytes each: a driver's heap may have little room left."""
+    rows = b"".join(struct.pack(">iqq", each.split, each.start, each.length) for each in plan.ranges)
+    return base64.urlsafe_b64encode(zlib.compress(struct.pack(">i", len(plan.ranges)) + rows, 1))

@@ -1,13 +1,20 @@
 """The shim's messages in, Job and Cluster records out."""
 
+import base64
 import re
 import socket
+import zlib
 from collections import Counter
 
+import msgspec
+from msgspec.structs import replace
+
+from mradvisor.hadoop import queues
 from mradvisor.hadoop.channel import Message
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job, Split
+from mradvisor.model.located import LocatedJob
 from mradvisor.model.policy import Policy
 
 # What a contained JVM asks of a trusted one.
@@ -16,20 +23,35 @@ READS = {"home", "status", "list", "read"}
 SITE_FILE = re.compile(r"(core|hdfs|hdfs-rbf|mapred|yarn)-(default|site)\.xml")
 
 
+class _SplitRow(msgspec.Struct, array_like=True, gc=False):
+    """One line of what SplitTable.java writes."""
+
+    path: str
+    start: int
+    length: int
+    cuttable: bool
+    tag: str
+    more_paths: tuple[str, ...]
+    hides_paths: bool
+
+
 def job(message: Message) -> Job:
     # "Configuration: core-default.xml, core-site.xml, ...". A name that is there twice was also given with -conf.
     loaded = Counter(message.text("resources").removeprefix("Configuration: ").split(", "))
     site_files = {name for name, times in loaded.items() if times == 1 and SITE_FILE.fullmatch(name)}
     rows = list(message.rows("name", "value", "source"))
-    split_rows = message.rows("split.path", "split.start", "split.length", "split.cuttable", "split.tag")
-    return Job(
+    pages = (zlib.decompress(base64.urlsafe_b64decode(page)) for page in message.all("splits"))
+    split_rows = [row for page in pages for row in msgspec.json.Decoder(_SplitRow).decode_lines(page)]
+    found = LocatedJob(
         values={name: value for name, value, _ in rows},
         chosen=frozenset(name for name, _, source in rows if source not in site_files),
         final=frozenset(message.all("final")),
         splits=tuple(
-            Split(path=path, start=int(start), length=int(length), cuttable=cuttable == "true", tag=tag)
-            for path, start, length, cuttable, tag in split_rows
+            Split(path=row.path, start=row.start, length=row.length, cuttable=row.cuttable, tag=row.tag)
+            for row in split_rows
         ),
+        more_paths=tuple(path for row in split_rows for path in row.more_paths),
+        hides_paths=any(row.hides_paths for row in split_rows),
         block_bytes=message.number("block_bytes"),
         user=message.text("user"),
         cwd=message.text("cwd"),
@@ -38,6 +60,8 @@ def job(message: Message) -> Job:
         driver_waits=message.all("waits") != ["false"],
         old_names=frozenset(message.all("old_name")),
     )
+    scheduler = dict(zip(message.all("scheduler.name"), message.all("scheduler.value"), strict=True))
+    return replace(found, queues=queues.possible(found, scheduler, message.data("allocations")))
 
 
 def cluster(message: Message, policy: Policy) -> Cluster:

@@ -1,6 +1,7 @@
 package mradvisor;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -20,6 +21,14 @@ final class Facts {
   }
 
   static Message job(JobConf conf, Splits splits) throws Exception {
+    try {
+      return describe(conf, splits);
+    } catch (OutOfMemoryError full) {
+      throw new IOException(full);
+    }
+  }
+
+  private static Message describe(JobConf conf, Splits splits) throws Exception {
     Message job = new Message("job").add("resources", conf).add("cwd", new File("").getAbsolutePath());
     job.add("user", UserGroupInformation.getCurrentUser().getShortUserName());
     settings(job, conf);
@@ -34,6 +43,9 @@ final class Facts {
       }
     }
     job.add("class_path", System.getProperty("java.class.path"));
+    if (!isLocal(conf)) {
+      Yarn.describeQueues(job, conf);
+    }
     splits.describe(job);
     return job;
   }
@@ -131,7 +143,7 @@ final class Facts {
         pack.add("split", Splits.serialize(splits.all.get(Integer.parseInt(index)), splits.conf));
       }
       return pack;
-    } catch (Exception error) {
+    } catch (Exception | OutOfMemoryError error) {
       return FileServer.failure(error);
     }
   }

@@ -1,5 +1,6 @@
 package mradvisor;
 
+import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.EOFException;
 import java.io.IOException;
@@ -28,18 +29,41 @@ final class Message {
   private Message() {}
 
   static Message readFrom(BufferedReader in) throws IOException {
-    String line = in.readLine();
-    if (line == null) {
-      throw new EOFException("the advisor's process ended");
+    try {
+      String line = in.readLine();
+      if (line == null) {
+        throw new EOFException("the advisor's process ended");
+      }
+      return parse(line);
+    } catch (OutOfMemoryError full) {
+      throw new IOException(full);
     }
-    return parse(line);
   }
 
-  void writeTo(OutputStream out) throws IOException {
-    out.write(encode().getBytes(StandardCharsets.UTF_8));
+  /** Writes a value at a time, so that the heap need not hold the whole line. */
+  synchronized void writeTo(OutputStream pipe) throws IOException {
+    try {
+      OutputStream out = new BufferedOutputStream(pipe);
+      String separator = "";
+      for (Map.Entry<String, List<String>> field : fields.entrySet()) {
+        for (String value : field.getValue()) {
+          write(out, separator + field.getKey() + "=");
+          write(out, field.getKey().equals(DATA) ? value : URLEncoder.encode(value, "UTF-8"));
+          separator = "&";
+        }
+      }
+      out.write('\n');
+      out.flush();
+    } catch (OutOfMemoryError full) {
+      throw new IOException(full);
+    }
   }
 
-  static Message parse(String line) throws IOException {
+  private static void write(OutputStream out, String text) throws IOException {
+    out.write(text.getBytes(StandardCharsets.UTF_8));
+  }
+
+  private static Message parse(String line) throws IOException {
     Message message = new Message();
     for (String pair : line.split("&")) {
       int equals = pair.indexOf('=');
@@ -81,16 +105,5 @@ final class Message {
 
   byte[] bytes(String key, int row) {
     return Base64.getUrlDecoder().decode(all(key).get(row));
-  }
-
-  synchronized String encode() throws IOException {
-    StringBuilder line = new StringBuilder();
-    for (Map.Entry<String, List<String>> field : fields.entrySet()) {
-      for (String value : field.getValue()) {
-        line.append(field.getKey()).append('=').append(field.getKey().equals(DATA) ? value : URLEncoder.encode(value, "UTF-8")).append('&');
-      }
-    }
-    line.setCharAt(line.length() - 1, '\n');
-    return line.toString();
   }
 }
