@@ -54,6 +54,7 @@ def _differences(before: Advice, after: Advice) -> Iterator[Difference]:
         ("reducers", before.reducers, after.reducers, "{:,}".format),
     ]
     if (then := before.outcome) and (now := after.outcome):
+        now = now.rescue or now
         if now.state != then.state:
             yield Difference(what="state", before=then.state, after=now.state)
         figures += [("time", then.seconds, now.seconds, duration)]

@@ -1,16 +1,17 @@
 """Records for the tests of the pure stages: the shipped references' real profiles, on made-up jobs and clusters."""
 
 import msgspec
+from hypothesis import strategies as st
 
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Match
+from mradvisor.model.advice import Match, Past, Reach
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Split
 from mradvisor.model.policy import Policy
 from mradvisor.model.proof import Proof, Refusal, Word
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.reference import Reference
+from mradvisor.model.reference import Reference, ScaledSettings
 from mradvisor.store.database import SHIPPED
 
 REFERENCES = {each.name: each for each in msgspec.json.Decoder(Reference).decode_lines(SHIPPED.read_bytes())}
@@ -43,7 +44,7 @@ def job(input_bytes=10**9, site=None, user=None, final=(), block_bytes=BLOCK_BYT
 def cluster(**fields):
     one_node = {"nodes": 1, "cores_per_node": 2, "node_mb": 8192, "container_min_mb": 512, "container_max_mb": 8192}
     return Cluster(
-        **{"framework": "yarn", "hadoop_version": "3", "java_version": "17", "cores_from": "", **one_node, **fields}
+        **{"framework": "yarn", "hadoop_version": "3.4.3", "java_version": "17", "cores_from": "", **one_node, **fields}
     )
 
 
@@ -67,3 +68,30 @@ def situation(kind="wordcount", **fields):
         "policy": Policy(),
     }
     return Situation(**usual | fields)
+
+
+kinds = st.sampled_from(sorted(REFERENCES))
+sizes = st.integers(6, 13).flatmap(lambda digits: st.integers(10**digits, 10 ** (digits + 1)))
+
+
+@st.composite
+def clusters(draw):
+    nodes, node_mb = draw(st.sampled_from([1, 2, 3, 11, 100, 1000])), draw(st.sampled_from([3072, 8192, 131072]))
+    return cluster(
+        nodes=nodes,
+        node_mb=node_mb,
+        cores_per_node=draw(st.sampled_from([1, 2, 16])),
+        container_min_mb=draw(st.sampled_from([128, 1024])),
+        container_max_mb=draw(st.sampled_from([2048, 3072])),
+        seek_ms=draw(st.sampled_from([0.0, 12.5])),
+        used_mb=round(nodes * node_mb * draw(st.sampled_from([0, 0.3, 0.95]))),
+    )
+
+
+def values(plan):
+    return {change.name: change.after for change in plan.settings}
+
+
+def past(state, reach=Reach.JVM, **fields):
+    usual = {"input_bytes": 10**9, "seconds": 60.0, "model_seconds": None, "retried": False, "scaled": ScaledSettings()}
+    return Past(state=state, reach=reach, **usual | fields)

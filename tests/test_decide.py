@@ -12,7 +12,7 @@ from mradvisor import render
 from mradvisor.decide import cost, interference, worth
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
-from mradvisor.model.advice import Change, Match, Past, Pin, Reach
+from mradvisor.model.advice import Change, Match, Pin, Reach
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
@@ -20,33 +20,20 @@ from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.shape import UNTUNED, Shape
-from tests.records import BLOCK_BYTES, LOCAL, REFERENCES, cluster, job, refusing, situation
-
-kinds = st.sampled_from(sorted(REFERENCES))
-sizes = st.integers(6, 13).flatmap(lambda digits: st.integers(10**digits, 10 ** (digits + 1)))
-
-
-@st.composite
-def clusters(draw):
-    nodes, node_mb = draw(st.sampled_from([1, 2, 3, 11, 100, 1000])), draw(st.sampled_from([3072, 8192, 131072]))
-    return cluster(
-        nodes=nodes,
-        node_mb=node_mb,
-        cores_per_node=draw(st.sampled_from([1, 2, 16])),
-        container_min_mb=draw(st.sampled_from([128, 1024])),
-        container_max_mb=draw(st.sampled_from([2048, 3072])),
-        seek_ms=draw(st.sampled_from([0.0, 12.5])),
-        used_mb=round(nodes * node_mb * draw(st.sampled_from([0, 0.3, 0.95]))),
-    )
-
-
-def values(plan):
-    return {change.name: change.after for change in plan.settings}
-
-
-def past(state, reach=Reach.JVM, **fields):
-    usual = {"input_bytes": 10**9, "seconds": 60.0, "model_seconds": None, "retried": False, "scaled": ScaledSettings()}
-    return Past(state=state, reach=reach, **usual | fields)
+from tests.records import (
+    BLOCK_BYTES,
+    LOCAL,
+    REFERENCES,
+    cluster,
+    clusters,
+    job,
+    kinds,
+    past,
+    refusing,
+    situation,
+    sizes,
+    values,
+)
 
 
 @given(kinds, sizes, clusters(), st.booleans())
@@ -102,17 +89,9 @@ def test_in_local_mode_one_split_is_cut_and_given_threads():
     assert (plan.maps, plan.shape.threads) == (2, 2)
 
 
-def test_reducers_that_share_a_small_shuffle_still_keep_it_in_memory():
-    local = job(10**8, site={"mapreduce.framework.name": "local"})
-    given = {"job": local, "cluster": cluster(framework="local", node_mb=6000)}
-    one, two = (decide(situation("terasort", **given, policy=Policy(allow_layout=each))) for each in (False, True))
-    assert (one.shape.shuffle_in_memory, two.shape.shuffle_in_memory, two.shape.reducers) == (True, True, 2)
-    assert two.predicted_seconds < one.predicted_seconds
-
-
 def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
     def plan(seek_ms):
-        crowded = cluster(nodes=4, cores_per_node=16, node_mb=32768, seek_ms=seek_ms)
+        crowded = cluster(nodes=4, cores_per_node=16, node_mb=65536, seek_ms=seek_ms)
         return decide(situation("index", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
 
     with mock.patch.object(interference, "penalty_seconds", lambda *_: 0.0):
@@ -174,19 +153,6 @@ def test_a_small_scheduler_maximum_or_a_past_retry_rules_out_uber_mode():
     assert settings.UBER in values(decide(situation(job=small)))
     assert settings.UBER not in values(decide(situation(job=small, cluster=cluster(container_max_mb=2048))))
     assert settings.UBER not in values(decide(situation(job=small, past=(past("SUCCEEDED", retried=True),))))
-
-
-def test_uber_mode_needs_the_master_to_have_the_tasks_environment():
-    tasks = {"mapreduce.admin.user.env": "LD_LIBRARY_PATH=/opt/native"}
-    master = {"yarn.app.mapreduce.am.env.LD_LIBRARY_PATH": "/opt/native"}
-    assert settings.UBER not in values(decide(situation(job=job(10**7, site=tasks))))
-    assert settings.UBER in values(decide(situation(job=job(10**7, site=tasks | master))))
-
-
-def test_no_second_collector():
-    assert settings.MAP_OPTIONS in values(decide(situation()))
-    for key in "mapred.child.java.opts", "mapreduce.admin.map.child.java.opts":
-        assert settings.MAP_OPTIONS not in values(decide(situation(job=job(site={key: "-XX:+UseG1GC"}))))
 
 
 def test_the_sites_own_compiler_thresholds_stay():

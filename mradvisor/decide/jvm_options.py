@@ -2,6 +2,7 @@
 
 import re
 
+from mradvisor.decide import surroundings
 from mradvisor.model import settings
 from mradvisor.model.job import HARMLESS_OPTION, Job
 
@@ -14,29 +15,13 @@ LATE_OPTIMIZER = [
     for name, count in {"Invocation": 5000, "MinInvocation": 600, "Compile": 15000, "BackEdge": 40000}.items()
 ]
 # Two collectors, or a young generation that another option contradicts, stop a JVM from starting.
-COLLECTOR = re.compile(
-    r"-XX:[+-]Use\w+GC\b|-Xmn|-XX:\w*(New(Size|Ratio)|G1|CMS)|-Xgc|-XX:(Flags|VMOptionsFile)=|(^|\s)@"
-)
+COLLECTOR = re.compile(r"-XX:[+-](Use\w+GC|AggressiveHeap)\b|-Xmn|-XX:\w*(New(Size|Ratio)|G1|CMS)|-Xgc")
 COMPILER = re.compile(r"Tiered|-XX:Tier\d|CompileThreshold|-Xint|-Xcomp|JVMCI")
-# Where else a container's JVM can get options from: the administrator's, and JAVA_TOOL_OPTIONS in an environment.
-ELSEWHERE = (
-    "mapreduce.admin.map.child.java.opts",
-    "yarn.app.mapreduce.am.admin-command-opts",
-    *(
-        f"{environment}{variable}"
-        for environment in (
-            "mapred.child.env",
-            "mapreduce.map.env",
-            "mapreduce.admin.user.env",
-            "yarn.app.mapreduce.am.env",
-        )
-        for variable in ("", ".JAVA_TOOL_OPTIONS", "._JAVA_OPTIONS", ".JDK_JAVA_OPTIONS")
-    ),
-)
 
 
-def chooses(job: Job, key: str, what: re.Pattern[str]) -> bool:
-    return any(what.search(job.text(name)) for name in (key, *ELSEWHERE))
+def may_choose(options: str, what: re.Pattern[str]) -> bool:
+    """Tell whether the options make that choice, or hold some that only the worker can read."""
+    return bool(what.search(options) or surroundings.UNSEEN.search(options))
 
 
 def extended(job: Job, key: str, source: str, flags: list[str]) -> str:

@@ -1,33 +1,36 @@
 """Situation in, plan out: which rules may act, the best shape among them, and a reason for everything."""
 
 import dataclasses
+import itertools
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mradvisor.decide import experience, outlook, rescue
-from mradvisor.decide.rule import Rule, fixed
+from mradvisor.decide import experience, failures, outlook, rescue
+from mradvisor.decide.rule import Rule, acts, fixed, without
 from mradvisor.decide.rules import RULES
-from mradvisor.decide.search import Search, acts, without
+from mradvisor.decide.search import Search
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Change, LeftAlone, Plan, Reach
+from mradvisor.model.advice import Change, LeftAlone, Offer, Plan, Reach
 from mradvisor.model.policy import Mode
+from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.settings import Kind
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.model.units import duration
 
 MIN_ADVISED_GAIN = 0.03
+PROPERTIES = {Word.STATELESS: settings.STATELESS, Word.REORDER: settings.REORDER}
+RESCUED = Objection(why=Why.FAILED_BEFORE, detail="a run with this change had to be rescued")
+
+Objections = dict[Rule, Objection | None]
 
 
 def decide(situation: Situation) -> Plan:
     reach, limit = _reach(situation)
-    objections = {
-        rule: fixed(situation, *rule.names) or (limit if rule.reach > reach else rule.objection(situation))
-        for rule in RULES
-        if rule.options(situation)
-    }
-    search = Search(situation, [rule for rule, objection in objections.items() if not objection])
+    objections = _objections(situation, reach, limit)
+    search = Search(situation, _free(objections))
     shape, overruled = _choose(situation, search)
     changes = _changes(situation, search, shape)
     plan = Plan(
@@ -39,6 +42,8 @@ def decide(situation: Situation) -> Plan:
         ),
         untuned=limit or overruled,
         no_rescue=rescue.obstacle(situation),
+        words=tuple(sorted(situation.policy.words)),
+        offers=() if overruled else tuple(_offers(situation, objections, search, shape)),
         shape=UNTUNED,
     )
     if situation.policy.mode is Mode.OBSERVE:
@@ -52,7 +57,27 @@ def decide(situation: Situation) -> Plan:
         ranges=tuple(situation.cuts.ranges(shape.maps)) if shape.maps else (),
         reach=max((rule.reach for rule in RULES if acts(rule, shape)), default=Reach.NOTHING),
     )
-    return _with_layout_advice(situation, objections, outlook.predicted(situation, search, shape, plan))
+    return _with_layout_advice(situation, objections, search, outlook.predicted(situation, search, shape, plan))
+
+
+def _objections(situation: Situation, reach: Reach, limit: Objection | None) -> Objections:
+    """Give each rule that has a meaning for the job, with what keeps it from acting."""
+    barred, no_rescue = failures.barred(situation.past), None
+    if obstacle := rescue.obstacle(situation):
+        no_rescue = Objection(why=Why.NO_RESCUE, detail=f"it could fail a job that has no rescue: {obstacle.detail}")
+
+    def against(rule: Rule) -> Objection | None:
+        if rule.reach > reach:
+            return limit
+        if {rule} in barred:
+            return RESCUED
+        return rule.objection(situation) or (no_rescue if rule.can_fail else None)
+
+    return {rule: fixed(situation, *rule.names) or against(rule) for rule in RULES if rule.options(situation)}
+
+
+def _free(objections: Objections) -> list[Rule]:
+    return [rule for rule, objection in objections.items() if not objection]
 
 
 def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | None]:
@@ -73,19 +98,9 @@ def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | No
 
 def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
     """How far the plan may go, and why no further."""
-    ended = [past for past in situation.past if past.state in ("SUCCEEDED", "FAILED")]
-    # Polling happens in the client, and cannot be what failed a job.
-    failed = [past.reach for past in ended if past.state == "FAILED" and past.reach > Reach.POLLING]
-    if failed and ended[0].state == "FAILED":
-        return Reach.NOTHING, Objection(
-            why=Why.LAST_RUN_FAILED, detail="this job has not succeeded since a tuned run failed"
-        )
-    limits = [
-        (Reach(worst - 1), Objection(why=Why.FAILED_BEFORE, detail="a plan that went further failed"))
-        for worst in failed
-    ]
+    limits = list(failures.limits(situation))
     if not situation.measures:
-        reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in ended) else Reach.POLLING
+        reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in situation.past) else Reach.POLLING
         limits.append((reach, Objection(why=Why.NO_PROFILE, detail="without a probe, only waits are shortened")))
     return min(limits, key=lambda limit: limit[0], default=(Reach.JVM, None))
 
@@ -107,19 +122,43 @@ def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change
     return tuple(changes.values())
 
 
-def _with_layout_advice(situation: Situation, objections: dict[Rule, Objection | None], plan: Plan) -> Plan:
+def _offers(situation: Situation, objections: Objections, search: Search, shape: Shape) -> Iterator[Offer]:
+    """Predict the job with each word that it lacks, and with both where that gains more than either."""
+    if not situation.measures:
+        return
+    lacking = [word for word in Word if word not in situation.policy.words]
+    own_seconds = best_seconds = search.forecast(shape).seconds
+    searched = [_free(objections)]
+    for words in (*itertools.combinations(lacking, 1), *itertools.combinations(lacking, 2)):
+        policy = replace(situation.policy, words=situation.policy.words.union(words))
+        vouched = dataclasses.replace(situation, policy=policy)
+        rules = _free(_objections(vouched, *_reach(vouched)))
+        if rules in searched:
+            continue
+        searched.append(rules)
+        seconds = search.forecast(Search(vouched, rules, like=search).best()).seconds
+        if seconds <= (own_seconds if len(words) == 1 else best_seconds) * (1 - MIN_ADVISED_GAIN):
+            best_seconds, scale = min(best_seconds, seconds), outlook.correction(situation, search)
+            yield Offer(
+                words=words,
+                predicted_seconds=round(seconds * scale, 1),
+                saves_seconds=round((own_seconds - seconds) * scale, 1),
+                settings=tuple(PROPERTIES[word] for word in words),
+            )
+
+
+def _with_layout_advice(situation: Situation, objections: Objections, search: Search, plan: Plan) -> Plan:
     """What would be changed too, if the output's files were allowed to."""
-    allowed = dataclasses.replace(situation, policy=replace(situation.policy, allow_layout=True))
-    waiting = [
-        rule
-        for rule, objection in objections.items()
-        if objection and objection.why is Why.LAYOUT and not rule.objection(allowed)
-    ]
+    waiting = [rule for rule, objection in objections.items() if objection and objection.why is Why.LAYOUT]
     if not waiting or not plan.model_seconds:
         return plan
-    search = Search(allowed, [rule for rule, objection in objections.items() if not objection or rule in waiting])
+    allowed = dataclasses.replace(situation, policy=replace(situation.policy, allow_layout=True))
+    rules = [rule for rule in _free(_objections(allowed, *_reach(allowed))) if rule in objections]
+    names = {name for rule in waiting if rule in rules for name in rule.names}
+    if not names:
+        return plan
+    search = Search(allowed, rules, like=search)
     shape = search.best()
-    names = {name for rule in waiting for name in rule.names}
     advised = [replace(each, kind=Kind.LAYOUT) for each in _changes(allowed, search, shape) if each.name in names]
     if not advised or (seconds := search.forecast(shape).seconds) > plan.model_seconds * (1 - MIN_ADVISED_GAIN):
         return plan

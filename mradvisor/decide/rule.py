@@ -4,10 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from msgspec.structs import replace
+
 from mradvisor.decide.situation import Situation
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.shape import Shape
+from mradvisor.model.shape import UNTUNED, Shape
 
 
 class Rule(ABC):
@@ -15,6 +17,8 @@ class Rule(ABC):
     reach: ClassVar[Reach]
     names: ClassVar[tuple[str, ...]]
     """The rule stands down if the user or the site has fixed any of these. The first stands for it in reports."""
+    can_fail: ClassVar[bool] = True
+    """False only where no job can fail from the change. docs/settings.md gives the reason for each."""
 
     def options(self, situation: Situation) -> Sequence[object]:
         """Other values for the field; none where the rule has no meaning."""
@@ -32,6 +36,14 @@ class Rule(ABC):
 
     @abstractmethod
     def reason(self, situation: Situation, shape: Shape) -> str: ...
+
+
+def without(rule: Rule, shape: Shape) -> Shape:
+    return replace(shape, **{rule.field: getattr(UNTUNED, rule.field)})
+
+
+def acts(rule: Rule, shape: Shape) -> bool:
+    return bool(getattr(shape, rule.field) != getattr(UNTUNED, rule.field))
 
 
 def fixed(situation: Situation, *names: str) -> Objection | None:

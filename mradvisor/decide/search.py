@@ -2,12 +2,12 @@
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
-from mradvisor.decide import cost
-from mradvisor.decide.rule import Rule
+from mradvisor.decide import cost, failures
+from mradvisor.decide.rule import Rule, acts, without
 from mradvisor.decide.rules.sort_buffer import SIZES_MB
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import WHOLE_SHARE
@@ -25,20 +25,16 @@ MEMORY_WEIGHT = 0.1
 THREADS = {"maps": "threads", "reducers": "reduce_threads"}
 
 
-def without(rule: Rule, shape: Shape) -> Shape:
-    return replace(shape, **{rule.field: getattr(UNTUNED, rule.field)})
-
-
-def acts(rule: Rule, shape: Shape) -> bool:
-    return bool(getattr(shape, rule.field) != getattr(UNTUNED, rule.field))
-
-
 class Search:
-    def __init__(self, situation: Situation, rules: Sequence[Rule]) -> None:
+    def __init__(self, situation: Situation, rules: Sequence[Rule], like: "Search | None" = None) -> None:
+        """`like` is a search for the same job under another policy, whose forecasts serve this one too."""
         self._situation = situation
         self._options = {rule: rule.options(situation) for rule in rules}
         self._fields = {rule.field for rule in rules}
-        self.forecast = functools.cache(lambda shape: cost.forecast(situation, shape))
+        self._barred = failures.barred(situation.past)
+        self.forecast: Callable[[Shape], cost.Forecast] = (
+            like.forecast if like else functools.cache(lambda shape: cost.forecast(situation, shape))
+        )
         self._score = functools.cache(self._score_if_allowed)
 
     def best(self) -> Shape:
@@ -106,6 +102,8 @@ class Search:
 
     def _score_if_allowed(self, shape: Shape) -> float:
         situation = self._situation
+        if any(all(acts(rule, shape) for rule in rules) for rules in self._barred):
+            return math.inf
         for rule in self._options:
             if acts(rule, shape) and not (rule.fits(situation, shape) and self._within_bounds(rule, shape)):
                 return math.inf

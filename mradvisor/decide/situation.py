@@ -1,19 +1,21 @@
 """Everything that a decision may look at, and what a candidate plan comes to in it."""
 
 import functools
+import re
 from dataclasses import dataclass, field
 
-from mradvisor.decide import experience
+from mradvisor.decide import experience, jvm_options, surroundings
 from mradvisor.decide.cuts import Cuts
 from mradvisor.model import settings
 from mradvisor.model.advice import Match, Past, Pin
 from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.job import Job
+from mradvisor.model.job import Job, Jvm, Task
 from mradvisor.model.policy import Policy
 from mradvisor.model.profile import Costs, Flow, Profile
 from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.record import MB
 from mradvisor.model.shape import Shape
 from mradvisor.spill import markov
 
@@ -21,6 +23,8 @@ LARGE_IO_BUFFER_BYTES = 64 << 10
 NO_EVIDENCE = Objection(why=Why.NO_PROFILE, detail="only a probe can show what the job's tasks hold")
 # Linux writes a file back in chunks of 4 MB (MIN_WRITEBACK_PAGES).
 WRITEBACK_BYTES = 4 << 20
+# Uber mode's default limit on input is a block of the staging file system. Assumed: none is larger than this.
+LARGEST_BLOCK_BYTES = 1 << 30
 
 
 @dataclass(frozen=True)
@@ -52,8 +56,47 @@ class Situation:
 
     @property
     def unbounded_memory(self) -> Objection | None:
-        """Say why what a map holds is not known to be bounded."""
-        return self.profile.objections.get("memory") if self.profile else NO_EVIDENCE
+        """Say why what a map holds is not known to be bounded. A sample can miss the records that make it grow."""
+        if not self.profile:
+            return NO_EVIDENCE
+        kept = (
+            refusal.objection
+            for refusal in self.proof.refusals.get("splits", ())
+            if refusal.objection.why is Why.MAPPER_STATE and refusal.lifted_by not in self.policy.words
+        )
+        return self.profile.objections.get("memory") or next(kept, None)
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return ("map", "reduce") if self.job.reducers else ("map",)
+
+    @functools.cached_property
+    def _jvm_options(self) -> dict[Jvm, str]:
+        jvms: tuple[Jvm, ...] = ("map", "reduce", "master")
+        return {jvm: surroundings.all_options(self.job, jvm) for jvm in jvms}
+
+    def chooses(self, jvm: Jvm, what: re.Pattern[str]) -> bool:
+        """Tell whether any option or environment that reaches the JVM may make that choice."""
+        return jvm_options.may_choose(self._jvm_options[jvm], what)
+
+    @functools.cached_property
+    def growable(self) -> frozenset[Task]:
+        """The tasks whose container and heap would follow the usual settings."""
+        return frozenset(
+            task
+            for task in self.tasks
+            if not (self.cluster.is_local or self.may_be_uber_already or self.job.memory_resource_key(task))
+            and surroundings.heap_is_ours(self.job, self.cluster, task)
+        )
+
+    @functools.cached_property
+    def may_be_uber_already(self) -> bool:
+        """Whether the job's own settings may run its tasks in the master."""
+        job = self.job
+        if self.cluster.is_local or not job.flag(settings.UBER):
+            return False
+        small = self.input_bytes <= job.number(settings.UBER_BYTES, LARGEST_BLOCK_BYTES)
+        return small and job.reducers <= job.number(settings.UBER_REDUCERS, 1)
 
     @property
     def held_mb(self) -> float:
@@ -97,8 +140,23 @@ class Situation:
         return LARGE_IO_BUFFER_BYTES if shape.large_io_buffer else int(self.job.number(settings.IO_BUFFER, 4096))
 
     @functools.cached_property
+    def shuffle_base_bytes(self) -> int:
+        """What an untuned reducer sizes its shuffle by: Runtime.maxMemory, unless the job says otherwise."""
+        heap_mb: float = self.cluster.node_mb if self.cluster.is_local else self.job.heap_mb("reduce")
+        if self.cluster.java_version.startswith("1.8") and not self.cluster.is_local:
+            heap_mb *= 8 / 9  # Its default collector leaves out a survivor space, a third of a third of the heap.
+        return int(self.job.number(settings.SHUFFLE_BYTES, heap_mb * MB))
+
+    @functools.cached_property
+    def segment_limit_bytes(self) -> float:
+        """The most of one map's output that an untuned reducer fetches into memory (MergeManagerImpl)."""
+        job = self.job
+        share = job.number(settings.SHUFFLE_SHARE, 0.7) * job.number(settings.SHUFFLE_SEGMENT_SHARE, 0.25)
+        return self.shuffle_base_bytes * share
+
+    @functools.cached_property
     def master_mb(self) -> int:
-        return self.cluster.rounded_mb(self.job.number(settings.MASTER_MB, 1536))
+        return self.cluster.rounded_mb(self.job.container_mb("master"))
 
     @property
     def is_busy(self) -> bool:

@@ -22,7 +22,7 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
         flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m", *([] if job.runs_children else [jvm_options.HUGE_PAGES])]
     if quick:
         flags.append(jvm_options.QUICK_COMPILER)
-    elif lean and not jvm_options.chooses(job, job.options_key(task), jvm_options.COMPILER):
+    elif lean and not situation.chooses(task, jvm_options.COMPILER):
         flags += jvm_options.LATE_OPTIMIZER
     key = f"mapreduce.{task}.java.opts"
     return {key: jvm_options.extended(job, key, job.options_key(task), flags)}

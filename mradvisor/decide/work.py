@@ -171,8 +171,7 @@ class Work:
         if self._shape.shuffle_in_memory:
             return seconds
         # MergeManagerImpl: what is fetched goes to disk, and segments small enough for memory are merged on the way.
-        heap_mb = situation.cluster.node_mb if situation.cluster.is_local else situation.job.heap_mb("reduce")
-        small = self.reducer_bytes / max(1, self.maps) < 0.175 * heap_mb * MB
+        small = self.reducer_bytes / max(1, self.maps) < situation.segment_limit_bytes
         through_disk = self.reducer_bytes * self._copy_seconds * 2
         return seconds + through_disk + (self._merge(self.reducer_records, self.maps, self.maps) if small else 0.0)
 

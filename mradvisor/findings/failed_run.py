@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
-from mradvisor.model.job import Task, heap_mb
+from mradvisor.model.job import Task
 from mradvisor.model.outcome import Cause
 from mradvisor.model.units import duration
 
@@ -15,13 +15,13 @@ def find(seen: Seen) -> Iterator[Found]:
     task: Task = "reduce" if failure.task == "reduce" else "map"
     job, in_master = seen.job, failure.task == "master" or seen.outcome.uber
     who = "the master" if in_master else f"a {task} task"
-    container = int(job.number(settings.MASTER_MB, 1536)) if in_master else job.container_mb(task)
-    heap = (heap_mb(job.text(settings.MASTER_OPTIONS)) or 1024) if in_master else job.heap_mb(task)
+    container = job.container_mb("master" if in_master else task)
+    heap = (job.set_heap_mb("master") or 1024) if in_master else job.heap_mb(task)
 
     def sized(container_mb: int, heap_mb: int | None = None) -> dict[str, object]:
         if in_master:
             return {
-                settings.MASTER_MB: container_mb,
+                job.memory_resource_key("master") or settings.MASTER_MB: container_mb,
                 settings.MASTER_OPTIONS: f"-Xmx{heap_mb or container_mb * 4 // 5}m",
             }
         return seen.sized(task, container_mb, heap_mb)

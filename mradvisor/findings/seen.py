@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from mradvisor.findings import ranges
 from mradvisor.model.advice import Advice
 from mradvisor.model.job import Job, Task, heap_mb
@@ -22,6 +24,8 @@ class Found(NamedTuple):
 
 class Seen:
     def __init__(self, advice: Advice) -> None:
+        if advice.outcome and advice.outcome.rescue:  # The run that was the job's own, and that its driver saw.
+            advice = replace(advice, outcome=advice.outcome.rescue, settings=(), maps=advice.maps_before)
         self.advice, self.setup = advice, advice.setup
         ended = advice.outcome if advice.outcome and (advice.outcome.counters or advice.outcome.failure) else None
         self.outcome = ended or advice.expected or Outcome()
@@ -44,6 +48,8 @@ class Seen:
         """The settings for a container of at least that size. A heap that was set by hand does not follow by itself."""
         container_mb = math.ceil(container_mb / 512) * 512
         values: dict[str, object] = {f"mapreduce.{task}.memory.mb": container_mb}
+        if overruling := self.job.memory_resource_key(task):
+            values[overruling] = container_mb
         options = self.job.text(self.job.options_key(task))
         if new_heap_mb or heap_mb(options):
             others = [option for option in options.split() if not option.startswith("-Xmx")]

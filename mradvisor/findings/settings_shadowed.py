@@ -32,6 +32,10 @@ def find(seen: Seen) -> Iterator[Found]:
     tasks: tuple[Task, ...] = ("map", "reduce") if seen.in_containers else ()
     for task in tasks:
         container, heap = job.container_mb(task), job.heap_mb(task)
-        if f"mapreduce.{task}.memory.mb" in chosen and heap < 0.4 * container and not seen.setup.runs_children:
+        usual, overruling = f"mapreduce.{task}.memory.mb", job.memory_resource_key(task)
+        if overruling and usual in chosen and job.required_mb(task) != container:
+            evidence = f"{overruling} makes the {task} container {container:,} MB, whatever {usual} says"
+            yield Found(evidence, "set that key", {overruling: job.required_mb(task)})
+        elif usual in chosen and heap < 0.4 * container and not seen.setup.runs_children:
             evidence = f"the {task} container is {container:,} MB, but -Xmx keeps the heap at {heap:,} MB"
             yield Found(evidence, "raise the heap with it", seen.sized(task, container))

@@ -3,9 +3,9 @@
 from enum import IntEnum
 
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.outcome import Outcome, Setup, Tasks
+from mradvisor.model.outcome import Cause, Outcome, Setup, Tasks
 from mradvisor.model.profile import Series, SetProfile
-from mradvisor.model.proof import Proof
+from mradvisor.model.proof import Proof, Word
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 from mradvisor.model.reference import ScaledSettings
@@ -14,7 +14,7 @@ from mradvisor.model.shape import Shape
 
 
 class Reach(IntEnum):
-    """How far a plan goes. After a plan fails, the job's later plans stay below its reach."""
+    """How far a plan goes. After a plan fails, the job's plans stay below its reach for some runs."""
 
     NOTHING = 0
     POLLING = 1
@@ -100,6 +100,16 @@ class Range(Record, frozen=True):
     length: int
 
 
+class Offer(Record, frozen=True):
+    """What the job would gain if its owner gave these words."""
+
+    words: tuple[Word, ...]
+    predicted_seconds: float
+    saves_seconds: float
+    settings: tuple[str, ...]
+    """The properties that give the words."""
+
+
 class Decision(Record, frozen=True, kw_only=True):
     maps: int
     settings: tuple[Change, ...] = ()
@@ -108,6 +118,9 @@ class Decision(Record, frozen=True, kw_only=True):
     untuned: Objection | None = None
     no_rescue: Objection | None = None
     """Why the job could not be submitted again if it failed. It then gets only changes that cannot fail it."""
+    words: tuple[Word, ...] = ()
+    """What the owner vouched for."""
+    offers: tuple[Offer, ...] = ()
     reach: Reach = Reach.NOTHING
     shape: Shape | None = None
     spill: Spill = Spill()
@@ -188,6 +201,13 @@ class Past(Record, frozen=True):
     """By preemption or a lost node, so that its time says nothing about its plan."""
     map_tasks: Tasks | None = None
     reduce_tasks: Tasks | None = None
+    declined: bool = False
+    """The plan was uber mode, and Hadoop ran the tasks in containers."""
+    rescue: "Past | None" = None
+    """The untuned submission that followed this failure."""
+    cause: Cause | None = None
+    values: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """For a failure, the settings that the job came with. This and the cause are read from its advice."""
 
 
 class Pin(Record, frozen=True):

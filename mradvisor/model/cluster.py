@@ -1,6 +1,7 @@
 """Where a job will run: a YARN cluster, or the driver's own JVM."""
 
 import math
+import re
 
 from mradvisor.model.record import Record
 
@@ -26,6 +27,10 @@ class Cluster(Record, frozen=True):
     @property
     def is_local(self) -> bool:
         return self.framework == "local"
+
+    def is_before(self, major: int, minor: int) -> bool:
+        """Tell whether Hadoop is older than that release."""
+        return [int(number) for number in re.findall(r"\d+", self.hadoop_version)[:2]] < [major, minor]
 
     @property
     def cores(self) -> int:

@@ -1,5 +1,6 @@
 """A job as its driver submitted it. It holds the whole configuration, secrets included, so it is never stored."""
 
+import functools
 import math
 import re
 from typing import Literal
@@ -8,6 +9,7 @@ from mradvisor.model import settings
 from mradvisor.model.record import MB, Record
 
 Task = Literal["map", "reduce"]
+Jvm = Literal["map", "reduce", "master"]
 
 # Each role's key in the new API and in the old.
 ROLES = {
@@ -19,6 +21,8 @@ ROLES = {
 }
 # -Xmx1024m, -Xmx2G, -Xmx858993459
 HEAP_OPTION = re.compile(r"(?:^|\s)-Xmx(\d+)([kmgt]?)(?=\s|$)", re.IGNORECASE)
+# 2048, 3Gi, 2 G. With no unit, memory is in Mi (ResourceUtils.getRequestedResourcesFromConfig).
+RESOURCE = re.compile(r"(\d+) ?(|[kMGTP]|[KMGTP]i)")
 HARMLESS_OPTION = re.compile(
     r"-Xm[xsn]\w+|-Xss\w+|-XX:[+-]\w+|-XX:\w+=\d+\w?|-server|-verbose:\w+|-Djava\.net\.preferIPv4Stack=\w+"
 )
@@ -34,7 +38,7 @@ class Split(Record, frozen=True):
     """Under MultipleInputs, the mapper that reads it."""
 
 
-class Job(Record, frozen=True):
+class Job(Record, frozen=True, dict=True):
     values: dict[str, str]
     chosen: frozenset[str]
     """Settings that come from -D, -conf or the driver's code, and not from a site file or a default."""
@@ -105,23 +109,53 @@ class Job(Record, frozen=True):
     def runs_children(self) -> bool:
         return bool(self.commands or self.text("mapreduce.pipes.executable"))
 
-    def options_key(self, task: Task) -> str:
+    def options_key(self, jvm: Jvm) -> str:
         """JobConf.getConfiguredTaskJavaOpts: the task's own options replace the shared ones."""
-        own = f"mapreduce.{task}.java.opts"
+        if jvm == "master":
+            return settings.MASTER_OPTIONS
+        own = f"mapreduce.{jvm}.java.opts"
         return own if own in self.values else settings.CHILD_OPTIONS
 
-    def _set_heap_mb(self, task: Task) -> int:
-        return heap_mb(f"{self.text(f'mapreduce.admin.{task}.child.java.opts')} {self.text(self.options_key(task))}")
+    def options(self, jvm: Jvm) -> str:
+        """Give the JVM's options from the job's configuration, the administrator's first."""
+        admin = f"mapreduce.admin.{jvm}.child.java.opts"
+        if jvm == "master":
+            admin = "yarn.app.mapreduce.am.admin-command-opts"
+        return f"{self.text(admin)} {self.text(self.options_key(jvm))}"
 
-    def container_mb(self, task: Task) -> int:
+    def set_heap_mb(self, jvm: Jvm) -> int:
+        return heap_mb(self.options(jvm))
+
+    def resources(self, jvm: Jvm) -> dict[str, str]:
+        """Give the keys that ask YARN for a resource by its name, each with that name."""
+        prefix = "yarn.app.mapreduce.am.resource." if jvm == "master" else f"mapreduce.{jvm}.resource."
+        return {key: key.removeprefix(prefix) for key in self._resource_keys if key.startswith(prefix)}
+
+    @functools.cached_property
+    def _resource_keys(self) -> list[str]:
+        return [key for key in self.values if ".resource." in key]
+
+    def memory_resource_key(self, jvm: Jvm) -> str | None:
+        """Find the key that overrules the usual one for a container's memory."""
+        return next((key for key, name in self.resources(jvm).items() if name in settings.MEMORY_RESOURCES), None)
+
+    def container_mb(self, jvm: Jvm) -> int:
+        """TaskAttemptImpl.populateResourceCapability, and YARNRunner.generateResourceRequests."""
+        if (key := self.memory_resource_key(jvm)) and (asked := RESOURCE.fullmatch(self.text(key))):
+            unit = asked[2] or "Mi"
+            base = 1024 if unit.endswith("i") else 1000
+            return int(int(asked[1]) * base ** " KMGTP".index(unit[0].upper()) // MB)
+        return int(self.number(settings.MASTER_MB, 1536)) if jvm == "master" else self.required_mb(jvm)
+
+    def required_mb(self, task: Task) -> int:
         """JobConf.getMemoryRequired."""
         if (set_mb := int(self.number(f"mapreduce.{task}.memory.mb", -1))) > 0:
             return set_mb
-        return math.ceil(self._set_heap_mb(task) / self._heap_ratio) or 1024
+        return math.ceil(self.set_heap_mb(task) / self._heap_ratio) or 1024
 
     def heap_mb(self, task: Task) -> int:
-        """JobConf.getTaskJavaOpts."""
-        return self._set_heap_mb(task) or math.ceil(self.container_mb(task) * self._heap_ratio)
+        """JobConf.getTaskJavaOpts. The heap does not follow a container that a resource key sizes."""
+        return self.set_heap_mb(task) or math.ceil(self.required_mb(task) * self._heap_ratio)
 
     @property
     def _heap_ratio(self) -> float:

@@ -2,6 +2,11 @@
 
 from mradvisor.model.record import Record
 
+# A job whose tuned submission failed and whose untuned one passed is listed in this state.
+RESCUED = "RESCUED"
+# Beside `measured` and `predicted`, the kind of saving of any job that was submitted twice: the first one's time, lost.
+LOST_TO_RESCUE = "rescue"
+
 
 class Listed(Record, frozen=True):
     run: str
@@ -26,6 +31,8 @@ class Trend(Record, frozen=True):
     saved_seconds_measured: float
     saved_seconds_predicted: float
     pinned_by: str | None
+    rescues: int
+    """How many of its runs were submitted again untuned. The time that they lost counts as measured."""
 
 
 class Problem(Record, frozen=True):

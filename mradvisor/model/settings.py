@@ -63,6 +63,10 @@ TIMEOUT = "mapreduce.task.timeout"
 OUTPUT = "mapreduce.output.fileoutputformat.outputdir"
 COMPRESS = "mapreduce.map.output.compress"
 CODEC = "mapreduce.map.output.compress.codec"
+UBER_REDUCERS = "mapreduce.job.ubertask.maxreduces"
+MAX_MAPS = "mapreduce.job.max.map"
+# Under a prefix such as `mapreduce.map.resource.`, either of these overrules the usual key for a container's memory.
+MEMORY_RESOURCES = "memory-mb", "memory"
 
 # Nothing in Hadoop 2 or 3 reads these, though tuning guides still give them. Each with what to use in its place.
 DEAD = {
@@ -78,6 +82,11 @@ DEAD = {
 # The only settings whose values are kept and shown. Of JVM options, only the flags that cannot hold a secret are.
 REPORTED = {*TUNABLE, *DEAD, CHILD_OPTIONS, PARALLEL_COPIES, TIMEOUT, COMPRESS, "mapreduce.framework.name"}
 REPORTED |= {"mapreduce.job.heap.memory-mb.ratio", "mapred.mapper.new-api"}
+REPORTED |= {
+    f"{owner}.resource.{name}"
+    for owner in ("mapreduce.map", "mapreduce.reduce", "yarn.app.mapreduce.am")
+    for name in MEMORY_RESOURCES
+}
 
 # Ours. A job's owner sets the first three. The rest go into the submitted job, so that its history explains it.
 STATELESS = "mradvisor.stateless"

@@ -31,6 +31,8 @@ def warnings(advice: Advice) -> Iterator[str]:
     if not advice.cluster:
         yield "a job's history gives findings, but no tuned settings; `mradvisor advise` does"
         return
+    if advice.outcome and advice.outcome.rescue:
+        yield "the job failed with these settings, and had to be submitted again without them"
     if not advice.setup.takes_options:
         yield "this driver ignores -D and -conf, since it does not use ToolRunner; `mradvisor jar` still tunes it"
     for change in filter(_needs_the_shim, _all(advice)):

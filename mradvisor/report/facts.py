@@ -1,16 +1,24 @@
 """Advice in, the sentences and groups that the terminal and the HTML both show out."""
 
 import itertools
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, get_args
 
 from mradvisor.model.advice import Advice, Change, Run
 from mradvisor.model.outcome import Outcome
+from mradvisor.model.proof import Aspect, Proof, Word
+from mradvisor.model.reasons import Objection
 from mradvisor.model.units import duration, plural, size
 from mradvisor.report import lines
 
 # The changes that matter most come first, and the rest apart.
 MOST = 3
+# What the owner says by each word, and the ways to give it beside its property.
+MEANINGS = {
+    Word.STATELESS: "no task keeps anything from one record to the next, or for another task",
+    Word.REORDER: "any order of a key's values is fine",
+}
+OTHER_WAYS = {Word.STATELESS: "", Word.REORDER: " (or --allow-reorder, or allow_reorder in the config)"}
 
 
 class Group(NamedTuple):
@@ -27,6 +35,10 @@ def title(run: Run) -> str:
 
 
 def verdict(advice: Advice) -> str:
+    if advice.outcome and (rescue := advice.outcome.rescue):
+        if rescue.state == "SUCCEEDED":
+            return "Rescued: the tuned job failed and the untuned one passed, so this plan is not used again"
+        return "The tuned job failed, and its rescue did not pass either"
     after, before = advice.predicted_seconds, advice.predicted_seconds_untuned
     if after and before and advice.settings:
         return f"Predicted {duration(after)} tuned, against {duration(before)} untuned: {before / after:.1f}x as fast"
@@ -37,7 +49,9 @@ def verdict(advice: Advice) -> str:
 
 
 def summary(advice: Advice) -> list[tuple[str, str]]:
-    facts = [("Happened", _outcome(advice.outcome, advice))] if advice.outcome else []
+    facts = [("Happened", _outcome(advice.outcome))] if advice.outcome else []
+    if advice.outcome and advice.outcome.rescue:
+        facts.append(("Rescue", f"submitted again untuned; {_outcome(advice.outcome.rescue)}"))
     if advice.untuned and str(advice.untuned) not in verdict(advice):
         facts.append(("Held back", str(advice.untuned)))
     maps = f"{advice.maps_before:,} → {advice.maps:,}" if advice.maps != advice.maps_before else f"{advice.maps:,}"
@@ -47,6 +61,7 @@ def summary(advice: Advice) -> list[tuple[str, str]]:
     where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
     facts.append(("Job", f"{job}; {where}, {plural(cluster.cores, 'core')}"))
     facts.append(("Profile", lines.probe(advice) + (f"; {lines.match(advice)}" if advice.probe.sets else "")))
+    facts += _proof(advice)
     if (spill := advice.spill).spills_per_map:
         seeks = spill.penalty_seconds
         cost = f"about {duration(seeks)} of seeks" if seeks else "no cost on flash or in the page cache"
@@ -56,10 +71,45 @@ def summary(advice: Advice) -> list[tuple[str, str]]:
     return facts
 
 
-def _outcome(outcome: Outcome, advice: Advice) -> str:
+def _refusal(proof: Proof, aspect: Aspect, words: Sequence[Word]) -> Objection | None:
+    return proof.objection(aspect, words) or (proof.objection("order", words) if aspect == "splits" else None)
+
+
+def _proof(advice: Advice) -> Iterator[tuple[str, str]]:
+    """Say what the proof granted, what rests on the owner's word, and what stopped it."""
+    if not (proof := advice.proof):
+        return
+    granted: list[str] = []
+    vouched: list[str] = []
+    refused: dict[str, list[str]] = {}
+    for aspect in get_args(Aspect):
+        if objection := _refusal(proof, aspect, advice.words):
+            refused.setdefault(str(objection), []).append(aspect)
+        else:
+            (vouched if _refusal(proof, aspect, ()) else granted).append(aspect)
+    on_word = f"; on the owner's word, {', '.join(vouched)}" if vouched else ""
+    yield "Proof", f"grants {', '.join(granted) or 'nothing'}{on_word}"
+    for reason, aspects in refused.items():
+        yield "Refused", f"{', '.join(aspects)}: {reason}"
+    if advice.no_rescue and str(advice.no_rescue) not in refused:
+        yield "No rescue", str(advice.no_rescue)
+
+
+def offers(advice: Advice) -> Iterator[tuple[str, str]]:
+    """Give the gain of each word that the job lacks, with how to give it."""
+    for offer in advice.offers:
+        gain = f"about {duration(offer.predicted_seconds)}, which is {duration(offer.saves_seconds)} less"
+        ways = (f"-D{name}=true{OTHER_WAYS[word]}" for name, word in zip(offer.settings, offer.words, strict=True))
+        meaning = ", and ".join(MEANINGS[word] for word in offer.words)
+        yield f"{' and '.join(offer.words)}: {gain}", f"if {meaning}, give {' and '.join(ways)}"
+
+
+def _outcome(outcome: Outcome) -> str:
     if outcome.seconds is None:
         return f"{outcome.job_id} was {outcome.state.lower()}, and its end was not seen"
     parts = [f"{outcome.job_id} {outcome.state.lower()} in {duration(outcome.seconds)}"]
+    if outcome.rescue and outcome.failure:
+        parts.append(f"the cause was {outcome.failure.exception or outcome.failure.cause}")
     if outcome.waited_seconds:
         parts.append(f"{duration(outcome.waited_seconds)} of that in a queue")
     if outcome.saved_seconds is not None:

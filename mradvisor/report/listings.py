@@ -68,9 +68,10 @@ def trends(found: Iterable[Trend]) -> str:
             else "",
             duration(each.saved_seconds_measured),
             duration(each.saved_seconds_predicted),
+            f"{each.rescues:,}" if each.rescues else "",
             each.pinned_by or "",
             each.name,
         )
         for each in found
     )
-    return columns(["runs", "latest times", "saved, measured", "saved, predicted", "pinned by", "job"], rows)
+    return columns(["runs", "latest times", "saved, measured", "saved, predicted", "rescues", "pinned by", "job"], rows)

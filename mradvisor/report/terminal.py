@@ -54,12 +54,14 @@ def _show_job(out: Console, advice: Advice) -> None:
     def arrow(name: str, before: str | None, after: str) -> Text:
         return Text.assemble(printable(f"{name}  {before or 'unset'} → "), (printable(after), "green"))
 
-    out.print(printable(facts.verdict(advice)), style="bold green" if advice.settings else "bold")
+    is_tuned = advice.settings and not (advice.outcome and advice.outcome.rescue)
+    out.print(printable(facts.verdict(advice)), style="bold green" if is_tuned else "bold")
     out.print(table(["", ""], facts.summary(advice)))
     for heading, groups in facts.changes(advice):
         section(
             heading, (([arrow(c.name, c.before, c.after) for c in group.changes], [group.reason]) for group in groups)
         )
+    section("With the owner's word", (([Text(gain)], [how]) for gain, how in facts.offers(advice)))
     section(
         "Findings",
         (

@@ -2,7 +2,7 @@
 
 from sqlite_utils import Database
 
-from mradvisor.model.listing import Listed, Trend
+from mradvisor.model.listing import LOST_TO_RESCUE, Listed, Trend
 
 TREND_RUNS = 10
 
@@ -48,8 +48,9 @@ def _trend(db: Database, fingerprint: str, last: int) -> Trend:
         runs=sum(count for _, count, _ in totals),
         last_run=run,
         seconds=tuple(seconds for (seconds,) in times)[::-1],
-        saved_seconds_measured=saved.get("measured", 0.0),
+        saved_seconds_measured=round(saved.get("measured", 0.0) + saved.get(LOST_TO_RESCUE, 0.0), 1),
         saved_seconds_predicted=saved.get("predicted", 0.0),
+        rescues=sum(count for saving, count, _ in totals if saving == LOST_TO_RESCUE),
         pinned_by=next((run for (run,) in pinned), None),
     )
 

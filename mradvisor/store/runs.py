@@ -1,27 +1,37 @@
 """Each run's jobs: the advice, and then what happened."""
 
 import msgspec
+from msgspec.structs import replace
 from sqlite_utils import Database
 
-from mradvisor.model.advice import Advice, Past, Pin, Run
+from mradvisor.model.advice import Advice, Past, Pin, Reach, Run
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.listing import LOST_TO_RESCUE, RESCUED
 from mradvisor.model.outcome import Cause, Outcome
+from mradvisor.model.reference import ScaledSettings
+from mradvisor.model.shape import UNTUNED
 
 LATEST_RUNS = 100
 # A failure is never forgotten, however many runs ago it was.
-REMEMBERED = "(past like '%\"FAILED\"%' or past like '%\"retried\":true%')"
+FAILED = "past like '%\"FAILED\"%'"
 
 
 def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | None = None) -> int:
     """Adds a job to the run, or with its row number, replaces it."""
     outcome = advice.outcome or Outcome()
     documents = [msgspec.json.encode(record).decode() for record in (_past(advice, outcome), advice)]
-    listed = [outcome.job_id, advice.name, outcome.state, advice.match.reference, advice.input_bytes, outcome.seconds]
+    state, seconds, saving = outcome.state, outcome.seconds, [outcome.saved_seconds, outcome.saving]
+    if rescue := outcome.rescue:
+        # The driver waited for both submissions, and the first was time lost.
+        state = RESCUED if rescue.state == "SUCCEEDED" else rescue.state
+        seconds = rescue.seconds and rescue.seconds + (outcome.seconds or 0)
+        saving = [-round((outcome.seconds or 0) + advice.probe.seconds, 1), LOST_TO_RESCUE]
+    listed = [outcome.job_id, advice.name, state, advice.match.reference, advice.input_bytes, seconds, *saving]
     with db.atomic():
         db.execute("insert or ignore into runs values (?, ?)", [run_id, started_at])
         saved = db.execute(
             f"insert or replace into jobs values (?{', ?' * 12})",
-            [row, run_id, advice.fingerprint, *documents, *listed, outcome.saved_seconds, outcome.saving],
+            [row, run_id, advice.fingerprint, *documents, *listed],
         )
     return int(saved.lastrowid or 0)
 
@@ -29,10 +39,12 @@ def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | 
 def _past(advice: Advice, outcome: Outcome) -> Past:
     counters, cause = outcome.counters, outcome.failure and outcome.failure.cause
     state = outcome.state
-    if cause is Cause.ABOVE_MAXIMUM:  # The master kills such a job, but a plan may be to blame.
-        state = "FAILED"
-    elif cause is Cause.CLUSTER and state == "FAILED":
+    if cause is Cause.CLUSTER and state == "FAILED":
         state = "KILLED"
+    elif cause is Cause.ABOVE_MAXIMUM or outcome.rescue:  # The master kills such a job, but a plan may be to blame.
+        state = "FAILED"
+    untuned = replace(advice, reach=Reach.NOTHING, shape=UNTUNED, model_seconds=None, scaled=ScaledSettings())
+    in_containers = bool(counters.get("TOTAL_LAUNCHED_MAPS")) and not (outcome.uber or counters.get("NUM_UBER_SUBMAPS"))
     return Past(
         state=state,
         reach=advice.reach,
@@ -48,17 +60,27 @@ def _past(advice: Advice, outcome: Outcome) -> Past:
         disturbed=cause is Cause.CLUSTER,
         map_tasks=outcome.map_tasks,
         reduce_tasks=outcome.reduce_tasks,
+        declined=state == "SUCCEEDED" and in_containers and bool(advice.shape and advice.shape.uber),
+        rescue=_past(untuned, outcome.rescue) if outcome.rescue else None,
     )
 
 
 def past(db: Database, fingerprint: str) -> tuple[Past, ...]:
-    """The latest first."""
+    """The latest first. A rescue counts as an untuned run of its own."""
+    failure = "json_extract(advice, '$.outcome.failure.cause', '$.setup.values')"
     rows = db.execute(
-        f"select past from jobs where fingerprint = :job and ({REMEMBERED} "
+        f"select past, case when {FAILED} then {failure} end from jobs where fingerprint = :job and ({FAILED} "
         "or id in (select id from jobs where fingerprint = :job order by id desc limit :latest)) order by id desc",
         {"job": fingerprint, "latest": LATEST_RUNS},
     )
-    return tuple(msgspec.json.decode(document, type=Past) for (document,) in rows)
+    found: list[Past] = []
+    for document, details in rows:
+        run = msgspec.json.decode(document, type=Past)
+        if details:
+            cause, values = msgspec.json.decode(details, type=tuple[Cause | None, dict[str, str] | None])
+            run = replace(run, cause=cause, values=values or {})
+        found += [run.rescue, run] if run.rescue else [run]
+    return tuple(found)
 
 
 def get(db: Database, run_id: str | None) -> Run:
@@ -134,7 +156,7 @@ def prune(db: Database, days: int) -> list[str]:
     """Removes older runs, but for those that hold a failure. Returns their ids."""
     old = (
         "select id from runs where julianday(started_at) <= julianday('now') - ? "
-        f"and id not in (select run from jobs where {REMEMBERED})"
+        f"and id not in (select run from jobs where {FAILED})"
     )
     ids = [run_id for (run_id,) in db.execute(old, [days])]
     for table, column in ("jobs", "run"), ("runs", "id"):

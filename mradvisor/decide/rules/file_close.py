@@ -20,6 +20,7 @@ def _own_ms(situation: Situation) -> float:
 
 class FileClose(Rule):
     field, reach, names = "quick_close", Reach.NEUTRAL, (settings.CLOSE_DELAY, settings.CLOSE_RETRIES)
+    can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:
         on_hdfs = situation.job.text("fs.defaultFS").startswith(("hdfs:", "viewfs:"))

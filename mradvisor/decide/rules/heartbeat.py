@@ -22,6 +22,7 @@ def loads(server: str, situation: Situation) -> Objection | None:
 
 class Heartbeat(Rule):
     field, reach, names = "quick_heartbeat", Reach.NEUTRAL, (settings.HEARTBEAT,)
+    can_fail = False
 
     def objection(self, situation: Situation) -> Objection | None:
         return loads("ResourceManager", situation)

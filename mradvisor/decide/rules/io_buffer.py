@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import LARGE_IO_BUFFER_BYTES, Situation
 from mradvisor.decide.work import Work
@@ -26,7 +27,7 @@ class IoBuffer(Rule):
         return situation.unprobed
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return situation.held_mb < situation.job.heap_mb("map") / 4
+        return memory.streams_fit(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.IO_BUFFER: LARGE_IO_BUFFER_BYTES}

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
-from mradvisor.model.reasons import Objection
-from mradvisor.model.record import MB
+from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
+
+UNKNOWN_MEMORY = Objection(why=Why.LIMITS, detail="what a reducer holds is not known, and threads share one heap")
 
 
 class LocalReduceThreads(Rule):
@@ -24,12 +25,11 @@ class LocalReduceThreads(Rule):
         )
 
     def objection(self, situation: Situation) -> Objection | None:
-        return situation.objection("threads") or situation.unprobed
+        unknown = situation.profile and situation.profile.reducer_held_mb is None
+        return situation.objection("threads") or (UNKNOWN_MEMORY if unknown else situation.unprobed)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        """Nothing shows what a reducer holds. All of the shuffle as Java objects, eight times its size, must fit."""
-        work = Work(situation, shape)
-        return work.reducers > 1 and 8 * work.reducer_bytes * work.reducers <= situation.cluster.node_mb * MB
+        return situation.reducers(shape) > 1 and memory.reducers_fit_local_heap(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.LOCAL_REDUCE_THREADS: shape.reduce_threads}

@@ -22,7 +22,7 @@ class LocalThreads(Rule):
         return situation.objection("threads") or situation.unbounded_memory
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return memory.fits_local_heap(situation, shape)
+        return memory.maps_fit_local_heap(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.LOCAL_THREADS: shape.threads}

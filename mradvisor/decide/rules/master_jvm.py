@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping
 
-from mradvisor.decide import cost, jvm_options, memory
+from mradvisor.decide import cost, jvm_options, memory, rescue
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
-from mradvisor.model.job import heap_mb
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
@@ -21,23 +20,23 @@ def options(situation: Situation, shape: Shape) -> str:
     job, key, flags = situation.job, settings.MASTER_OPTIONS, []
     work = Work(situation, shape)
     if shape.uber:
-        task_mb = max(job.heap_mb("map"), job.heap_mb("reduce") if job.reducers else 0)
-        task_mb += memory.extra_reduce_heap_mb(situation, shape, work)
-        flags.append(f"-Xmx{(heap_mb(job.text(key)) or 1024) + task_mb}m")
+        flags.append(f"-Xmx{memory.uber_heap_mb(situation, shape, work)}m")
     if shape.lean_master:
         quick = not shape.uber or cost.is_short(cost.uber_seconds(work))
         flags += [jvm_options.QUICK_COMPILER] if quick else jvm_options.LATE_OPTIMIZER
-        if not jvm_options.chooses(job, key, jvm_options.COLLECTOR):
+        # A node can name a collector where no client sees it, and a JVM with two does not start.
+        if not situation.chooses("master", jvm_options.COLLECTOR) and not rescue.obstacle(situation):
             flags += [jvm_options.SERIAL, *(["-Xmn64m", jvm_options.HUGE_PAGES] if shape.uber else [])]
     return jvm_options.extended(job, key, key, flags)
 
 
 class MasterJvm(Rule):
     field, reach, names = "lean_master", Reach.JVM, (settings.MASTER_OPTIONS,)
+    can_fail = False
 
     def objection(self, situation: Situation) -> Objection | None:
-        if jvm_options.chooses(situation.job, settings.MASTER_OPTIONS, jvm_options.COMPILER):
-            return Objection(why=Why.TASK_OPTIONS, detail="the master's options choose a compiler already")
+        if situation.chooses("master", jvm_options.COMPILER):
+            return Objection(why=Why.TASK_OPTIONS, detail="the master's options may choose a compiler already")
         return None
 
     def fits(self, situation: Situation, shape: Shape) -> bool:

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
+from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
-from mradvisor.model.record import MB
-from mradvisor.model.shape import UNTUNED, Shape
+from mradvisor.model.shape import Shape
 
 
 class MergeFactor(Rule):
@@ -26,9 +26,7 @@ class MergeFactor(Rule):
         return work.merge_factor(work.largest_map.spills)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        """Each open segment holds an I/O buffer and a record. The sort buffer is free by then, and pays for them."""
-        each = situation.io_buffer_bytes(shape) + 4 * Work(situation, shape).flow.record_bytes
-        return self._factor(situation, shape) * each <= situation.sort_mb(UNTUNED) * MB / 2
+        return memory.streams_fit(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.SORT_FACTOR: self._factor(situation, shape)}

@@ -14,6 +14,7 @@ from mradvisor.model.shape import Shape
 
 class Polling(Rule):
     field, reach, names = "quick_polling", Reach.POLLING, (settings.PROGRESS_POLL, settings.COMPLETION_POLL)
+    can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [True]

@@ -4,13 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import splits
+from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
-from mradvisor.model.shape import Shape
+from mradvisor.model.shape import UNTUNED, Shape
 
 
 class Reducers(Rule):
@@ -38,6 +39,10 @@ class Reducers(Rule):
         return situation.unprobed
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
+        threads = LocalReduceThreads()  # More reducers would fill those that the job has of its own.
+        crowded = situation.cluster.is_local and situation.reduce_threads(UNTUNED) > situation.job.reducers
+        if crowded and (threads.objection(situation) or not threads.fits(situation, shape)):
+            return False
         return not shape.uber and situation.maps(shape) * situation.reducers(shape) <= splits.MAX_FETCHES
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:

@@ -12,7 +12,6 @@ from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
-LOCAL_SHARE = 0.2
 # A segment is one array, and Hadoop 2 counts the whole buffer in an int.
 MAX_MB = 1900
 # The buffer's share that one map's output may take, and that starts a merge. The second must be the greater.
@@ -24,6 +23,8 @@ class ShuffleMemory(Rule):
     names = (*reversed(settings.SHUFFLE), settings.REDUCE_MB, settings.REDUCE_OPTIONS)
 
     def options(self, situation: Situation) -> Sequence[object]:
+        if situation.cluster.is_local:  # The heap cannot grow, and the reducer may need all of it.
+            return []
         large = situation.job.reducers and Work(situation, UNTUNED).reducer_bytes >= memory.MIN_SHUFFLE_MB * MB
         return [True] if large else []
 
@@ -31,14 +32,11 @@ class ShuffleMemory(Rule):
         return situation.objection("order")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        work, cluster = Work(situation, shape), situation.cluster
-        buffer_mb = memory.shuffle_room(situation, work).buffer_mb
-        if buffer_mb > MAX_MB:
+        work = Work(situation, shape)
+        if memory.shuffle_room(situation, work).buffer_mb > MAX_MB:
             return False
-        if cluster.is_local:  # The heap cannot grow, so the reducers must not miss what their buffers take of it.
-            return buffer_mb * situation.reduce_threads(shape) <= LOCAL_SHARE * cluster.node_mb
         # In uber mode the room is the master's, and that rule checks it.
-        return shape.uber or memory.can_be_granted(situation, memory.reducer_mb(situation, shape, work))
+        return shape.uber or memory.can_grow(situation, "reduce", memory.reducer_mb(situation, shape, work))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """The reducer keeps the heap that it had; the buffer comes on top."""
@@ -51,7 +49,7 @@ class ShuffleMemory(Rule):
             settings.SHUFFLE_SEGMENT_SHARE: round(min(MAX_SEGMENT_SHARE, room.segment_mb / room.buffer_mb), 3),
             settings.SHUFFLE_MERGE_SHARE: MERGE_SHARE,
         }
-        if not situation.cluster.is_local and not shape.uber:
+        if not shape.uber:
             values[settings.REDUCE_MB] = memory.reducer_mb(situation, shape, work)
             values |= task_options.of(situation, shape, "reduce")
         return values

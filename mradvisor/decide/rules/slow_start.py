@@ -11,6 +11,7 @@ from mradvisor.model.shape import Shape
 
 class SlowStart(Rule):
     field, reach, names = "slow_start", Reach.NEUTRAL, (settings.SLOW_START,)
+    can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster = situation.cluster

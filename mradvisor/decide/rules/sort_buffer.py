@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide import memory, task_options
-from mradvisor.decide.rule import Rule, fixed
+from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
@@ -39,19 +39,15 @@ class SortBuffer(Rule):
         return roomy and work.largest_map.spills <= min(MAX_SPILLS, site_limit / 4 if site_limit >= 0 else MAX_SPILLS)
 
     def _has_room(self, situation: Situation, shape: Shape) -> bool:
-        """Only if what the mappers hold is known to be bounded."""
-        if situation.unbounded_memory or situation.job.runs_children:
+        """Tell whether the heap can grow by as much. Scripts share the container, and a local JVM runs already."""
+        if situation.job.runs_children or situation.cluster.is_local:
             return False
-        if situation.cluster.is_local:
-            return memory.fits_local_heap(situation, shape)
-        if not memory.extra_map_heap_mb(situation, shape):
-            return True
-        free = not fixed(situation, settings.MAP_MB, settings.MAP_OPTIONS) and not shape.uber
-        return free and memory.can_be_granted(situation, memory.map_mb(situation, shape))
+        # In uber mode the room is the master's, and that rule checks it.
+        return shape.uber or memory.can_grow(situation, "map", memory.map_mb(situation, shape))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         values: dict[str, object] = {settings.SORT_MB: shape.sort_mb}
-        if not situation.cluster.is_local and memory.extra_map_heap_mb(situation, shape):
+        if not shape.uber and memory.extra_map_heap_mb(situation, shape):
             values |= {settings.MAP_MB: memory.map_mb(situation, shape), **task_options.of(situation, shape, "map")}
         return values
 

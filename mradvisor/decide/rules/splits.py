@@ -1,14 +1,16 @@
 """Each map costs a JVM, and maps beyond the cores only wait for each other; with too few, cores are idle."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule, fixed
+from mradvisor.decide.rules.local_threads import LocalThreads
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.shape import Shape
+from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.model.units import plural
 
 # A failed map starts again from its first byte.
@@ -17,6 +19,12 @@ MAX_MAP_SECONDS = 300
 MAX_FETCHES, MAX_MAPS = 1_000_000, 20_000
 MAPS_HINT = "mapreduce.job.maps"
 WRITE_LIMITS = "mapreduce.task.local-fs.write-limit.bytes", "mapreduce.job.local-fs.single-disk-limit.bytes"
+
+
+def _most_maps(situation: Situation) -> float:
+    """Give the limit above which JobSubmitter refuses a job."""
+    limit = situation.job.number(settings.MAX_MAPS, -1)
+    return limit if limit >= 0 else math.inf
 
 
 class Splits(Rule):
@@ -36,15 +44,30 @@ class Splits(Rule):
             return Objection(why=Why.LAYOUT, detail="a map-only job writes one file for each split")
         if any(job.number(limit, -1) >= 0 for limit in WRITE_LIMITS):
             return Objection(why=Why.LIMITS, detail="the site limits what one task may write")
+        if len(job.splits) > _most_maps(situation):
+            return Objection(why=Why.LIMITS, detail=f"the job has more maps than {settings.MAX_MAPS} allows")
         # The old API cuts by this hint. Up to its default of two, it may be the local runner's doing.
         hinted = not job.flag("mapred.mapper.new-api") and job.number(MAPS_HINT, 2) > 2
         return (fixed(situation, MAPS_HINT) if hinted else None) or situation.objection("splits")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         work, splits = Work(situation, shape), len(situation.job.splits)
+        if situation.may_be_uber_already:  # Crossing this limit would turn uber mode on or off.
+            most = situation.job.number(settings.UBER_MAPS, 9)
+            if (work.maps <= most) != (splits <= most):
+                return False
         if work.maps > splits:
-            return work.maps <= MAX_MAPS and work.maps * work.reducers <= MAX_FETCHES
-        return work.maps < splits and work.largest_map.seconds <= MAX_MAP_SECONDS
+            allowed = work.maps <= min(MAX_MAPS, _most_maps(situation)) and work.maps * work.reducers <= MAX_FETCHES
+            return allowed and self._may_run_at_once(situation, shape)
+        grows = situation.profile and situation.unbounded_memory
+        return work.maps < splits and not grows and work.largest_map.seconds <= MAX_MAP_SECONDS
+
+    def _may_run_at_once(self, situation: Situation, shape: Shape) -> bool:
+        """Tell whether more maps may fill local threads that the job has, and would have left idle."""
+        if not situation.cluster.is_local or situation.threads(UNTUNED) <= len(situation.job.splits):
+            return True
+        threads = LocalThreads()
+        return not threads.objection(situation) and threads.fits(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """The shim cuts the splits itself. This value says so in the job's history, and does the same without us."""

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
-from mradvisor.decide import jvm_options, memory, task_options
+from mradvisor.decide import jvm_options, memory, merge_order, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
@@ -28,8 +28,8 @@ class _Collector(Rule):
 
     def objection(self, situation: Situation) -> Objection | None:
         job = situation.job
-        if jvm_options.chooses(job, job.options_key(self.task), jvm_options.COLLECTOR):
-            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options choose a collector already")
+        if situation.chooses(self.task, jvm_options.COLLECTOR):
+            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options may choose a collector")
         is_script = job.text(f"stream.{self.task}.streamprocessor")  # Then the JVM holds none of the job's objects.
         if is_script:
             return None
@@ -56,6 +56,15 @@ class MapCollector(_Collector):
 
 class ReduceCollector(_Collector):
     field, task, names = "lean_reducers", "reduce", (settings.REDUCE_OPTIONS,)
+
+    def options(self, situation: Situation) -> Sequence[object]:
+        return [] if situation.may_be_uber_already else super().options(situation)
+
+    def objection(self, situation: Situation) -> Objection | None:
+        return super().objection(situation) or merge_order.objection(situation)
+
+    def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
+        return {**super().settings(situation, shape), **merge_order.kept_by(situation)}
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         """The young generation must come out of the tenth of the heap that the default collector keeps in reserve."""

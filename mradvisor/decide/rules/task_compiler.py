@@ -23,8 +23,8 @@ class _Compiler(Rule):
         return super().options(situation) if self.task == "map" or situation.job.reducers else []
 
     def objection(self, situation: Situation) -> Objection | None:
-        if jvm_options.chooses(situation.job, situation.job.options_key(self.task), jvm_options.COMPILER):
-            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options choose a compiler already")
+        if situation.chooses(self.task, jvm_options.COMPILER):
+            return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options may choose a compiler")
         return None
 
     def fits(self, situation: Situation, shape: Shape) -> bool:

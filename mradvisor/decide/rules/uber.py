@@ -1,44 +1,83 @@
 """A short job spends most of its time starting containers. In uber mode its tasks run in the master's JVM."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from mradvisor.decide import cost, memory
+from mradvisor.decide import cost, experience, memory, merge_order, surroundings
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import master_jvm
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
 from mradvisor.model.advice import Reach
-from mradvisor.model.job import HARMLESS_OPTION, Job
+from mradvisor.model.job import ROLES
+from mradvisor.model.patterns import INPUT_FOLDERS
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.shape import Shape
 
-# Uber mode gives up retries, so a failure must be cheap to run again.
+# Uber mode has no retries, so a failed task costs a rescue: the whole job once more.
 MAX_SECONDS = 120
-TASK_ENVIRONMENTS = "mapreduce.admin.user.env", "mapred.child.env", "mapreduce.map.env", "mapreduce.reduce.env"
-MASTER_ENVIRONMENTS = "yarn.app.mapreduce.am.admin.user.env", "yarn.app.mapreduce.am.env"
-# Below this share of a reducer's heap, every map output is merged in memory whatever the heap.
-SMALL_SHUFFLE = 0.1
+# A retry in one of this many latest runs is a sign that the job needs them.
+RETRY_RUNS = 10
+# Below this share of the largest segment that a reducer keeps in memory, it merges all of its input at once, whichever
+# collector reports its heap.
+SMALL_SHUFFLE = 0.6
 # Uber mode would drop these.
 TASK_SETTINGS = (
     *(
         f"mapreduce.{task}.{what}"
         for task in ("map", "reduce")
-        for what in ("env", "java.opts", "maxattempts", "failures.maxpercent", "skip.maxrecords", "skip.maxgroups")
+        for what in ("env", "java.opts", "maxattempts", "log.level")
     ),
     "mapred.child.env",
     "mapred.child.java.opts",
-    "mapreduce.task.timeout",
+    settings.TIMEOUT,
 )
+# With one attempt, these would leave out records that a retry would have kept, or never come into play.
+TOLERANCES = (
+    *(f"mapreduce.{task}.failures.maxpercent" for task in ("map", "reduce")),
+    "mapreduce.map.skip.maxrecords",
+    "mapreduce.reduce.skip.maxgroups",
+)
+MASTER_CORES = "yarn.app.mapreduce.am.resource.cpu-vcores"
 
 
-def _variables(job: Job, keys: tuple[str, ...]) -> set[str]:
-    """Hadoop takes both `KEY = A=1,B=2` and `KEY.A = 1`."""
-    singly = {
-        f"{name.rpartition('.')[2]}={value}" for name, value in job.values.items() if name.rpartition(".")[0] in keys
-    }
-    return singly | {item for key in keys for item in job.items(key)}
+def _dropped(situation: Situation) -> Iterator[str]:
+    """Say what the tasks have in containers, and would not have in the master."""
+    job = situation.job
+    yield from (f"uber mode would drop {name}" for name in sorted(job.chosen) if name.startswith(TASK_SETTINGS))
+    yield from (f"uber mode has no retries for {name} to count" for name in TOLERANCES if job.number(name, 0) > 0)
+    for task in situation.tasks:
+        for what in surroundings.differences(job, situation.cluster, task):
+            yield f"the master would not give {task} tasks the same {what}"
+
+
+def _declined(situation: Situation) -> Iterator[str]:
+    """Say why JobImpl.makeUberDecision would keep the tasks in containers, beside a master that was sized for them."""
+    job = situation.job
+    # A subclass of ChainMapper or ChainReducer counts too, and finds its links under these keys.
+    classes = [job.text(ROLES[role][0]) for role in ("mapper", "reducer")]
+    linked = any(classes) and any(name.startswith("mapreduce.chain.") for name in job.values)
+    if linked or any(name.startswith("org.apache.hadoop.mapreduce.lib.chain.") for name in classes):
+        yield "Hadoop does not run a chain of mappers in uber mode"
+    if job.reducers > job.number(settings.UBER_REDUCERS, 1):
+        yield f"{settings.UBER_REDUCERS} allows no reducer"
+    for task in situation.tasks:
+        if job.number(f"mapreduce.{task}.cpu.vcores", 1) > job.number(MASTER_CORES, 1):
+            yield f"{task} tasks ask for more vcores than the master has"
+    if key := job.memory_resource_key("master"):
+        yield f"{key} keeps the master's container from growing"
+    if any(past.declined for past in situation.past):
+        yield "Hadoop declined uber mode for an earlier run"
+
+
+def _is_of_unknown_size(situation: Situation) -> bool:
+    """Tell whether the splits' lengths need not be bytes: a generator's are 0, and a database's count rows."""
+    job = situation.job
+    if all(split.path for split in job.splits) or job.text(INPUT_FOLDERS):
+        return False
+    last = next((past for past in experience.good(situation.past) if past.map_tasks), None)
+    return not (last and last.map_tasks and last.map_tasks.total_seconds < MAX_SECONDS)
 
 
 class Uber(Rule):
@@ -47,38 +86,24 @@ class Uber(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         job = situation.job
-        possible = (
-            job.reducers <= 1
-            and not job.flag(settings.UBER)
-            and "Chain" not in job.role("mapper") + job.role("reducer")
-        )
-        return super().options(situation) if possible else []
+        return super().options(situation) if job.reducers <= 1 and not job.flag(settings.UBER) else []
 
     def objection(self, situation: Situation) -> Objection | None:
-        job = situation.job
-        for name in job.chosen:
-            if name.startswith(TASK_SETTINGS):
-                return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop {name}")
-        for key in job.options_key("map"), job.options_key("reduce"):
-            if not all(map(HARMLESS_OPTION.fullmatch, job.text(key).split())) or "-Xss" in job.text(key):
-                return Objection(why=Why.TASK_OPTIONS, detail=f"uber mode would drop the site's {key}")
-        if not _variables(job, TASK_ENVIRONMENTS) <= _variables(job, MASTER_ENVIRONMENTS):
-            return Objection(
-                why=Why.TASK_OPTIONS, detail="uber mode would drop the environment that the site gives tasks"
-            )
-        if any(past.retried for past in situation.past):
-            return Objection(why=Why.FAILED_BEFORE, detail="an earlier run needed a retry, and uber mode has none")
-        return situation.objection("uber")
+        if detail := next(_dropped(situation), None):
+            return Objection(why=Why.TASK_OPTIONS, detail=detail)
+        if detail := next(_declined(situation), None):
+            return Objection(why=Why.LIMITS, detail=detail)
+        if _is_of_unknown_size(situation):
+            return Objection(why=Why.LIMITS, detail="the input is not files, and no run has shown that it is small")
+        if any(past.retried and past.state == "SUCCEEDED" for past in situation.past[:RETRY_RUNS]):
+            return Objection(why=Why.FAILED_BEFORE, detail="a recent run needed a retry, and uber mode has none")
+        return situation.objection("uber") or merge_order.objection(situation)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         cluster = situation.cluster
         work = Work(situation, shape)
-        # A larger heap keeps other map outputs in memory, and so merges them in another order.
-        if (
-            situation.objection("order")
-            and work.maps > 1
-            and work.reducer_bytes > SMALL_SHUFFLE * situation.job.heap_mb("reduce") * MB
-        ):
+        large = work.maps > 1 and work.reducer_bytes > SMALL_SHUFFLE * situation.segment_limit_bytes
+        if large and situation.objection("order"):
             return False
         roomy = not situation.is_busy and memory.uber_mb(situation, shape, work) <= min(
             cluster.container_max_mb, cluster.node_mb
@@ -89,9 +114,10 @@ class Uber(Rule):
         return {
             settings.UBER: "true",
             settings.UBER_MAPS: max(9, situation.maps(shape)),
-            settings.UBER_BYTES: situation.input_bytes + MB,
+            settings.UBER_BYTES: max(0, situation.input_bytes) + MB,
             settings.MASTER_MB: memory.uber_mb(situation, shape, Work(situation, shape)),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
+            **merge_order.kept_by(situation),
         }
 
     def reason(self, situation: Situation, shape: Shape) -> str:
