@@ -1,29 +1,33 @@
-"""The caller's environment in, the same with flags for the driver's JVM out. In local mode that JVM runs the tasks.
+"""Chooses flags for the driver's JVM, which in local mode runs the tasks.
 
-It starts before the job, or what the site's hadoop-env.sh adds, can be seen. So it gets only flags that no other flag
-contradicts: a second collector would stop it from starting.
+It starts before the job can be seen, so it keeps its collector and heap. Each flag comes with a pattern for the options
+that rule it out, which is held against the JVM's whole command line once the site's scripts have made it.
 """
 
 import re
 from pathlib import Path
 
 from mradvisor.decide import jvm_options
-from mradvisor.model import settings
+from mradvisor.hadoop import carrier
 
 HUGE_PAGE_MODE = Path("/sys/kernel/mm/transparent_hugepage/enabled")
-PAGES = re.compile(r"(Huge|Large)Page")
+# ZGC's heap is shared memory, for which the kernel has another switch. If that is off, the JVM warns on stdout.
+AGAINST_HUGE_PAGES = "(Huge|Large)Page|UseZGC"
+# Bash has no \d.
+AGAINST_LATE_OPTIMIZER = jvm_options.COMPILER.pattern.replace(r"\d", "[0-9]")
 
 
 def flags(environment: dict[str, str]) -> list[str]:
-    own = " ".join(value for name, value in environment.items() if name.endswith(("_OPTS", "_OPTIONS")))
+    """List the flags that nothing in the caller's environment rules out."""
     # At "always" the flag is not needed, and at "never" the JVM would print a warning among the driver's output.
     on_request = HUGE_PAGE_MODE.exists() and "[madvise]" in HUGE_PAGE_MODE.read_text()
-    return [
-        *([jvm_options.HUGE_PAGES] if on_request and not PAGES.search(own) else []),
-        *([] if jvm_options.COMPILER.search(own) else jvm_options.LATE_OPTIMIZER),
-    ]
+    wanted = [*([jvm_options.HUGE_PAGES] if on_request else []), *jvm_options.LATE_OPTIMIZER]
+    return [flag for flag in wanted if not re.search(_against(flag), carrier.own_options(environment))]
 
 
-def tuned(environment: dict[str, str]) -> dict[str, str]:
-    name = settings.DRIVER_OPTIONS
-    return environment | {name: " ".join([*flags(environment), environment.get(name, "")]).strip()}
+def guarded(environment: dict[str, str]) -> dict[str, str]:
+    return {flag: _against(flag) for flag in flags(environment)}
+
+
+def _against(flag: str) -> str:
+    return AGAINST_HUGE_PAGES if flag == jvm_options.HUGE_PAGES else AGAINST_LATE_OPTIMIZER

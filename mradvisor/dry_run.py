@@ -88,8 +88,10 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
         scratch.folder() as private,
         contextlib.closing(Driver(trusted)) as driver,
     ):
-        variables = shim.hooked(hadoop, launch.environment(), folder, driver.agent_argument)
-        variables["HADOOP_CLIENT_OPTS"] += " -XX:-UsePerfData -XX:TieredStopAtLevel=1"
+        if not contain.landlock_version():
+            trusted.wait()  # Nothing but the shim would keep the driver from running its job.
+        more = "-XX:-UsePerfData -XX:TieredStopAtLevel=1"
+        variables = shim.hooked(launch.environment(), folder, driver.agent_argument, more)
         # The driver's stdout goes to stderr, since ours is the advice.
         with contain.process(
             [*hadoop, "jar", *arguments], private, variables, pass_fds=driver.jvm_ends, stdout=sys.stderr.fileno()
@@ -105,6 +107,7 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
             except ClosedError:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(10)
+                trusted.wait()
                 raise DriverExitError(process.returncode or 0) from None
             except TimeoutError:
                 raise AdvisorError(f"the driver submitted no job in {DRIVER_SECONDS} s; use `mradvisor jar`") from None

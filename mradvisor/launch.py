@@ -57,8 +57,8 @@ def _start_advisor(
         return variables
     folder = shim.build(hadoop)
     driver = Channel()
-    variables = driver_jvm.tuned(variables) if loaded.tunes_driver else variables
-    hooked = shim.hooked(hadoop, variables, folder, driver.agent_argument)
+    flags = driver_jvm.guarded(variables) if loaded.tunes_driver else {}
+    hooked = shim.hooked(variables, folder, driver.agent_argument, optional=flags)
     jvm = os.getpid()
     if (child := os.fork()) == 0:
         try:
@@ -85,10 +85,11 @@ def _advise(
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here multiplies matrices, and idle threads spin at start.
     import msgspec
 
+    from mradvisor.hadoop.shim import LEFT_OUT
     from mradvisor.session import Options, Session
 
     if _starts_unhooked(jvm):
-        say("not tuned: Hadoop's own scripts replace HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS; have them add to one")
+        say(f"not tuned: the driver started without the shim: {LEFT_OUT}")
         return
     Session(driver, shim, config, msgspec.convert(options, Options), arguments).serve()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import http.server
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -16,11 +17,11 @@ from benchmarks import workloads
 from mradvisor import findings
 from mradvisor.__main__ import OURS
 from mradvisor.cli.app import app
-from mradvisor.hadoop import fetch
+from mradvisor.hadoop import embedded, fetch
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reasons import Why
-from tests.harness import MRADVISOR, changed
+from tests.harness import MRADVISOR, changed, tree
 from tests.records import REFERENCES
 
 ROOT = Path(__file__).parent.parent
@@ -86,7 +87,7 @@ def mirror(tmp_path, monkeypatch):
         return http.server.SimpleHTTPRequestHandler(*request, directory=served)
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         monkeypatch.setenv("MRADVISOR_MAVEN_URL", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("MRADVISOR_HOME", str(tmp_path / "home"))
         yield served
@@ -105,6 +106,38 @@ def test_a_jar_is_kept_only_if_it_matches_its_pin(mirror, tmp_path):
     assert fetch.fetch(pins)[0].read_bytes() == b"right"
 
 
+def overwrite(file, content):
+    file.write_bytes(content)
+    os.utime(file, (0, 0))  # A test is quicker than the file system's clock.
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda home: (home / "lib/a.jar").resolve().unlink(),
+        lambda home: overwrite(home / "lib/a.jar", b"wrong"),
+        lambda home: shutil.rmtree(home / "lib"),
+        lambda home: shutil.rmtree(home.parents[1] / "jars"),
+        lambda home: (home / "bin/hadoop").write_text(""),
+        lambda home: (home / "bin/hadoop").chmod(0o644),
+        lambda home: (home / "etc/hadoop/core-site.xml").unlink(),
+        lambda home: (home / "seal").write_bytes(b"\xff"),
+        lambda home: (shutil.rmtree(home), home.write_text("")),
+    ],
+)
+def test_a_damaged_embedded_hadoop_is_made_again(mirror, tmp_path, damage):
+    (pins := tmp_path / "pins.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
+    (mirror / "a.jar").write_bytes(b"right")
+    command = embedded.install(pins, ROOT / "hadoop-conf/local")
+    home = command.parents[1]
+    whole, made = tree(home), home.stat().st_ino
+    assert embedded.install(pins, ROOT / "hadoop-conf/local").parents[1].stat().st_ino == made
+    damage(home)
+    assert embedded.install(pins, ROOT / "hadoop-conf/local") == command
+    assert tree(home) | {"seal": ""} == whole | {"seal": ""}
+    assert os.access(command, os.X_OK)
+
+
 def test_a_built_wheel_runs_the_demo_and_then_serves_a_host_with_no_compiler(gateway, hadoop, tmp_path):
     subprocess.run([sys.executable, "-m", "build", "--outdir", tmp_path, ROOT], check=True, capture_output=True)
     site = tmp_path / "site"
@@ -120,6 +153,10 @@ def test_a_built_wheel_runs_the_demo_and_then_serves_a_host_with_no_compiler(gat
     shutil.rmtree(home / "shims")
     assert str(site) in gateway.ours("doctor").stdout.replace("\n", "").replace(" ", "")
     assert not (home / "shims").exists()
+
+    [prebuilt] = site.glob("mradvisor/prebuilt/*/shim.jar")
+    prebuilt.write_bytes(b"")
+    assert str(home / "shims") in gateway.ours("doctor").stdout.replace("\n", "").replace(" ", "")
 
 
 def test_the_docs_list_every_command_setting_and_reason():
@@ -153,3 +190,4 @@ def test_bash_completes_commands_and_references(gateway):
     assert completions("j") == ["jar"]
     assert completions("db", "re") == ["rename", "retire", "restore", "remove"]
     assert completions("db", "show", "wo") == ["wordcount"]
+    assert completions("advise", "--allow-") == ["--allow-layout", "--allow-reorder", "--allow-uncontained"]

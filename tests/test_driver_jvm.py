@@ -30,6 +30,7 @@ def test_a_real_driver_gets_them_unless_somebody_chose_otherwise(gateway, jar, c
         ("always [madvise] never", {}, True),
         ("always [madvise] never", {"JAVA_TOOL_OPTIONS": "-XX:-UseTransparentHugePages"}, False),
         ("always [madvise] never", {"HADOOP_OPTS": "-XX:+UseLargePages"}, False),
+        ("always [madvise] never", {"HADOOP_OPTS": "-XX:+UseZGC"}, False),
         ("always madvise [never]", {}, False),
         (None, {}, False),
     ],

@@ -37,7 +37,17 @@ def inputs(gateway):
 
 def test_no_sample_holds_for_every_kind_of_split(gateway, jar, inputs):
     gateway.configure(f'no_sample = ["{gateway.folder}/secure"]')
-    gateway.ours("--probe", "never", "jar", jar, "SplitSources", ",".join(KINDS), "open,secure", "out")
+    gateway.ours(
+        "--probe",
+        "never",
+        "jar",
+        jar,
+        "SplitSources",
+        "-Dmapreduce.task.io.sort.mb=1",
+        ",".join(KINDS),
+        "open,secure",
+        "out",
+    )
     kept_from = {job["name"] for job in gateway.report() if job["probe"]["skipped"]["why"] == "not-sampled"}
     assert kept_from == {f"{kind} secure" for kind in KINDS} | {"unnamed open"}
     assert len(gateway.report()) == 2 * len(KINDS)

@@ -2,11 +2,11 @@
 
 import os
 import shutil
-import tempfile
 import zlib
 from pathlib import Path
 
 from mradvisor import places
+from mradvisor.hadoop import cached
 from mradvisor.model.errors import HadoopMissingError
 
 HERE = Path(__file__).parent
@@ -19,21 +19,27 @@ def install(pin_file: Path, conf: Path) -> Path:
     parts = [pin_file, HERE / "launcher.sh", *sorted(conf.iterdir())]
     checksum = zlib.crc32(b"".join(part.read_bytes() for part in parts))
     home = places.cache() / "hadoop" / f"{pin_file.stem}-{checksum:08x}"
-    if not home.is_dir():
+    jars = [line.split()[2].rpartition("/")[2] for line in pin_file.read_text().splitlines()]
+    names = ["bin/hadoop", *(f"etc/hadoop/{file.name}" for file in parts[2:]), *(f"lib/{jar}" for jar in jars)]
+
+    def make(new: Path) -> None:
         from mradvisor.hadoop.fetch import fetch
 
-        jars = fetch(pin_file)
-        home.parent.mkdir(exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=home.parent) as work:
-            new = Path(work, "home")
-            shutil.copytree(conf, new / "etc/hadoop")
-            for folder in "bin", "lib":
-                (new / folder).mkdir()
-            for jar in jars:
-                (new / "lib" / jar.name).symlink_to(Path("../../../jars", jar.name))
-            Path(shutil.copy(HERE / "launcher.sh", new / "bin/hadoop")).chmod(0o755)
-            publish(new, home)
-    return home / "bin/hadoop"
+        shutil.copytree(conf, new / "etc/hadoop")
+        for folder in "bin", "lib":
+            (new / folder).mkdir()
+        for jar in fetch(pin_file):
+            (new / "lib" / jar.name).symlink_to(jar.absolute())
+        Path(shutil.copy(HERE / "launcher.sh", new / "bin/hadoop")).chmod(0o755)
+
+    return cached.kept(home, lambda folder: _state(folder, names), make) / "bin/hadoop"
+
+
+def _state(home: Path, names: list[str]) -> str:
+    """Sum up the files without reading them. Any write shows in a file's time, and its checksum is then tested."""
+    # Whole seconds, because an archive of the cache keeps no more.
+    statuses = (os.stat(f"{home}/{name}") for name in names)  # noqa: PTH116 (a Path takes longer to make than the call)
+    return "".join(f"{status.st_size} {int(status.st_mtime)} {status.st_mode}\n" for status in statuses)
 
 
 def local_mode() -> Path:
@@ -46,12 +52,3 @@ def tool_jars() -> tuple[Path, Path]:
 
     examples, streaming = fetch(HERE / "pins/tools.txt")
     return examples, streaming
-
-
-def publish(new: Path, folder: Path) -> None:
-    """Gives a finished folder its name in one step. Losing the race to another process is as good as winning it."""
-    try:
-        new.rename(folder)
-    except OSError:
-        if not folder.is_dir():
-            raise

@@ -15,6 +15,7 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from mradvisor import places
+from mradvisor.hadoop import cached
 from mradvisor.model.errors import AdvisorError, say
 
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
@@ -30,14 +31,21 @@ class Pin(NamedTuple):
     def file(self) -> Path:
         return places.cache() / "jars" / self.path.rpartition("/")[2]
 
+    def is_met(self) -> bool:
+        try:
+            with self.file.open("rb") as jar:
+                return hashlib.file_digest(jar, "sha256").hexdigest() == self.sha256
+        except OSError:
+            return False
+
 
 def fetch(pin_file: Path) -> list[Path]:
-    """Downloads what is missing. A jar gets its name only once it is whole, so an interrupted fetch resumes."""
+    """Download what is missing or damaged. A jar gets its name once it is whole, so an interrupted fetch resumes."""
     pins = [Pin(sha256, int(size), path) for sha256, size, path in map(str.split, pin_file.read_text().splitlines())]
-    if missing := [pin for pin in pins if not pin.file.is_file()]:
+    if missing := [pin for pin in pins if not pin.is_met()]:
         total = sum(pin.size for pin in missing)
         say(f"fetching {len(missing)} jars ({total / 1e6:.0f} MB) from Maven Central")
-        missing[0].file.parent.mkdir(parents=True, exist_ok=True)
+        cached.make_folder(missing[0].file.parent)
         console = Console(stderr=True)
         columns = TextColumn("Apache Hadoop"), BarColumn(), DownloadColumn()
         stop = threading.Event()
@@ -72,4 +80,6 @@ def _download(pin: Pin, advance: Callable[[int], None], stop: threading.Event) -
             ) from error
         if digest.hexdigest() != pin.sha256:
             raise AdvisorError(f"{pin.file.name} does not match its pinned checksum; run again, or use another mirror")
+        if pin.file.is_dir():
+            cached.remove(pin.file)
         part.replace(pin.file)

@@ -20,27 +20,34 @@ class Host:
     def __init__(self, channel: Channel, log: Path) -> None:
         self._channel, self._log, self._ready = channel, log, False
 
-    def ask(self, question: Message, deadline: float | None = None) -> Message:
-        try:
+    def wait(self) -> None:
+        """Wait until the shim answers, which shows that it also gets into a driver's JVM."""
+        with self._explaining():
             if not self._ready:
                 self._channel.receive()
                 self._ready = True
+
+    def ask(self, question: Message, deadline: float | None = None) -> Message:
+        self.wait()
+        with self._explaining():
             self._channel.send(question)
             return self._channel.receive(deadline)
+
+    @contextlib.contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
         except ClosedError:
             said = "".join(re.findall(r"(?m)^\S.*", self._log.read_text(errors="replace"))[-1:])
-            raise AdvisorError(
-                f"Hadoop did not start the shim: {said}; check that hadoop-env.sh does not replace "
-                "both HADOOP_CLIENT_OPTS and HADOOP_JAR_OPTS"
-            ) from None
+            raise AdvisorError(f"Hadoop did not start the shim: {said}; {shim.LEFT_OUT}") from None
 
 
 @contextlib.contextmanager
 def start(hadoop: list[str], shim_folder: Path, *, runs_jobs: bool = False) -> Iterator[Host]:
     channel = Channel()
-    environment = shim.hooked(hadoop, dict(os.environ), shim_folder, channel.agent_argument)
+    quick = "" if runs_jobs else "-XX:TieredStopAtLevel=1"
+    environment = shim.hooked(dict(os.environ), shim_folder, channel.agent_argument, quick)
     environment["HADOOP_CLIENT_SKIP_UNJAR"] = "true"
-    environment["HADOOP_CLIENT_OPTS"] += "" if runs_jobs else " -XX:TieredStopAtLevel=1"
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(

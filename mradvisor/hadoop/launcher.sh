@@ -1,5 +1,6 @@
-#!/bin/sh
-# The `hadoop` command for a folder of Apache's jars. It reads the variables that Apache's script reads.
+#!/usr/bin/env bash
+# The `hadoop` command for a folder of Apache's jars. It reads the variables that Apache's script reads, and ends
+# as that does, which is what carrier.sh waits for.
 home=$(cd "${0%/*}/.." && pwd)
 while [ $# -gt 1 ]; do
   case $1 in
@@ -32,7 +33,8 @@ case $1 in
   *) echo "Usage: hadoop [--config DIR] [--loglevel LEVEL] jar|fs|version|classpath|CLASSNAME ..." >&2; exit 1 ;;
 esac
 shift
+JAVA=${JAVA_HOME:+$JAVA_HOME/bin/}java
 set -f
 # shellcheck disable=SC2086
-exec "${JAVA_HOME:+$JAVA_HOME/bin/}java" -Dhadoop.home.dir="$home" \
+exec "$JAVA" -Dhadoop.home.dir="$home" \
   -Dhadoop.root.logger="${HADOOP_ROOT_LOGGER:-${HADOOP_LOGLEVEL:-INFO},console}" $options "$main" "$@"

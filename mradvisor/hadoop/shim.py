@@ -1,29 +1,39 @@
-"""A `hadoop` command in, the shim compiled against its jars out. Standard library only.
+"""Compiles the shim against the jars of a `hadoop` command, and gets it into that command's JVM. Standard library only.
 
 The build is cached by the sources' content, the Hadoop installation and the JDK.
 """
 
+import contextlib
 import hashlib
 import os
 import shutil
 import subprocess
 import tempfile
 import zipfile
+import zlib
+from collections.abc import Mapping
 from pathlib import Path
 
 from mradvisor import places
-from mradvisor.hadoop.embedded import publish
+from mradvisor.hadoop import cached, carrier
 from mradvisor.model.errors import AdvisorError
 
 SOURCES = Path(__file__).parent / "java/mradvisor"
 PREBUILT = places.PACKAGE / "prebuilt"
 PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider"
+CONTENTS = "shim.jar", "empty.jar", "carrier", f"first/{PROVIDERS}"
+# With these options of its own, a JVM that is given an agent or a longer boot class path refuses to start, or prints a
+# warning among the driver's output.
+RULED_OUT_BY = (
+    r"-Djava\.security\.manager(=|=default|=[^ ]*\.[^ ]*)? |(SharedArchiveFile|ArchiveClassesAtExit|AOT[A-Za-z]+)="
+)
+LEFT_OUT = "the JVM's own options rule it out (a security manager, a class-data archive), or a script drops it"
 
 
 def build(hadoop: list[str]) -> Path:
     """The folder that holds shim.jar."""
     prebuilt = PREBUILT / _key(hadoop[0], "")
-    if prebuilt.is_dir():
+    if cached.is_whole(prebuilt, _state):
         return prebuilt
     return _build(hadoop, places.cache() / "shims" / _key(hadoop[0], os.environ.get("JAVA_HOME", "")))
 
@@ -37,12 +47,11 @@ def prebuild(hadoop: list[str]) -> Path:
 
 
 def _build(hadoop: list[str], folder: Path) -> Path:
-    if not folder.is_dir():
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as work:
-            _compile(hadoop, Path(work))
-            publish(Path(work, "shim"), folder)
-    return folder
+    return cached.kept(folder, _state, lambda new: _make(hadoop, new))
+
+
+def _state(folder: Path) -> str:
+    return " ".join(f"{zlib.crc32((folder / name).read_bytes()):08x}" for name in CONTENTS)
 
 
 def _key(command: str, java_home: str) -> str:
@@ -50,7 +59,7 @@ def _key(command: str, java_home: str) -> str:
     script = Path(command).resolve()
     jars = sorted(jar.name for jar in script.parents[1].glob("share/hadoop/mapreduce/hadoop-mapreduce-client-core*"))
     digest = hashlib.sha256(repr((str(script), script.read_bytes(), jars, java_home)).encode())
-    for source in (Path(__file__), *sorted(SOURCES.glob("*.java"))):
+    for source in (Path(__file__), Path(carrier.__file__), *sorted(SOURCES.glob("*.java"))):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
 
@@ -60,13 +69,27 @@ def _javac() -> str | None:
     return (home and shutil.which("javac", path=f"{home}/bin")) or shutil.which("javac")
 
 
-def _compile(hadoop: list[str], work: Path) -> None:
+def _make(hadoop: list[str], folder: Path) -> None:
+    # For `hadoop jar` to run a class of the shim's. Given the shim itself, a child-first loader would load it again.
+    with zipfile.ZipFile(folder / "empty.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\n")
+    (folder / "carrier").write_text(carrier.find(hadoop, folder / "empty.jar", RULED_OUT_BY))
+    providers = folder / "first" / PROVIDERS
+    providers.parent.mkdir(parents=True)
+    providers.write_text("mradvisor.Hook\n")
+    with tempfile.TemporaryDirectory(dir=folder) as classes, zipfile.ZipFile(folder / "shim.jar", "w") as jar:
+        _compile(hadoop, classes)
+        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: mradvisor.Agent\n")
+        for file in Path(classes).rglob("*.class"):
+            jar.write(file, file.relative_to(classes))
+
+
+def _compile(hadoop: list[str], classes: str) -> None:
     if not (javac := _javac()):
         raise AdvisorError("no javac to compile the shim with; install a JDK, or set JAVA_HOME to one")
     listed = subprocess.run([*hadoop, "classpath"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if listed.returncode or not listed.stdout.strip():
         raise AdvisorError(f"`hadoop classpath` failed: {listed.stderr.strip()[-200:]}")
-    (classes := work / "classes").mkdir()
     quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-nowarn"]
     class_path = listed.stdout.splitlines()[-1]
     command = [
@@ -79,41 +102,28 @@ def _compile(hadoop: list[str], work: Path) -> None:
         "-cp",
         class_path,
         "-d",
-        str(classes),
+        classes,
         *map(str, SOURCES.glob("*.java")),
     ]
     compiled = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if compiled.returncode:
         first = next((line for line in compiled.stderr.splitlines() if "error" in line), compiled.stderr[:200])
         raise AdvisorError(f"the shim does not compile against this Hadoop: {first.rpartition('.java:')[2]}")
-    providers = work / "shim/first" / PROVIDERS
-    providers.parent.mkdir(parents=True)
-    providers.write_text("mradvisor.Hook\n")
-    # For `hadoop jar` to run a class of the shim's. Given the shim itself, a child-first loader would load it again.
-    with zipfile.ZipFile(work / "shim/empty.jar", "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\n")
-    with zipfile.ZipFile(work / "shim/shim.jar", "w") as jar:
-        jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: mradvisor.Agent\n")
-        for file in classes.rglob("*.class"):
-            jar.write(file, file.relative_to(classes))
 
 
 def agent_option(shim: Path, pipes: str) -> str:
     return f"-javaagent:{_plain(shim)}/shim.jar={pipes}"
 
 
-def hooked(hadoop: list[str], environment: dict[str, str], shim: Path, pipes: str) -> dict[str, str]:
-    """The environment in which Hadoop's script starts a JVM with the shim in it.
+def hooked(
+    environment: dict[str, str], shim: Path, pipes: str, more: str = "", optional: Mapping[str, str] | None = None
+) -> dict[str, str]:
+    """Give the environment in which Hadoop's script starts a JVM with the shim in it, and with more options.
 
     ServiceLoader reads the boot class path first, so the hook is the first provider and no class path is reordered.
-    A site's hadoop-env.sh may overwrite either variable, and Hadoop 2 reads only the first.
     """
-    options = f"-Xbootclasspath/a:{_plain(shim)}/first {agent_option(shim, pipes)}"
-    client, jar = "HADOOP_CLIENT_OPTS", "HADOOP_JAR_OPTS"
-    if Path(hadoop[0]).name == "yarn":  # It has a pair of its own, and uses only one of each kind.
-        client = "YARN_CLIENT_OPTS" if environment.get("YARN_CLIENT_OPTS") else client
-        jar = jar if environment.get(jar) else "YARN_JAR_OPTS"
-    return environment | {name: f"{environment.get(name, '')} {options}".strip() for name in (client, jar)}
+    needed = f"-Xbootclasspath/a:{_plain(shim)}/first {agent_option(shim, pipes)} {more}"
+    return carrier.carrying((shim / "carrier").read_text(), environment, needed, RULED_OUT_BY, optional or {})
 
 
 def _plain(shim: Path) -> Path:
@@ -121,6 +131,8 @@ def _plain(shim: Path) -> Path:
     if places.is_plain(shim):
         return shim
     link = places.plain() / hashlib.sha256(bytes(shim)).hexdigest()[:16]
-    if not link.is_symlink():
+    if os.path.lexists(link) and link.resolve() != shim.resolve():
+        cached.remove(link)
+    with contextlib.suppress(FileExistsError):
         link.symlink_to(shim)
     return link
