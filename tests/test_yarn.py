@@ -1,13 +1,16 @@
 """Real HDFS and YARN on one node."""
 
 import sys
+import zipfile
 
 import pytest
 
 from benchmarks import inputs, workloads
-from tests.harness import BLOCK_BYTES, MIN_SPLIT, UBER, changed, held_back, left_alone
+from tests.careless import launcher, rescue_lines, rescued, states
+from tests.harness import BLOCK_BYTES, MIN_SPLIT, MRADVISOR, UBER, changed, held_back, left_alone
 
 MAP_OPTIONS = "mapreduce.map.java.opts"
+MASTER_MB = "yarn.app.mapreduce.am.resource.mb"
 ONE_ATTEMPT = "-Dmapreduce.map.maxattempts=1"
 
 
@@ -126,3 +129,97 @@ def test_a_month_end_input_with_one_hot_key_passes_on_the_usual_days_profile(yar
     [job] = yarn.compare(*usual.head, "/month-end", "OUT", probe="auto")
     assert not job["probe"]["ran"]
     assert not held_back(job)
+
+
+@pytest.fixture
+def lines(yarn):
+    (yarn.folder / "lines").write_text("unlucky\n" + "one\nthree\n" * 50_000)
+    yarn.plain("fs", "-put", "lines", f"/{yarn.folder.name}")
+    return f"/{yarn.folder.name}"
+
+
+def test_a_job_whose_master_is_killed_for_its_memory_is_rescued_with_its_cache_and_libraries(yarn, jar, lines):
+    (yarn.folder / "side.txt").write_text("7\n")
+    with zipfile.ZipFile(yarn.folder / "library.jar", "w") as library:
+        library.writestr("library.txt", "11\n")
+    options = "-files", "side.txt", "-libjars", "library.jar", "-Dtally.mapper=Cached"
+    plan = {MASTER_MB: 512, "yarn.app.mapreduce.am.command-opts": "-Xms1100m -Xmx1100m -XX:+AlwaysPreTouch"}
+    plan["mapreduce.am.max-attempts"] = 1
+    code, said, _ = yarn.outcome(launcher(yarn, plan), [jar, "Tally", *options, "wait", lines, "OUT"])
+    assert code == 0, yarn.last.stderr[-5000:]
+    assert said.splitlines() == [
+        *("SUCCEEDED, same id: true", "records 100001", "file 7", "library 11", "maps 1"),
+        *("events [SUCCEEDED, SUCCEEDED]", "to another client SUCCEEDED"),
+    ]
+    [output] = yarn.folder.glob("*-out1/part-r-00000")
+    assert output.read_text() == "3\t50000\n5\t50000\n7\t1\n"
+    [line] = rescue_lines(yarn)
+    assert "failed (container-kill)" in line
+    assert states(yarn) == [("FAILED", "SUCCEEDED")]
+
+
+@pytest.mark.matrix
+def test_a_streaming_task_that_is_killed_for_its_memory_is_rescued(yarn, streaming, lines):
+    words = streaming, ONE_ATTEMPT, "-Dmradvisor.stateless=true", "-mapper", "sh -c 'sleep 7; cat'", "-reducer", "uniq"
+    plan = {"mapreduce.map.memory.mb": 512, MAP_OPTIONS: "-Xms700m -Xmx700m -XX:+AlwaysPreTouch"}
+    code, _, files = yarn.outcome(launcher(yarn, plan), [*words, "-input", lines, "-output", "OUT"])
+    assert (code, files.keys()) == (0, {"_SUCCESS", "part-00000"}), yarn.last.stderr[-5000:]
+    assert "failed (container-kill)" in rescue_lines(yarn)[0]
+    assert "beyond the 'PHYSICAL' memory limit" in yarn.last.stderr
+
+
+@pytest.mark.matrix
+def test_a_retry_that_uber_mode_lost_is_made_up_for_and_the_plan_is_not_used_again(yarn, jar, lines):
+    yarn.plain("fs", "-rm", lines)
+    (yarn.folder / "lines").write_text("".join(f"{'x' * (n % 50)}\n" for n in range(50_000)))
+    yarn.plain("fs", "-put", "lines", lines)
+    words = jar, "Tally", "-Dtally.mapper=Unlucky", "wait", lines, "OUT"
+    yarn.advise(*words)  # It is probed on a day with no bad luck.
+    (yarn.folder / "more").write_text("unlucky\n")
+    yarn.plain("fs", "-appendToFile", "more", lines)
+    code, said, _ = yarn.outcome(MRADVISOR, words)
+    assert code == 0, yarn.last.stderr[-5000:]
+    assert "records 50001" in said
+    assert yarn.report()[0]["outcome"]["uber"]
+    assert states(yarn) == [("FAILED", "SUCCEEDED")]
+    assert UBER not in changed(yarn.advise(*words))
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize(
+    ("plan", "said", "dies"),
+    [({MASTER_MB: 9000}, "was refused (above-maximum)", False), ({"mapreduce.map.memory.mb": 9000}, "failed", True)],
+    ids=["by the ResourceManager", "by the master, with the advisor dead"],
+)
+def test_a_job_that_is_refused_is_rescued(yarn, jar, lines, plan, said, dies):
+    rescued(yarn, [jar, "OldApi", lines, "OUT"], plan, dies=dies)
+    assert f" {said};" in rescue_lines(yarn)[0]
+    assert "job_" not in yarn.plain("fs", "-ls", "/tmp/hadoop-yarn/staging/*/.staging").stdout
+
+
+@pytest.mark.matrix
+def test_a_job_that_is_refused_either_way_gets_hadoops_own_exception(yarn, jar, lines):
+    words = jar, "Tally", "-Dmapreduce.job.queuename=nowhere", "wait", lines, "OUT"
+    assert yarn.outcome(launcher(yarn, {MASTER_MB: 9000}), words) == (1, "", {})
+    [thrown] = [line for line in yarn.last.stderr.splitlines() if line.startswith("Exception")]
+    assert "java.io.IOException" in thrown
+    assert "unknown queue" in thrown
+    assert states(yarn) == [("FAILED", "FAILED")]
+
+
+@pytest.mark.matrix
+def test_a_failure_that_is_the_jobs_own_and_had_its_retries_is_not_rescued(yarn, jar, lines):
+    words = jar, "Tally", "-Dmapreduce.map.maxattempts=2", "-Dtally.bad.offset=0", "wait", lines, "OUT"
+    assert yarn.outcome(launcher(yarn, {"mapreduce.task.io.sort.mb": 10}), words)[0] == 1
+    assert states(yarn) == [("FAILED", None)]
+
+
+@pytest.mark.matrix
+def test_job_control_is_rescued_with_no_history_server_to_ask(yarn, jar, lines):
+    """Nothing listens on the address that the job has for it, and the masters take no calls."""
+    blind = ["mapreduce.jobhistory.address=127.0.0.1:10029", "ipc.client.connect.max.retries=0"]
+    blind += ["mapreduce.job.am-access-disabled=true", f"{UBER}=true"]
+    words = jar, "Tally", *(f"-D{setting}" for setting in blind), "control", lines, "OUT"
+    files = yarn.outcome(launcher(yarn, {"tally.bad.offset": 0}), words)[2]
+    assert files.keys() == {"a/_SUCCESS", "a/part-r-00000", "b/_SUCCESS", "b/part-r-00000"}, yarn.last.stderr[-5000:]
+    assert states(yarn) == [("FAILED", "SUCCEEDED")] * 2

@@ -29,6 +29,9 @@ class Message:
     def of(cls, op: str, fields: dict[str, object] | None = None) -> "Message":
         return cls(urlencode({"op": op, **(fields or {})}, doseq=True, errors="surrogateescape").encode())
 
+    def plus(self, fields: dict[str, object]) -> "Message":
+        return Message(self.line + b"&" + urlencode(fields).encode())
+
     @functools.cached_property
     def fields(self) -> dict[str, list[str]]:
         return parse_qs(self.line.decode(), keep_blank_values=True)
@@ -63,6 +66,7 @@ class Channel:
         self.jvm_ends = (jvm_reads, jvm_writes)
         self.agent_argument = ",".join(f"{end},{os.fstat(end).st_ino}" for end in self.jvm_ends)
         self._buffer = bytearray()
+        self._ended = False
 
     def fileno(self) -> int:
         return self._read
@@ -84,17 +88,35 @@ class Channel:
 
     def receive(self, deadline: float | None = None, idle: Iterable["Channel"] = ()) -> Message:
         """Raises TimeoutError at the deadline, and ClosedError if this JVM ends, or one of those that wait for us."""
-        while not self._buffer.endswith(b"\n"):
+        searched = 0
+        while (end := self._buffer.find(b"\n", searched)) < 0:
+            searched = len(self._buffer)
             timeout = None if deadline is None else max(0, deadline - time.monotonic())
             ready = select.select([self, *idle], [], [], timeout)[0]
             if not ready or timeout == 0:
                 raise TimeoutError
-            if ready[-1] is not self or not (chunk := os.read(self._read, 1 << 20)):
+            if ready[-1] is not self:
                 raise ClosedError(ready[-1])
+            if not (chunk := os.read(self._read, 1 << 20)):
+                self._ended = True
+                raise ClosedError(self)
             self._buffer += chunk
-        line = bytes(self._buffer[:-1])
-        self._buffer.clear()
-        return Message(line)
+        message = Message(bytes(memoryview(self._buffer)[:end]))
+        self._buffer = self._buffer[end + 1 :]
+        if message.op == "parting":
+            raise ClosedError(self)
+        return message
+
+    def last_reports(self, deadline: float) -> Iterator[Message]:
+        """Yields what a JVM wrote as it exited in the middle of a conversation. These need no answer."""
+        while True:
+            try:
+                yield self.receive(deadline)
+            except TimeoutError:
+                return
+            except ClosedError:
+                if self._ended:
+                    return
 
     def relay(self, ops: Container[str], server: "Server", deadline: float | None, *idle: "Channel") -> Message:
         """The next message that is for us. The server answers those with one of these ops."""

@@ -1,8 +1,9 @@
-"""A job's tasks and diagnostics in, its Outcome out. The shim and a history file both give them."""
+"""Works out a job's Outcome from its tasks and diagnostics. The shim and a history file both give them."""
 
 import re
 import statistics
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -32,6 +33,15 @@ CAUSES = {
 # maxContainerCapability:<memory:8192, vCores:4>; maximum allowed allocation=<memory:8192, vCores:4>; maxMemory=8192
 MAXIMUM = re.compile(r"(?:maxContainerCapability:<memory:|maximum allowed allocation=<memory:|maxMemory=)(\d+)")
 
+# Failed to run job : Application application_1_0001 was killed by user bob at 10.0.0.1
+KILLED_AS_SUBMITTED = re.compile(r"Failed to run job : .*killed by (user|client)", re.IGNORECASE)
+# Error: java.lang.NumberFormatException: For input string: "x"\n\tat java.lang.Long.parseLong(Long.java:7)\n\tat ...
+TRACE = re.compile(r"Error: ([\w.$]+Exception)\b.*((?:\n\s+at .*)+)(\n(?:\s+\.\.\. .*\n)?Caused by)?")
+FRAME = re.compile(r"at (?:[\w.@]*/)*(\S+)")
+# What these throw follows from their arguments, and not from the state of the machine.
+COMPUTING = re.compile(r"(java\.(lang|math|text|time|util)|jdk\.internal\.(util|math))\.(?!Process|Thread|concurrent)")
+NOT_THE_JOBS = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.apache.hadoop.")
+
 
 class TaskRun(NamedTuple):
     """A task's successful attempt. Times are in milliseconds."""
@@ -43,7 +53,7 @@ class TaskRun(NamedTuple):
     shuffled: int | None = None
 
 
-def from_shim(report: Message, seconds: float) -> Outcome:
+def from_shim(report: Message, seconds: float | None) -> Outcome:
     columns = (f"task.{name}" for name in ("type", "state", "start", "finish", "counters", "diagnostics"))
     rows = list(report.rows(*columns))
     tasks = [
@@ -52,14 +62,28 @@ def from_shim(report: Message, seconds: float) -> Outcome:
         if state == "COMPLETE"
     ]
     said = [(row[0].lower(), row[-1]) for row in rows] + [("master", text) for text in report.all("diagnostics")]
+    is_killed = report.all("refused") and KILLED_AS_SUBMITTED.search(report.text("diagnostics"))
     found = Outcome(
-        state=report.text("state"),
+        state="KILLED" if is_killed else report.text("state"),
         job_id=report.text("id"),
-        seconds=round(seconds, 2),
+        seconds=seconds and round(seconds, 2),
         counters=describe.counters(report),
         uber=report.all("uber") == ["true"],
     )
     return with_tasks(found, tasks, said)
+
+
+def threw_every_time(report: Message, attempts: Mapping[str, int]) -> bool:
+    """Say whether some task failed as often as its kind may, with one exception from one line of the job's code."""
+    for kind, state, diagnostics in report.rows("task.type", "task.state", "task.diagnostics"):
+        thrown: Counter[tuple[str, str]] = Counter()
+        for exception, frames, has_cause in TRACE.findall(diagnostics if state == "FAILED" else ""):
+            thrower = next((frame for frame in FRAME.findall(frames) if not COMPUTING.match(frame)), "java.")
+            if not has_cause and not thrower.startswith(NOT_THE_JOBS):
+                thrown[exception, thrower] += 1
+        if thrown and max(thrown.values()) >= attempts[kind.lower()]:
+            return True
+    return False
 
 
 def with_tasks(found: Outcome, tasks: Sequence[TaskRun], diagnostics: Iterable[tuple[str, str]]) -> Outcome:

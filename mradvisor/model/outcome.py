@@ -66,7 +66,7 @@ class Failure(Record, frozen=True):
 
 class Outcome(Record, frozen=True):
     state: str = "PLANNED"
-    """Then SUBMITTED, and SUCCEEDED, FAILED or KILLED if the driver waited for the end."""
+    """Then SUBMITTED, and SUCCEEDED, FAILED or KILLED if its end was seen. A refusal is FAILED."""
     job_id: str = ""
     seconds: float | None = None
     maps: int | None = None

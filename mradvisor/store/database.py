@@ -1,9 +1,11 @@
 """Opens the user's database: migrated, and holding this release's shipped references."""
 
+import contextlib
 import fcntl
 import os
 import sqlite3
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -12,23 +14,26 @@ from sqlite_utils import Database
 from mradvisor import places
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reference import Head
+from mradvisor.store import pending
 from mradvisor.store.schema import migrations
 
 SHIPPED = Path(__file__).parent / "references.jsonl"
 # Longer than twenty submissions take to write in turn; short enough to hold up no job for long.
 LOCK_WAIT_SECONDS = 5
+# Longer than one other write takes. What cannot be written by then goes to a file.
+BRIEF_WAIT_SECONDS = 0.1
 
 
 def path() -> Path:
     return places.data() / "mradvisor.db"
 
 
-def connect() -> Database:
+def connect(wait_seconds: float = LOCK_WAIT_SECONDS) -> Database:
     """Keeps SQLite's default journal: homes are often on NFS, where WAL is unsafe."""
     try:
         path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
-        db = Database(sqlite3.connect(path(), timeout=LOCK_WAIT_SECONDS), execute_plugins=False)
+        db = Database(sqlite3.connect(path(), timeout=wait_seconds), execute_plugins=False)
         if is_behind(db, path()):
             with path().with_suffix(".lock").open("w") as lock:
                 fcntl.flock(lock, fcntl.LOCK_EX)
@@ -36,7 +41,26 @@ def connect() -> Database:
                     bring_up_to_date(db)
     except (OSError, sqlite3.Error) as error:
         raise unusable(error) from error
+    with contextlib.suppress(OSError, sqlite3.Error), hurried(db):
+        pending.take_in(db)
     return db
+
+
+@contextlib.contextmanager
+def hurried(db: Database) -> Iterator[None]:
+    """Makes a statement give up almost at once if the database is locked."""
+    [usual_ms] = db.execute("pragma busy_timeout").fetchone()
+    db.execute(f"pragma busy_timeout = {BRIEF_WAIT_SECONDS * 1000:.0f}")
+    try:
+        yield
+    finally:
+        db.execute(f"pragma busy_timeout = {usual_ms}")
+
+
+def is_locked(error: BaseException) -> bool:
+    """Say whether the error, or the one that it was raised from, is another process's lock."""
+    codes = (getattr(each, "sqlite_errorcode", 0) for each in (error, error.__cause__))
+    return any(code & 0xFF == sqlite3.SQLITE_BUSY for code in codes)
 
 
 def unusable(error: Exception) -> AdvisorError:

@@ -9,9 +9,16 @@ import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Paths;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.ReentrantLock;
 
 /** Two inherited pipes to Python. The JVM always speaks first, and waits for one answer. */
 final class Channel {
+  private static final ReentrantLock TURN = new ReentrantLock();
+  /** Reports that came while another thread had the turn. That thread delivers them. */
+  private static final Queue<Message> UNSENT = new ConcurrentLinkedQueue<>();
+
   private static BufferedReader in;
   private static OutputStream out;
   private static volatile boolean open;
@@ -37,11 +44,87 @@ final class Channel {
     return open;
   }
 
-  static synchronized Message ask(Message question) throws IOException {
-    open = false;
-    question.writeTo(out);
-    Message answer = Message.readFrom(in);
-    open = true;
-    return answer;
+  static Message ask(Message question) throws IOException {
+    takeTurn();
+    try {
+      return exchange(question);
+    } finally {
+      endTurn();
+    }
+  }
+
+  /** Sends a report that needs no answer, and never waits for another thread's conversation. */
+  static void tell(Message report) {
+    UNSENT.add(report);
+    deliverIfFree();
+  }
+
+  /** Keeps the channel for this thread, over any number of questions, until it ends its turn. */
+  static void takeTurn() {
+    TURN.lock();
+    if (TURN.getHoldCount() == 1) {
+      deliver();
+    }
+  }
+
+  static void endTurn() {
+    TURN.unlock();
+    deliverIfFree();
+  }
+
+  /** As the JVM exits, breaks into another thread's conversation with the reports that wait for its end. */
+  static void part() {
+    if (UNSENT.isEmpty() || !open) {
+      return;
+    }
+    synchronized (out) {
+      open = false;
+      try {
+        new Message("parting").writeTo(out);
+        for (Message report; (report = UNSENT.poll()) != null; ) {
+          report.writeTo(out);
+        }
+      } catch (IOException gone) {
+        // Nobody is left to keep the records.
+      }
+    }
+  }
+
+  private static void deliverIfFree() {
+    while (open && !UNSENT.isEmpty() && !TURN.isHeldByCurrentThread() && TURN.tryLock()) {
+      try {
+        deliver();
+      } finally {
+        TURN.unlock();
+      }
+    }
+  }
+
+  private static void deliver() {
+    try {
+      for (Message report; open && (report = UNSENT.poll()) != null; ) {
+        exchange(report);
+      }
+    } catch (IOException gone) {
+      // The job goes on; only our record of it is lost.
+    }
+  }
+
+  private static Message exchange(Message question) throws IOException {
+    if (out == null) {
+      throw new IOException("there is no advisor");
+    }
+    try {
+      synchronized (out) {
+        if (!open) {
+          throw new IOException("the advisor's process ended");
+        }
+        question.writeTo(out);
+      }
+      return Message.readFrom(in);
+    } catch (IOException | RuntimeException | Error broken) {
+      open = false; // Half a line may be in either pipe.
+      throw broken;
+    }
   }
 }

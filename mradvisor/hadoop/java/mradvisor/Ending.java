@@ -19,9 +19,12 @@ final class Ending {
   /** Beyond this many, the tasks' reports would hold the driver up and load the master. */
   private static final int MAX_TASKS = 5000;
 
+  static Message of(JobID id, JobStatus.State state, Object diagnostics) {
+    return new Message("ended").add("id", id).add("state", state).add("diagnostics", diagnostics);
+  }
+
   static Message describe(ClientProtocol client, JobStatus status) {
-    Message report = new Message("ended").add("id", status.getJobID()).add("state", status.getState());
-    report.add("uber", status.isUber()).add("diagnostics", status.getFailureInfo());
+    Message report = of(status.getJobID(), status.getState(), status.getFailureInfo()).add("uber", status.isUber());
     try {
       Counters counters = client.getJobCounters(status.getJobID());
       long launched = 0;

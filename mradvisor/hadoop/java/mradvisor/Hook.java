@@ -18,7 +18,7 @@ public final class Hook extends ClientProtocolProvider {
   /** Null makes Hadoop ask the stock providers itself, and report their errors in its own words. */
   @Override
   public ClientProtocol create(InetSocketAddress address, Configuration conf) throws IOException {
-    if (!Channel.isOpen()) {
+    if (Rescue.isSubmitting() || !(Channel.isOpen() || Followed.anyIsKnown())) {
       return null;
     }
     if (Agent.SCRATCH != null && !Facts.isLocal(conf)) {

@@ -1,6 +1,5 @@
 package mradvisor;
 
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -29,13 +28,13 @@ public final class StandIn extends InputFormat<Object, Object> implements org.ap
     return conf.getUseNewMapper() ? "mapreduce.job.inputformat.class" : "mapred.input.format.class";
   }
 
-  static void install(Splits splits) {
+  static void install(JobConf conf, List<Object> splits) {
     StandIn held = new StandIn();
-    held.key = formatKey(splits.conf);
-    held.realFormat = splits.conf.getRaw(held.key);
-    held.splits = splits.all;
-    WAITING.put(splits.conf, held);
-    splits.conf.set(held.key, StandIn.class.getName());
+    held.key = formatKey(conf);
+    held.realFormat = conf.getRaw(held.key);
+    held.splits = splits;
+    WAITING.put(conf, held);
+    conf.set(held.key, StandIn.class.getName());
   }
 
   static List<Object> remove(Configuration conf) {
@@ -50,7 +49,7 @@ public final class StandIn extends InputFormat<Object, Object> implements org.ap
   @Override
   @SuppressWarnings({"unchecked", "rawtypes"})
   public List<InputSplit> getSplits(JobContext job) {
-    return new ArrayList<InputSplit>((List) remove(job.getConfiguration()));
+    return (List) remove(job.getConfiguration());
   }
 
   @Override

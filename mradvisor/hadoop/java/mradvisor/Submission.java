@@ -14,12 +14,11 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.JobStatus;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
-/** Follows one job through the client protocol: hands it to Python, applies the answer, reports how it went. */
+/** Takes one job through the client protocol: hands it to Python, applies the answer, and submits it. */
 final class Submission implements InvocationHandler {
   /** A changed setting's earlier value stays in the job, under this prefix. */
   private static final String BEFORE = "mradvisor.before.";
@@ -30,8 +29,8 @@ final class Submission implements InvocationHandler {
   private final Edits edits;
   /** The changed settings that the client still reads after the submission. */
   private List<String> lasting;
-  /** The job that Python has planned and whose end it has not heard of. */
-  private volatile JobID followed;
+  /** The job that Python has planned. */
+  private volatile Followed followed;
 
   Submission(Configuration conf, ClientProtocolProvider provider, ClientProtocol stock) {
     this.conf = conf;
@@ -52,8 +51,9 @@ final class Submission implements InvocationHandler {
     if (Agent.SCRATCH != null) {
       return rehearse(method, args);
     }
-    if (name.equals("submitJob") && args[0].equals(followed)) {
-      return submit(method, args);
+    Followed job = args != null && args[0] instanceof JobID ? find((JobID) args[0]) : null;
+    if (job != null) {
+      return name.equals("submitJob") ? submit(job, method, args) : job.answer(stock, method, args);
     }
     // Only a real submission asks for an id: after the output check, and before the splits are written.
     if (name.equals("getNewJobID") && Channel.isOpen()) {
@@ -66,16 +66,21 @@ final class Submission implements InvocationHandler {
         sayNotTuned(unknownClient);
       }
     }
-    Object result = call(method, args);
-    if (name.equals("getJobStatus") && result != null && args[0].equals(followed)) {
-      reportEnd((JobStatus) result);
-    }
-    return result;
+    return call(stock, method, args);
   }
 
-  private Object call(Method method, Object[] args) throws Throwable {
+  /** A driver may ask about a job on YARN through another client than the one that submitted it. */
+  private Followed find(JobID id) {
+    Followed own = followed;
+    if (own != null && own.is(id)) {
+      return own;
+    }
+    return LocalRun.isRunner(stock) ? null : Followed.onYarn(id);
+  }
+
+  static Object call(ClientProtocol client, Method method, Object[] args) throws Throwable {
     try {
-      return method.invoke(stock, args);
+      return method.invoke(client, args);
     } catch (InvocationTargetException thrown) {
       throw thrown.getCause();
     }
@@ -83,29 +88,39 @@ final class Submission implements InvocationHandler {
 
   private void tune(JobID id, Yarn yarn) throws ReflectiveOperationException {
     StandIn.remove(conf); // An earlier submission of this job may have failed half-way.
+    if (followed != null) {
+      followed.endIfNeverSubmitted();
+    }
     edits.undo(Collections.<String>emptyList());
     Splits splits = null;
+    boolean planned = false;
     try {
       try {
         splits = new Splits((JobConf) conf, id);
       } catch (IOException badInput) {
         return; // Hadoop is about to meet the same missing input, and say so itself.
       }
-      Message job = Facts.job(splits.conf, splits).add("id", id);
+      Message job = Prospects.add(Facts.job(splits.conf, splits), splits.conf).add("id", id);
       Facts.cluster(job, conf, yarn);
       Message plan = converse(job, splits);
-      if (plan.is("apply")) {
+      planned = plan.is("apply");
+      if (planned) {
+        // A trial's plan names no files to remove: a trial that fails is to stay failed.
+        Rescue rescue = plan.flag("rescue") && plan.get("task_files") != null ? new Rescue(splits, plan) : null;
         apply(plan);
         splits.recut(plan);
         lasting = plan.all("lasting");
-        followed = id;
+        followed = Followed.begin(id, stock, rescue, plan);
       }
-    } catch (Exception | LinkageError error) {
+    } catch (Exception | LinkageError | OutOfMemoryError error) {
       edits.undo(Collections.<String>emptyList());
       sayNotTuned(error);
+      if (planned) {
+        Channel.tell(new Message("dropped").add("id", id));
+      }
     }
     if (splits != null) {
-      StandIn.install(splits); // Tuned or not, the job's format is asked for its splits once.
+      StandIn.install(splits.conf, splits.all); // Tuned or not, the job's format is asked for its splits once.
     }
   }
 
@@ -115,14 +130,15 @@ final class Submission implements InvocationHandler {
 
   /** Serves Python's requests for the probe until it has a plan. Jobs that are submitted together take turns. */
   private Message converse(Message job, Splits splits) throws Exception {
-    synchronized (Channel.class) {
-      try (FileServer files = new FileServer(conf)) {
-        Message request = Channel.ask(job);
-        while (!request.is("apply") && !request.is("pass")) {
-          request = Channel.ask(request.is("pack") ? Facts.pack(splits, request) : files.serve(request));
-        }
-        return request;
+    Channel.takeTurn();
+    try (FileServer files = new FileServer(conf)) {
+      Message request = Channel.ask(job);
+      while (!request.is("apply") && !request.is("pass")) {
+        request = Channel.ask(request.is("pack") ? Facts.pack(splits, request) : files.serve(request));
       }
+      return request;
+    } finally {
+      Channel.endTurn();
     }
   }
 
@@ -142,8 +158,8 @@ final class Submission implements InvocationHandler {
   }
 
   /** Reads back the job.xml that the tasks will get, so that Python can check that each setting took. */
-  private Object submit(Method method, Object[] args) throws Throwable {
-    Message report = new Message("submitted").add("id", followed);
+  private Object submit(Followed job, Method method, Object[] args) throws Throwable {
+    Message report = new Message("submitted").add("id", args[0]);
     Path file = JobSubmissionFiles.getJobConfPath(new Path((String) args[1]));
     try (InputStream xml = file.getFileSystem(conf).open(file)) {
       Configuration written = new Configuration(false);
@@ -157,41 +173,20 @@ final class Submission implements InvocationHandler {
     } catch (IOException | RuntimeException unread) {
       report.add("maps", -1);
     }
-    tell(report);
+    Channel.tell(report);
     try {
-      return call(method, args);
-    } catch (IOException refused) {
-      tell(new Message("ended").add("id", followed).add("state", "FAILED").add("diagnostics", refused));
-      throw refused;
+      return job.submit(conf, method, args);
     } finally {
       edits.undo(lasting);
-    }
-  }
-
-  private void reportEnd(JobStatus status) {
-    if (!status.isJobComplete()) {
-      return;
-    }
-    followed = null;
-    tell(Ending.describe(stock, status));
-  }
-
-  private static void tell(Message report) {
-    try {
-      if (Channel.isOpen()) {
-        Channel.ask(report);
-      }
-    } catch (IOException gone) {
-      // The job is already on its way; only our record of it is lost.
     }
   }
 
   /** The dry run: answers what a driver asks before it submits, and never returns from the submission. */
   private Object rehearse(Method method, Object[] args) throws Throwable {
     String name = method.getName();
-    if (name.equals("getStagingAreaDir") && submitting()) {
+    if (name.equals("getStagingAreaDir") && Prospects.isSubmitting(Thread.currentThread())) {
       Splits splits = new Splits((JobConf) conf, new JobID());
-      Message job = Facts.job(splits.conf, splits).add("id", "");
+      Message job = Prospects.add(Facts.job(splits.conf, splits), splits.conf).add("id", "");
       if (stock != null) {
         Facts.cluster(job, conf, null);
       }
@@ -205,7 +200,7 @@ final class Submission implements InvocationHandler {
       throw new IOException("a dry run submits nothing");
     }
     if (stock != null) {
-      return call(method, args);
+      return call(stock, method, args);
     }
     if (name.equals("getSystemDir") || name.equals("getStagingAreaDir")) {
       return conf.get("yarn.app.mapreduce.am.staging-dir");
@@ -216,14 +211,5 @@ final class Submission implements InvocationHandler {
       return new ClusterMetrics(1, 1, 1, 1, 1, 1, nodes * 10, nodes * 2, 1, nodes, 0, 0);
     }
     throw new IOException("a dry run cannot reach the cluster for " + name);
-  }
-
-  private static boolean submitting() {
-    for (StackTraceElement frame : new Throwable().getStackTrace()) {
-      if (frame.getClassName().equals("org.apache.hadoop.mapreduce.JobSubmitter")) {
-        return true;
-      }
-    }
-    return false;
   }
 }

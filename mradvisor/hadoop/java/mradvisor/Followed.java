@@ -1,0 +1,299 @@
+package mradvisor;
+
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.JobStatus.State;
+import org.apache.hadoop.mapreduce.TaskCompletionEvent;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+import org.apache.hadoop.security.Credentials;
+
+/** One job as its driver sees it. Reports its end to Python, and after a rescue answers for it with the second job. */
+final class Followed {
+  /** The jobs that have not ended, and those on YARN that were rescued. */
+  private static final Map<String, Followed> KNOWN = new ConcurrentHashMap<>();
+  private static final AtomicBoolean WATCHES_EXIT = new AtomicBoolean();
+
+  private final JobID id;
+  private final ClientProtocol submitter;
+  private final boolean local;
+  private final Thread driver = Thread.currentThread();
+  private final boolean driverWaited = Prospects.isWaiting(driver);
+  /** What a master says when it kills its own job. Such a job has failed, though its state is KILLED. */
+  private final String selfKill;
+  private final ThreadLocal<Cursor> cursors = ThreadLocal.withInitial(Cursor::new);
+  private final AtomicBoolean ended = new AtomicBoolean();
+
+  private volatile Attempt attempt;
+  /** Null once the job can no longer be submitted again. */
+  private volatile Rescue rescue;
+  private volatile boolean submitted;
+  private volatile boolean killed;
+  private volatile String priority;
+
+  /** One submission to Hadoop. A local job is known only to the runner that it was given to. */
+  static final class Attempt {
+    final JobID id;
+    final ClientProtocol runner;
+    final long beganNanos = System.nanoTime();
+
+    Attempt(JobID id, ClientProtocol runner) {
+      this.id = id;
+      this.runner = runner;
+    }
+
+    ClientProtocol client(ClientProtocol asker) {
+      return runner == null ? asker : runner;
+    }
+  }
+
+  /** How far one thread has read the tasks' events. */
+  private static final class Cursor {
+    Attempt attempt;
+    int next;
+    int skipped;
+  }
+
+  private Followed(JobID id, ClientProtocol submitter, Rescue rescue, Message plan) {
+    this.id = id;
+    this.submitter = submitter;
+    this.rescue = rescue;
+    local = LocalRun.isRunner(submitter);
+    selfKill = plan.get("self_kill");
+    attempt = new Attempt(id, local ? submitter : null);
+  }
+
+  static Followed begin(JobID id, ClientProtocol submitter, Rescue rescue, Message plan) {
+    if (!WATCHES_EXIT.getAndSet(true)) {
+      try {
+        Runtime.getRuntime().addShutdownHook(new Thread(Followed::reportAtExit, "mradvisor-exit"));
+      } catch (IllegalStateException exiting) {
+        // The driver submits from a shutdown hook of its own.
+      }
+    }
+    Followed job = new Followed(id, submitter, rescue, plan);
+    KNOWN.put(id.toString(), job);
+    return job;
+  }
+
+  static boolean anyIsKnown() {
+    return !KNOWN.isEmpty();
+  }
+
+  static Followed onYarn(JobID id) {
+    Followed job = KNOWN.get(id.toString());
+    return job == null || job.local ? null : job;
+  }
+
+  /** Compares the text, since the two APIs' ids are never equal to each other. */
+  boolean is(JobID other) {
+    return id.toString().equals(other.toString());
+  }
+
+  synchronized JobStatus submit(Configuration conf, Method method, Object[] args) throws Throwable {
+    submitted = true;
+    JobStatus status;
+    try (Rescue.Undo tokens = rescue == null ? null : rescue.beforeFirst(conf, (String) args[1], (Credentials) args[2])) {
+      status = (JobStatus) Submission.call(submitter, method, args);
+    } catch (Throwable refusal) {
+      // The cluster may have taken the job although the call failed, and two must not write one folder.
+      if (rescue != null && !local && !Application.withdraw(submitter, id)) {
+        rescue = null;
+      }
+      Rescue held = rescue;
+      if (!end(Ending.of(id, State.FAILED, refusal).add("refused", true))) {
+        throw held == null || held.refusal() == null ? refusal : held.refusal();
+      }
+      return status(submitter);
+    }
+    if (local && rescue != null) {
+      LocalRun.watch(submitter, id);
+    }
+    return status == null ? null : asFirst(status);
+  }
+
+  /** Answers a call whose first argument is this job's id. */
+  Object answer(ClientProtocol asker, Method method, Object[] args) throws Throwable {
+    String name = method.getName();
+    if (name.equals("getJobStatus")) {
+      return status(asker);
+    }
+    if (name.equals("killJob")) {
+      killed = true;
+    } else if (name.equals("setJobPriority")) {
+      priority = (String) args[1];
+    }
+    Attempt asked = settled();
+    try {
+      return forward(asked, asker, method, args);
+    } catch (IOException unanswered) {
+      if (rescue != null && !killed && !local) {
+        endFromResourceManager(asked, asker);
+      }
+      if (settled() == asked) {
+        throw unanswered;
+      }
+      return forward(attempt, asker, method, args);
+    }
+  }
+
+  /** Waits for a rescue that another thread has begun. */
+  private synchronized Attempt settled() {
+    return attempt;
+  }
+
+  private Object forward(Attempt to, ClientProtocol asker, Method method, Object[] args) throws Throwable {
+    if (method.getName().equals("getTaskCompletionEvents")) {
+      return events(to, asker, (Integer) args[1], (Integer) args[2]);
+    }
+    Object[] renamed = args.clone();
+    renamed[0] = to.id == id ? args[0] : to.id;
+    return Submission.call(to.client(asker), method, renamed);
+  }
+
+  /** A reader that goes on from the first job's events gets all of the second's. Any other gets the second's alone. */
+  private TaskCompletionEvent[] events(Attempt of, ClientProtocol asker, int from, int most) throws Exception {
+    Cursor cursor = cursors.get();
+    if (from != cursor.next) {
+      cursor.skipped = 0;
+    } else if (cursor.attempt != of) {
+      cursor.skipped = from;
+    }
+    TaskCompletionEvent[] events = of.client(asker).getTaskCompletionEvents(of.id, from - cursor.skipped, most);
+    cursor.attempt = of;
+    cursor.next = from + events.length;
+    return events;
+  }
+
+  private JobStatus status(ClientProtocol asker) throws Exception {
+    Attempt asked = settled();
+    if (local && rescue != null) {
+      LocalRun.keepOffFullHeap(submitter, id);
+    }
+    JobStatus status;
+    try {
+      status = local ? LocalRun.status(asked.runner, asked.id) : asker.getJobStatus(asked.id);
+    } catch (IOException unanswered) {
+      endFromResourceManager(asked, asker);
+      if (settled() == asked) {
+        throw unanswered;
+      }
+      return status(asker);
+    }
+    if (status == null && !local) {
+      endFromResourceManager(asked, asker);
+    } else if (status != null && status.isJobComplete()) {
+      synchronized (this) {
+        if (attempt == asked && !ended.get()) {
+          end(Ending.describe(asked.client(asker), status));
+        }
+      }
+    }
+    if (settled() != asked) {
+      return status(asker);
+    }
+    return status == null ? null : asFirst(status);
+  }
+
+  /** With the master gone and no history server to ask, the ResourceManager still knows how the job ended. */
+  private synchronized void endFromResourceManager(Attempt asked, ClientProtocol asker) {
+    Message report = local || attempt != asked || ended.get() ? null : Application.ending(asker, asked.id);
+    if (report != null) {
+      end(report);
+    }
+  }
+
+  /** Copies the status, since the local runner's own goes on changing and could show the driver a failure. */
+  private JobStatus asFirst(JobStatus status) throws ReflectiveOperationException {
+    JobStatus copy = (JobStatus) status.clone();
+    if (!is(status.getJobID())) {
+      Reflect.field(JobStatus.class, "jobid").set(copy, org.apache.hadoop.mapred.JobID.downgrade(id));
+    }
+    return copy;
+  }
+
+  /** Reports the attempt's end, and returns whether a second has taken its place. The caller holds this job's lock. */
+  private boolean end(Message report) {
+    Rescue held = rescue;
+    rescue = null;
+    if (held == null || killed || report.get("state").equals(State.SUCCEEDED.name())) {
+      tellEnd(report);
+      return false;
+    }
+    String why = reasonToRescue(timed(report).add("rescuable", true));
+    Attempt second = why == null ? null : held.submit(id, why, submitter, priority);
+    if (second != null) {
+      attempt = second;
+      Channel.tell(new Message("resubmitted").add("id", second.id).add("for", id).add("maps", held.maps()));
+      return true;
+    }
+    if (why != null) {
+      Channel.tell(Ending.of(id, State.FAILED, held.refusal()).add("refused", true).add("for", id).add("seconds", 0));
+    }
+    ended.set(true);
+    KNOWN.remove(id.toString());
+    return false;
+  }
+
+  /** Asks Python, which gives null for a job that is to stay failed. With no answer the job is in doubt, so it is rescued. */
+  private String reasonToRescue(Message report) {
+    try {
+      return Channel.ask(report).get("why");
+    } catch (IOException gone) {
+      boolean bySelf = selfKill != null && Pattern.compile(selfKill).matcher(report.get("diagnostics")).find();
+      return bySelf || report.get("state").equals(State.FAILED.name()) ? "failed" : null;
+    }
+  }
+
+  private Message timed(Message report) {
+    return report.add("for", id).add("seconds", (System.nanoTime() - attempt.beganNanos) / 1e9);
+  }
+
+  private void tellEnd(Message report) {
+    if (!ended.getAndSet(true)) {
+      if (local || attempt.id == id) {
+        KNOWN.remove(id.toString());
+      }
+      Channel.tell(timed(report));
+    }
+  }
+
+  /** Hadoop's client can throw between giving the id and submitting, where no call of the protocol shows it. */
+  void endIfNeverSubmitted() {
+    if (!submitted) {
+      tellEnd(Ending.of(id, State.FAILED, "").add("refused", true));
+    }
+  }
+
+  private static void reportAtExit() {
+    for (Followed job : KNOWN.values()) {
+      try {
+        job.reportIfOver();
+      } catch (Exception unknown) {
+        // Its record stays as it is.
+      }
+    }
+    Channel.part();
+  }
+
+  /** Takes no lock, since a thread that holds one may never run on. */
+  private void reportIfOver() throws Exception {
+    if (!submitted && !Prospects.isSubmitting(driver)) {
+      endIfNeverSubmitted();
+    } else if (submitted && local) {
+      Attempt last = attempt;
+      JobStatus status = LocalRun.status(last.runner, last.id);
+      if (status != null && status.isJobComplete()) {
+        tellEnd(Ending.describe(last.runner, status).add("late", true));
+      } else if (driverWaited && !Prospects.isWaiting(driver)) {
+        tellEnd(Ending.of(last.id, State.FAILED, "")); // An error has thrown the driver out of its wait.
+      }
+    }
+  }
+}
