@@ -27,6 +27,8 @@ class Refusal(Record, frozen=True):
 class Proof(Record, frozen=True):
     refusals: dict[Aspect, tuple[Refusal, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
     """An aspect that is not here is granted."""
+    settings_read: tuple[str, ...] = ()
+    """The tunable settings that the job's results depend on."""
 
     def objection(self, aspect: Aspect, words: Container[Word] = ()) -> Objection | None:
         """Give the first refusal of the aspect that the owner's words do not lift."""

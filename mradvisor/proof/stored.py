@@ -1,28 +1,72 @@
-"""Gives a job's proof."""
+"""Gives a job's proof, from the cache if nothing that it rests on has changed.
 
-from collections.abc import Callable, Sequence
+A proof rests on the classes and the settings that it read, and on its own source. So a new release, a new jar or a new
+value of a setting that names a class is judged again, with no step by the user.
+"""
 
-from mradvisor.model.job import Job
-from mradvisor.model.proof import Aspect, Proof, Refusal, Word
-from mradvisor.model.reasons import Objection, Why
-from mradvisor.probe.code import Code
+import contextlib
+import functools
+import hashlib
+import os
+import tempfile
+from pathlib import Path
+
+import msgspec
+
+from mradvisor import places
+from mradvisor.model import settings
+from mradvisor.model.job import ROLES, Job
+from mradvisor.model.proof import Proof
+from mradvisor.model.record import Record
+from mradvisor.proof.classes import Classes, ReadClasses, digest
+from mradvisor.proof.given import Given
 
 
-def proof_of(job: Job, read_classes: Callable[[Sequence[str]], list[bytes]]) -> Proof:
-    code = Code(job, lambda name: read_classes([name])[0])
-    found: dict[Aspect, Objection | None]
-    if job.runs_children:
-        opaque = Objection(why=Why.OPAQUE, detail="the job's scripts cannot be inspected")
-        found = {"order": opaque, "splits": opaque, "uber": opaque, "threads": opaque}
-    else:
-        shared = code.static_state()
-        found = {"order": code.order_at_scale(), "splits": code.mapper_state(), "uber": shared, "threads": shared}
-        found["rerun"] = code.effect()
-    words: dict[Aspect, Word | None] = {"order": Word.REORDER, "rerun": None}
-    return Proof(
-        refusals={
-            aspect: (Refusal(objection=objection, lifted_by=words.get(aspect, Word.STATELESS)),)
-            for aspect, objection in found.items()
-            if objection
-        }
-    )
+class Stored(Record, frozen=True):
+    version: str
+    classes: dict[str, str]
+    settings: dict[str, str]
+    """Digests, since a value may be a secret."""
+    proof: Proof
+
+
+@functools.cache
+def version() -> str:
+    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(settings.__file__)]
+    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
+
+
+def proof_of(job: Job, read_classes: ReadClasses) -> Proof:
+    given = Given(job)
+    roles = [job.is_local, given.key_class, given.value_class, *map(job.role, ROLES)]
+    file = places.cache() / "proofs" / f"{digest(repr(roles).encode())}.json"
+    with contextlib.suppress(OSError, msgspec.MsgspecError):
+        stored = msgspec.json.decode(file.read_bytes(), type=Stored)
+        if stored.version == version() and _still_holds(stored, given, read_classes):
+            return stored.proof
+    from mradvisor.proof import prove  # A known job does not pay for importing the machine.
+
+    classes, given = Classes(read_classes), Given(job)
+    proof = prove.proof(prove.find(classes, given))
+    answers = {name: _digest_of(given, name) for name in list(given.answers)}
+    with contextlib.suppress(OSError):  # It can be made again.
+        _write(file, Stored(version=version(), classes=classes.digests, settings=answers, proof=proof))
+    return proof
+
+
+def _digest_of(given: Given, name: str) -> str:
+    return digest(given.text(name).encode(errors="surrogatepass"))
+
+
+def _still_holds(stored: Stored, given: Given, read_classes: ReadClasses) -> bool:
+    if any(_digest_of(given, name) != answer for name, answer in stored.settings.items()):
+        return False
+    return list(map(digest, read_classes(list(stored.classes)))) == list(stored.classes.values())
+
+
+def _write(file: Path, stored: Stored) -> None:
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=file.parent)
+    with os.fdopen(handle, "wb") as out:
+        out.write(msgspec.json.encode(stored))
+    Path(draft).replace(file)

@@ -1,0 +1,79 @@
+"""What a task does that can be seen from outside it, and what each such act depends on."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+from mradvisor.proof.classfile import Method
+from mradvisor.proof.graph import TRUE, Node
+from mradvisor.proof.objects import Cell
+
+Slot = Cell | int
+"""A cell of the heap, or a method's variable."""
+
+
+class Place(NamedTuple):
+    method: Method | None
+    at: int = 0
+
+    def __str__(self) -> str:
+        if not self.method:
+            return "Hadoop"
+        line = self.method.line(self.at) if self.method.body else None
+        return f"{short(self.method.owner)}.{self.method.name}" + (f", line {line}," if line else "")
+
+
+def short(cls: str) -> str:
+    return cls.rpartition("/")[2]
+
+
+class Act(Enum):
+    """Each value completes the sentence "the code ..."."""
+
+    EMIT = "emits a record"
+    COUNT = "adds to a counter"
+    FAIL = "may fail"
+    GROW = "holds on to data"
+    PRINT = "prints"
+    LOG = "logs"
+    EXIT = "ends its JVM"
+    TASK_FILE = "writes a file of its task's own"
+    SIDE_EFFECT = "writes outside the job's output, or calls a service"
+    JVM_WIDE = "acts on the whole JVM"
+    CLOSE_SHARED = "closes a file system that the whole JVM shares"
+    CONFIGURE = "changes its task's settings"
+    LEAVE = "leaves data in a static field"
+    FOREIGN_CALL = "calls an object that it found in a static field"
+    UNKNOWN = auto()
+    UNKNOWN_WITH_SETTINGS = auto()
+
+
+@dataclass(eq=False)
+class Loop:
+    began: int
+    carried: dict[Slot, Node] = field(default_factory=dict)
+    """What one round leaves for the next. Each node's inputs are its first value, its next, and `goes_on`."""
+    goes_on: Node = TRUE
+    """The guard under which a round is followed by another."""
+
+
+@dataclass(eq=False)
+class Event:
+    act: Act
+    inputs: tuple[Node, ...]
+    guard: Node
+    loops: tuple[Loop, ...]
+    place: Place
+    text: str = ""
+
+    @property
+    def causes(self) -> list[Node]:
+        """Give all that decides whether it happens, how often, and with what."""
+        return [*self.inputs, self.guard, *(loop.goes_on for loop in self.loops)]
+
+    @property
+    def is_unknown(self) -> bool:
+        return self.act in (Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS)
+
+    def __str__(self) -> str:
+        return f"{self.place} {self.text or self.act.value}"

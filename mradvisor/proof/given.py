@@ -1,0 +1,66 @@
+"""The job's settings as the proof reads them. It notes each answer, so that a stored proof can be checked."""
+
+import re
+
+from mradvisor.model import settings
+from mradvisor.model.job import Job
+
+# The settings through which Hadoop's own code may load a class in a task.
+LOADING = re.compile(
+    r"(mapred|mapreduce|io|fs|stream)\..*(class|codec|impl|serializ|plugin|format|factory|comparator).*"
+)
+# Not settings, but questions about all of them.
+LOADERS, UNEXPANDED = "?loaders", "?unexpanded"
+
+
+class Given:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+        self.answers: dict[str, str] = {}
+
+    def text(self, name: str) -> str:
+        if name not in self.answers:
+            self.answers[name] = self._answer(name)
+        return self.answers[name]
+
+    def _answer(self, name: str) -> str:
+        job = self._job
+        if name == LOADERS:
+            return " ".join(sorted(filter(LOADING.fullmatch, job.chosen)))
+        if name == UNEXPANDED:
+            return " ".join(sorted(key for key in job.chosen if "${" in job.text(key)))
+        if name == settings.REDUCERS:  # Only none, one or more makes a difference.
+            return str(min(2, job.reducers))
+        if name.endswith((".dir.formats", ".dir.mappers")):  # "path;class,path;class", and the paths come and go.
+            return ",".join(sorted({item.rpartition(";")[2] for item in job.items(name)}))
+        return job.text(name)
+
+    def first(self, *names: str, default: str = "") -> str:
+        """Give the class that the first of these settings names, as its file is named."""
+        return next(filter(None, map(self.text, names)), default).replace(".", "/")
+
+    def flag(self, name: str) -> bool:
+        return self.text(name).lower() == "true"
+
+    @property
+    def reducers(self) -> int:
+        return int(self.text(settings.REDUCERS))
+
+    @property
+    def is_local(self) -> bool:
+        return self.text("mapreduce.framework.name") in ("", "local")
+
+    @property
+    def shares_jvm(self) -> bool:
+        """Say whether tasks share a JVM even if we change nothing."""
+        return self.is_local or self.flag(settings.UBER)
+
+    @property
+    def key_class(self) -> str:
+        names = "mapreduce.map.output.key.class", "mapreduce.job.output.key.class"
+        return self.first(*names, default="org.apache.hadoop.io.LongWritable")
+
+    @property
+    def value_class(self) -> str:
+        names = "mapreduce.map.output.value.class", "mapreduce.job.output.value.class"
+        return self.first(*names, default="org.apache.hadoop.io.Text")

@@ -1,0 +1,248 @@
+"""Carries out a call of a library's method, as its entry in the table of effects describes it."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from mradvisor.proof import callbacks, contents
+from mradvisor.proof.classfile import class_of
+from mradvisor.proof.effect import Call, Does, Effect, Gives, Looks, Source
+from mradvisor.proof.events import Act
+from mradvisor.proof.graph import NOTHING, Node, bare, whole_number
+from mradvisor.proof.heap import in_order
+from mradvisor.proof.kinds import BOXES, is_immutable, is_value
+from mradvisor.proof.objects import (
+    BACKING,
+    CONTENT,
+    MADE,
+    MAYBE_NULL,
+    NO_REFS,
+    NULL,
+    RESIDUE,
+    Obj,
+    Refs,
+    Sort,
+)
+from mradvisor.proof.table import CHANCE, PURE, SIMPLE_WRITABLES
+
+if TYPE_CHECKING:
+    from mradvisor.proof.machine import Machine
+
+# What a type parameter is erased to. An argument of such a type may be kept as a member.
+MEMBER_TYPES = {
+    *(f"java/lang/{name}" for name in ("Object", "Comparable", "Enum")),
+    *(f"org/apache/hadoop/io/{name}" for name in ("Writable", "WritableComparable")),
+}
+# Whatever method is given one of these may change it.
+CONSUMED_TYPES = {
+    *(f"java/lang/{name}" for name in ("StringBuffer", "StringBuilder", "Appendable", "Readable")),
+    *(f"java/io/{name}" for name in ("Reader", "InputStream", "DataInput", "Writer", "OutputStream", "DataOutput")),
+    *(f"java/util/{name}" for name in ("Iterator", "Enumeration", "Spliterator", "Random")),
+    *("java/io/PrintStream", "java/io/PrintWriter", "java/text/ParsePosition", "java/text/FieldPosition"),
+    *("java/nio/ByteBuffer", "java/nio/CharBuffer", "java/security/MessageDigest"),
+}
+# Two objects of such a class are equal, or tie in their natural order, only if nothing can tell them apart.
+PLAIN = {*BOXES.values(), "java/lang/String", "java/math/BigInteger", *SIMPLE_WRITABLES}
+
+
+def of_immutable(cls: str, name: str) -> Effect | None:
+    if not is_value(cls):
+        return None
+    return CHANCE if name == "now" else replace(PURE, gives=Gives.COPY) if cls == "java/lang/String" else PURE
+
+
+def are_plain(refs: Refs) -> bool:
+    return all(obj.cls in PLAIN and obj.sort is not Sort.INSTANCE for obj in refs - MAYBE_NULL)
+
+
+def apply(machine: "Machine", effect: Effect, call: Call) -> Node:
+    return Application(machine, effect, call).run()
+
+
+class Application:
+    def __init__(self, machine: "Machine", effect: Effect, call: Call) -> None:
+        self._machine, self._graph, self._effect, self._call = machine, machine.graph, effect, call
+        self._is_new = call.name == "<init>" and not call.makes_value
+        self._receivers = [] if self._is_new or call.makes_value else call.objects
+        self._classes = [class_of(kind) for kind in call.kinds]
+        self._given = [
+            in_order(machine.narrowed(argument.refs, cls) - MAYBE_NULL) if cls else []
+            for argument, cls in zip(call.arguments, self._classes, strict=True)
+        ]
+        self._kept = NO_REFS
+        """The arguments that may become members."""
+        self._containers: list[Obj] = []
+        self._functions = [obj for obj in self._receivers if callbacks.is_function(machine, obj, call.member.owner)]
+        for argument, cls, objects in zip(call.arguments, self._classes, self._given, strict=True):
+            if cls in MEMBER_TYPES:
+                self._kept |= argument.refs
+            elif callbacks.is_function_type(cls):
+                self._functions += [obj for obj in objects if obj.sort is not Sort.VALUE]
+            else:
+                self._containers += contents.with_content(machine, objects)
+
+    def run(self) -> Node:
+        machine, effect, call = self._machine, self._effect, self._call
+        inputs = self._arguments()
+        own = contents.read(machine, call.this, self._receivers, **self._depth()) if self._receivers else []
+        returned = callbacks.run(machine, self._callbacks(), self._offered(), [*own, *inputs])
+        inputs += [returned] if returned is not NOTHING else []
+        if effect.source:
+            what = f"{call} in a static initializer" if machine.statics.is_starting else str(call)
+            is_once = effect.source == Source.CHANCE and machine.statics.is_starting
+            inputs.append(self._graph.source(Source.JVM if is_once else effect.source, (), what))
+        is_plain = effect.looks is Looks.SURFACE or are_plain(self._members() | self._kept)
+        is_plain = is_plain and not self._functions and returned is NOTHING
+        seen = [*own, *inputs]
+        if effect.ignores_order and is_plain:
+            seen = [self._graph.make("unordered", seen)]
+        op = "listed" if effect.keeps_bag and is_plain else "call"
+        outcome = self._graph.make(op, seen, call.member[1:])
+        if effect.act:
+            machine.record(
+                effect.act, [outcome], "" if effect.act is Act.COUNT else f"calls {call}, which {effect.act.value}"
+            )
+        if effect.does is not Does.RESETS:
+            self._change(inputs, outcome, returned.refs)
+        self._may_throw(seen if op == "call" else [self._graph.make("unordered", seen)])
+        if effect.does is Does.RESETS and not self._is_new:
+            content = self._graph.make("call", inputs, call.member[1:], self._kept)
+            leaves_residue = any("Hash" in obj.cls or not obj.is_exact for obj in self._receivers)
+            contents.reset(machine, call.this, self._receivers, content, leaves_residue=leaves_residue)
+        return self._result(outcome, returned.refs)
+
+    def _depth(self) -> dict[str, bool]:
+        effect = self._effect
+        is_lookup = effect.looks is Looks.LOOKUP or (effect.looks is Looks.SURFACE and effect.ignores_order)
+        return {"deep": effect.looks is not Looks.SURFACE, "residue": not is_lookup}
+
+    def _arguments(self) -> list[Node]:
+        """Give all that the method can learn from its arguments."""
+        inputs = []
+        for number, (argument, objects) in enumerate(zip(self._call.arguments, self._given, strict=True)):
+            is_kept_only = self._effect.looks is Looks.SURFACE and self._classes[number] in MEMBER_TYPES
+            if not objects or is_kept_only:
+                inputs.append(argument)
+            elif text := self._bytes_in_use(number, objects):
+                inputs += contents.read(self._machine, NOTHING, text)
+            else:
+                inputs += contents.read(self._machine, argument, objects, deep=self._effect.looks is not Looks.SURFACE)
+        return inputs
+
+    def _bytes_in_use(self, number: int, objects: list[Obj]) -> Refs:
+        """Give the Text whose `getBytes(), 0, getLength()` these arguments are. That leaves its spare bytes out."""
+        content, following = self._machine.held(objects[0], CONTENT), self._call.arguments[number + 1 : number + 3]
+        if len(objects) > 1 or content.op != "all bytes" or not following:
+            return NO_REFS
+        size, start = bare(following[-1]), following[:-1]
+        is_whole = (
+            size.op == "size" and size.inputs[0] is content.inputs[0] and all(whole_number(n) == 0 for n in start)
+        )
+        return self._machine.held(objects[0], BACKING).refs if is_whole else NO_REFS
+
+    def _members(self) -> Refs:
+        return contents.members(self._machine, [*self._receivers, *self._containers])
+
+    def _offered(self) -> Refs:
+        """Give what the library may pass to the job's code."""
+        return self._members() | self._kept
+
+    def _callbacks(self) -> list[tuple[Obj, str]]:
+        machine, looks = self._machine, self._effect.looks
+        near = contents.behind(machine, [*self._receivers, *self._containers, *self._functions])
+        backing = NO_REFS.union(*(machine.held(obj, BACKING).refs for obj in near if obj.sort is not Sort.VALUE))
+        functions = [*self._functions, *(obj for obj in in_order(backing) if callbacks.is_function(machine, obj))]
+        found = [(obj, "") for obj in dict.fromkeys(functions) if obj.sort in (Sort.LAMBDA, Sort.INSTANCE)]
+        if looks is not Looks.SURFACE:
+            reached = contents.behind(machine, [*near, *in_order(self._kept)], deep=True)
+            names = ["toString"] if looks is Looks.TEXT else ["equals", "hashCode", "compareTo"]
+            names += ["toString"] if self._call.member.owner.startswith("org/apache/commons") else []
+            own = [obj for obj in reached if obj.sort is Sort.INSTANCE and obj not in self._receivers]
+            found += [(obj, name) for obj in own for name in names]
+        return found
+
+    def _may_throw(self, seen: list[Node]) -> None:
+        deciding = self._effect.fails_by
+        if deciding is None:
+            self._machine.may_throw(*seen)
+        elif deciding:
+            self._machine.may_throw(*self._call.operands[:deciding])
+
+    def _change(self, inputs: list[Node], outcome: Node, returned: Refs) -> None:
+        machine, effect, call = self._machine, self._effect, self._call
+        kept = self._kept | returned | contents.members(machine, self._containers)
+        if effect.does in (Does.CHANGES, Does.ADVANCES) and not self._is_new:
+            is_deep = effect.does is Does.CHANGES
+            changed = [outcome] if effect.looks is not Looks.TEXT else inputs
+            contents.change(
+                machine, call.this, self._receivers, "change", changed, kept, call.name, through_views=is_deep
+            )
+            machine.record(Act.GROW, [machine.held(obj, CONTENT) for obj in self._receivers])
+        elif effect.does is Does.CONFIGURES:
+            for obj in contents.with_content(machine, self._receivers):
+                machine.put(
+                    call.this, [obj], RESIDUE, self._graph.make("change", [machine.held(obj, RESIDUE), *inputs])
+                )
+            contents.change(machine, call.this, self._receivers, "change", inputs)
+        elif effect.does is Does.SCRIBBLES:
+            for obj in contents.with_content(machine, self._receivers):
+                machine.touch(obj, "<scratch>")
+        for number, (cls, objects) in enumerate(zip(self._classes, self._given, strict=True)):
+            # A method that returns nothing has no other use for an array than to fill it, or to keep it.
+            is_output = cls.startswith("[") and call.returns == "V" and effect == PURE and not self._is_new
+            if number == effect.fills or (cls in CONSUMED_TYPES and not self._is_new) or is_output:
+                contents.change(machine, call.arguments[number], objects, "change", [outcome], kept | self._members())
+
+    def _result(self, outcome: Node, returned: Refs) -> Node:
+        machine, effect, call = self._machine, self._effect, self._call
+        cls = class_of(call.returns)
+        if self._is_new:
+            for obj in contents.with_content(machine, call.objects):
+                self._fill(obj, outcome, returned)
+            return NOTHING
+        if not cls:
+            return outcome
+        if is_immutable(cls):
+            is_sure = call.makes_value or (
+                effect.fails_by == 0 and call.name not in ("getMessage", "getLocalizedMessage")
+            )
+            refs = machine.any_of(call.returns)
+            return self._graph.retyped(outcome, refs - {NULL} if is_sure else refs)
+        if effect.gives in (Gives.USUAL, Gives.ARGUMENT) and cls in MEMBER_TYPES:
+            refs = self._members() | returned | MAYBE_NULL | (self._kept if effect.gives is Gives.ARGUMENT else NO_REFS)
+            return self._graph.retyped(outcome, refs)
+        is_changed = effect.does in (Does.CHANGES, Does.ADVANCES, Does.RESETS) and effect.gives is Gives.USUAL
+        if is_changed and self._receivers and all(machine.classes.is_a(obj.cls, cls) for obj in self._receivers):
+            return call.this
+        obj, _ = machine.allocate(Sort.LIBRARY, cls, is_exact=False)
+        self._fill(obj, outcome, returned | self._made(cls))
+        refs = frozenset([obj]) if effect.fails_by == 0 else frozenset([obj, NULL])
+        is_shaped = (
+            cls.startswith("[") or NULL in refs
+        )  # Its length, and whether it is there, are part of the reference.
+        shape = self._graph.make("unordered", [outcome]) if outcome.op == "listed" else outcome
+        return self._graph.make("object", [shape] if is_shaped else [], obj, refs)
+
+    def _made(self, cls: str) -> Refs:
+        """Give the members that the library may make for its result."""
+        if self._effect.gives is Gives.ENTRIES:
+            entry, _ = self._machine.allocate(Sort.LIBRARY, "java/util/Map$Entry", is_exact=False)
+            entry.is_many = True
+            self._machine.state.slots[entry, BACKING] = self._call.this
+            return frozenset([entry])
+        if not self._effect.has_own_members:
+            return NO_REFS
+        return self._machine.any_of(cls[1:]) if cls.startswith("[") else frozenset([MADE])
+
+    def _fill(self, obj: Obj, outcome: Node, more: Refs) -> None:
+        """Give a new object its content, and what it is a view of."""
+        machine, slots = self._machine, self._machine.state.slots
+        is_copy = self._effect.gives is Gives.COPY
+        viewed = [*contents.with_content(machine, self._receivers), *self._containers]
+        members = self._kept | more | (self._members() if is_copy else NO_REFS)
+        slots[obj, CONTENT] = self._graph.retyped(outcome, members)
+        # A copy of a sorted collection may have its comparator.
+        inherited = [other for other in contents.behind(machine, viewed) if callbacks.is_function(machine, other)]
+        backing = frozenset([*self._functions, *(inherited if is_copy else viewed)])
+        slots[obj, BACKING] = self._graph.make("backing", (), None, backing) if backing else NOTHING
+        if self._effect.act:
+            obj.about = self._effect.act

@@ -1,0 +1,221 @@
+"""Proves that a job's output is the same for any order of a key's values, however often its combiner runs."""
+
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from mradvisor.proof import folds
+from mradvisor.proof.effect import Source
+from mradvisor.proof.events import Act, Event, Loop
+from mradvisor.proof.folds import Fold
+from mradvisor.proof.graph import Node, bare, sources, whole_number
+from mradvisor.proof.keys import KeyOrder
+from mradvisor.proof.objects import Cell
+from mradvisor.proof.plays.writables import parts_written
+from mradvisor.proof.rules import Obstacle, Rule, obstacle
+from mradvisor.proof.tasks import Task
+
+# Whatever order these are done in, they come to the same.
+COMMUTING = Act.COUNT, Act.FAIL
+# The inputs through which a collection passes with its members' order untouched, and unread.
+PASSES_ORDER = {"append": (0,), "as": (0,), "select": (1, 2), "carried": (0, 1), "last": (0,)}
+# The parts that can hold a sum without cutting it short.
+SUM_PARTS = {"iadd": ("Int", "VInt"), "ladd": ("Long", "VLong"), "fadd": ("Float",), "dadd": ("Double",)}
+# What a map's record may be made of, beside its key, and still be the same in every record of every task.
+SAME_EVERYWHERE = "constant", "settings", "static", "object", "array", "class", "blank"
+
+Combined = dict[tuple[int, str], Fold]
+"""The fold that the combiner applies to each part of a value."""
+
+
+@dataclass
+class Taint:
+    """Finds what in a reducer can differ when a key's values come in another order, or combined in another way."""
+
+    keys: KeyOrder
+    values_follow_key: bool = False
+    combined: Combined | None = None
+    rounds: bool = False
+    """Whether sums of floating-point numbers are taken to commute."""
+    _clean: set[tuple[Node, bool, Node | None]] = field(default_factory=set)
+
+    def of_event(self, event: Event) -> Node | None:
+        found = self.of(event.causes)
+        if found and event.act in COMMUTING and self.combined is None:
+            for number, loop in enumerate(event.loops):
+                if position := folds.position_of(loop):
+                    causes = [*event.inputs, event.guard, *(inner.goes_on for inner in event.loops[number + 1 :])]
+                    asks = loop.goes_on.inputs[0]
+                    if not any(self._depends_on_round(cause, loop, position, asks) for cause in causes):
+                        return self.of([*causes, *(outer.goes_on for outer in event.loops[:number])], position)
+        return found
+
+    def _depends_on_round(self, cause: Node, loop: Loop, position: Node, asks: Node) -> bool:
+        conditions = [node.inputs[0] for node in sources([cause], lambda node: node.op != "guard")] or [cause]
+        return any(folds.depends_on_round(node, loop, position) for node in conditions if node is not asks)
+
+    def of(self, roots: Iterable[Node], position: Node | None = None) -> Node | None:
+        """Give a source that the roots depend on and that can differ. The element at a position is taken as given."""
+        seen: set[tuple[Node, bool, Node | None]] = set()
+        pending = [(root, False, position) for root in roots]
+        while pending:
+            step = node, ignores_order, position = pending.pop()
+            if step in seen or step in self._clean:
+                continue
+            seen.add(step)
+            fold = self._fold(node, ignores_order)
+            if fold:
+                pending.append((fold.first, ignores_order, position))
+                pending += [(term, False, folds.position_of(node.detail)) for term in fold.terms]
+            elif self._is_settled(node, ignores_order, position):
+                continue
+            elif self._differs(node):
+                return node
+            else:
+                for number, child in enumerate(node.inputs):
+                    passes = ignores_order and (node.op == "listed" or number in PASSES_ORDER.get(node.op, ()))
+                    pending.append(
+                        (child, passes or node.op == "unordered" or (node.op, number) == ("sorted", 0), position)
+                    )
+        self._clean |= seen
+        return None
+
+    def _fold(self, node: Node, ignores_order: bool) -> Fold | None:
+        fold = folds.fold_of(node) if node.op == "last" and not self.values_follow_key else None
+        if not fold or (fold.kind in folds.ROUNDED and not self.rounds):
+            return None
+        if self.combined is not None:
+            part = combined_part(node, fold)
+            return fold if part in self.combined and _continues(self.combined[part], fold) else None
+        return fold if ignores_order or fold.kind != folds.ORDERED_MEMBERS else None
+
+    def _is_settled(self, node: Node, ignores_order: bool, position: Node | None) -> bool:
+        if node.op == "value":
+            return self.values_follow_key or (position is not None and folds.is_element(node, position))
+        if node.op in ("part", "raw part") and node.inputs[0].op == "key":
+            is_ordered = node.op == "part" and node.detail[0] in self.keys.parts
+            return is_ordered and (self.combined is None or all(at.op == "group" for at in node.inputs[0].inputs))
+        return node.op == "residue" and ignores_order
+
+    def _differs(self, node: Node) -> bool:
+        if node.op == "key":
+            return not self.keys.is_total
+        return node.op in ("value", Source.PROGRESS) or (self.combined is not None and node.op in ("more", "step"))
+
+
+def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
+    """Give the part of the values that the fold takes, if it takes just that, of every value."""
+    position = folds.position_of(last.detail)
+    terms = [bare(term) for term in fold.terms]
+    if len(terms) != 1 or terms[0].op != "part" or not position or not folds.is_element(terms[0].inputs[0], position):
+        return None
+    is_subtracted = any(node.op in ("isub", "lsub") for node in sources([bare(last.inputs[0]).inputs[1]], _is_carried))
+    part: tuple[int, str] = terms[0].detail
+    return None if is_subtracted else part
+
+
+def _is_carried(node: Node) -> bool:
+    return node.op == "carried"
+
+
+def _continues(earlier: Fold, later: Fold) -> bool:
+    """Say whether the later fold gives the same result whether or not some of its values went through the earlier."""
+    if earlier.kind != later.kind:
+        return False
+    begins, resumes = whole_number(earlier.first), whole_number(later.first)
+    if earlier.kind in SUM_PARTS:
+        return begins == 0
+    if not isinstance(earlier.kind, tuple) or earlier.kind[0] not in ("min", "max"):
+        return False
+    if begins is None or resumes is None:
+        return bare(earlier.first) is bare(later.first) and bare(earlier.first).op == "constant"
+    return begins <= resumes if earlier.kind[0] == "max" else begins >= resumes
+
+
+def obstacles(
+    reduce: Task,
+    combine: Task | None,
+    maps: list[Task],
+    keys: KeyOrder,
+    observed: Container[Act],
+    changed: Container[Cell],
+) -> Iterator[Obstacle]:
+    """`observed` are the acts that count as results here, and `changed` the shared cells that some task writes."""
+    events = [event for event in reduce.events if event.act in observed]
+    taint = Taint(keys, not combine and _values_follow_key(maps, keys, changed))
+    for event in events:
+        if source := taint.of_event(event):
+            yield obstacle(Rule.VALUE_ORDER, f"{event}, which depends on {_named(source)}", "order")
+    if combine:
+        combined = _combined(combine, keys, observed, changed)
+        if isinstance(combined, str):
+            yield obstacle(Rule.COMBINER, combined, "order")
+            return
+        taint = Taint(keys, combined=combined, rounds=True)
+        for event in filter(taint.of_event, events):
+            yield obstacle(Rule.COMBINER, f"{event}, which depends on how often the combiner has run", "order")
+
+
+def _named(source: Node) -> str:
+    if source.op == "key":
+        return "a part of the key that the sort does not order"
+    return "the order of a key's values" if source.op == "value" else str(source.detail)
+
+
+def _combined(combine: Task, keys: KeyOrder, observed: Container[Act], changed: Container[Cell]) -> Combined | str:
+    """Give the combiner's folds, if it emits one record a key with each part a fold of itself. Or else say why not."""
+    emits = [event for event in combine.events if event.act is Act.EMIT]
+    if combine.runs_script or not emits:
+        return "the combiner cannot be inspected" if combine.runs_script else "the combiner emits nothing"
+    emit, plain = emits[-1], Taint(keys, combined={})
+    for event in combine.events:
+        is_harmless = event.act is Act.FAIL and not plain.of_event(event)
+        if (
+            event is not emit
+            and not is_harmless
+            and (event.act in observed or event.is_unknown or event.act is Act.LEAVE)
+        ):
+            return f"{event} in the combiner, which may run any number of times"
+        if any(node.op == "left" and node.detail in changed for node in sources(event.causes)):
+            return f"{event} in the combiner, which depends on a static field that tasks change"
+    if emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].goes_on:
+        return f"{emit} in the combiner, but not just once for each key"
+    key_parts, value_parts = map(parts_written, emit.inputs[:2])
+    if not keys.is_total or key_parts is None or not all(_is_own_part(*each) for each in enumerate(key_parts)):
+        return f"{emit} in the combiner, with a key that is not shown to be the one that it was given"
+    combined: Combined = {}
+    for number, (kind, value) in enumerate(value_parts or []):
+        fold = folds.fold_of(value) if value.op == "last" else None
+        is_whole = fold and kind in SUM_PARTS.get(str(fold.kind), (kind,))
+        if fold and is_whole and combined_part(value, fold) == (number, kind) and _continues(fold, fold):
+            combined[number, kind] = fold
+    if value_parts is None or len(combined) < len(value_parts):
+        return f"{emit} in the combiner, whose value is not just the sum, the least or the greatest of the values"
+    return combined
+
+
+def _is_own_part(number: int, written: tuple[str, Node]) -> bool:
+    kind, value = written
+    return value.op == "part" and value.detail == (number, kind) and value.inputs[0].op == "key"
+
+
+def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell]) -> bool:
+    """Say whether keys that tie have the same value: each is the same constant, or is worked out from its key alone."""
+    emits = [event for task in maps for event in task.events if event.act is Act.EMIT]
+    if any(task.runs_script or any(event.is_unknown for event in task.events) for task in maps):
+        return False
+    if len({event.inputs[1] for event in emits}) != 1:
+        return False
+    written = (parts_written(emits[0].inputs[0]) or []) if len(emits) == 1 else []
+    is_read_back = tuple(kind for kind, _ in written) == keys.layout
+    # A narrower part would lose some of the value that is written to it.
+    exact = {"Int", "Long", "VInt", "VLong", "UTF", "Text", "String"}
+    ordered = {
+        value
+        for number, (kind, value) in enumerate(written)
+        if is_read_back and kind in exact and (keys.is_total or number in keys.parts)
+    }
+    for node in sources([emits[0].inputs[1]], ordered.__contains__):
+        is_fixed = node.detail not in changed if node.op == "left" else node.op in SAME_EVERYWHERE or bool(node.inputs)
+        if not is_fixed or node.op in ("carried", "last"):
+            return False
+    return True

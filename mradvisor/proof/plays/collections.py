@@ -1,0 +1,145 @@
+"""Collections: the changes that give the same members in any order, and those that leave nothing behind."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from mradvisor.proof import arrays, contents, library
+from mradvisor.proof.effect import Call, Effect
+from mradvisor.proof.events import Act
+from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node, bare, whole_number
+from mradvisor.proof.heap import in_order
+from mradvisor.proof.objects import (
+    BACKING,
+    CONTENT,
+    MAYBE_NULL,
+    NULL,
+    Obj,
+    Sort,
+    value_of,
+)
+from mradvisor.proof.plays.registry import play
+from mradvisor.proof.table import (
+    CLEARS,
+    SIMPLE_WRITABLES,
+)
+
+if TYPE_CHECKING:
+    from mradvisor.proof.machine import Machine
+
+
+LISTS = {f"java/util/{name}" for name in ("ArrayList", "LinkedList", "ArrayDeque", "Vector", "Stack")}
+SETS = {"java/util/HashSet": "append", "java/util/LinkedHashSet": "append", "java/util/TreeSet": "insert"}
+
+
+def _alone(machine: Machine, objects: list[Obj]) -> Obj | None:
+    """Give the library object, if there is just one, and it is no view and has no comparator."""
+    if len(objects) != 1 or objects[0].sort is not Sort.LIBRARY:
+        return None
+    return objects[0] if machine.held(objects[0], BACKING) is NOTHING else None
+
+
+@play
+def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Add a member. With `append` only the members' order can depend on the order of adding; with `insert` nothing."""
+    obj, member = _alone(machine, call.objects), call.arguments[-1]
+    if not obj or len(call.arguments) != 1:
+        return None
+    before = machine.held(obj, CONTENT)
+    if obj.cls in LISTS:
+        op, inputs, result = "append", [member], machine.graph.constant(1)
+    elif obj.cls in SETS and library.are_plain(before.refs | member.refs):
+        op, inputs = SETS[obj.cls], contents.read(machine, member, in_order(member.refs))
+        result = machine.graph.make(
+            "call", [*contents.read(machine, call.this, [obj], deep=True, residue=False), *inputs]
+        )
+    else:
+        return None
+    if NULL in member.refs:
+        machine.may_throw(member)
+    contents.change(machine, call.this, [obj], op, inputs, member.refs)
+    machine.record(Act.GROW, [before])
+    return result
+
+
+@play
+def sort(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    obj = _alone(machine, in_order(call.this.refs - MAYBE_NULL))
+    orders = [bare(order) for order in call.operands[1:]]
+    is_natural = all(order is NULL_VALUE or order.op == "natural order" for order in orders)
+    if not obj or not is_natural or not library.are_plain(machine.held(obj, CONTENT).refs):
+        return None
+    members = [machine.held(member, CONTENT) for member in contents.behind(machine, [obj], deep=True)[1:]]
+    contents.change(machine, call.this, [obj], "sorted", [*orders, *members])
+    machine.may_throw(call.this, machine.held(obj, CONTENT))
+    return NOTHING
+
+
+@play
+def natural_order(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if call.arguments:
+        return None
+    return machine.graph.make("natural order", (), call.name, value_of("java/util/Comparator"))
+
+
+@play
+def collect(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Collect a stream. The container may be one that a function of the job's supplies."""
+    result = library.apply(machine, effect, call)
+    obj = in_order(result.refs - MAYBE_NULL)[0]
+    content = machine.held(obj, CONTENT)
+    supplied = in_order(content.refs - contents.members(machine, call.objects))
+    contents.change(machine, result, supplied, "change", [content], contents.members(machine, call.objects))
+    return machine.graph.make("call", [result, content], None, result.refs | content.refs)
+
+
+@play
+def in_insertion_order(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Refuse a LinkedHashMap that may be in access order, which even `get` changes."""
+    return call.unknown(machine) if "Z" in call.kinds else None
+
+
+@play
+def no_arguments(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return call.unknown(machine) if call.arguments else None
+
+
+@play
+def fill(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if len(call.arguments) != 2:
+        return None
+    array, value = call.arguments
+    contents.reset(machine, array, machine.targets(array, arrays.ARRAY), value)
+    return NOTHING
+
+
+@play
+def set_bit(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if call.kinds != ("I",):
+        return None
+    machine.may_throw(*call.arguments)
+    contents.change(machine, call.this, call.objects, "insert", call.arguments)
+    return NOTHING
+
+
+@play
+def clear_bits(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play `clear`, which clears all only when it is given nothing."""
+    return None if call.arguments else library.apply(machine, CLEARS, call)
+
+
+@play
+def size(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if any(obj.sort is Sort.INSTANCE and obj.cls not in SIMPLE_WRITABLES for obj in call.objects):
+        return None
+    return machine.graph.make("size", [machine.get(call.this, call.objects, CONTENT)])
+
+
+@play
+def truncate(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play `setLength(0)` and `delete(0, length())`, which empty a builder."""
+    start, *end = map(bare, call.arguments)
+    if whole_number(start) != 0 or (end and end[0] is not size(machine, call, effect)):
+        return None
+    contents.reset(machine, call.this, call.objects, NOTHING)
+    return call.this

@@ -1,0 +1,151 @@
+"""Numbers, strings and comparisons, in the forms in which folds and comparators are recognised."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from mradvisor.proof import library
+from mradvisor.proof.classfile import Member
+from mradvisor.proof.effect import Call, Effect
+from mradvisor.proof.events import short
+from mradvisor.proof.graph import Node, bare
+from mradvisor.proof.heap import in_order
+from mradvisor.proof.kinds import BOXES
+from mradvisor.proof.objects import (
+    CONTENT,
+    MAYBE_NULL,
+    NO_REFS,
+    NULL,
+    OBJECT,
+    STRING,
+    Sort,
+    value_of,
+)
+from mradvisor.proof.plays.registry import play
+from mradvisor.proof.table import (
+    IO,
+    TEXT,
+    TOTAL,
+)
+
+if TYPE_CHECKING:
+    from mradvisor.proof.machine import Machine
+
+
+PRIMITIVES = {box: kind for kind, box in BOXES.items()}
+NULL_WRITABLE = f"{IO}/NullWritable"
+
+
+def held_value(machine: Machine, reference: Node) -> tuple[str, Node] | None:
+    """Give the class and the value of a string, a box or a simple Writable."""
+    objects = in_order(reference.refs - MAYBE_NULL)
+    if not library.are_plain(reference.refs) or len({obj.cls for obj in objects}) != 1:
+        return None
+    if objects[0].sort is Sort.VALUE:
+        return objects[0].cls, bare(reference)
+    return objects[0].cls, bare(machine.get(reference, objects, CONTENT))
+
+
+def ordering_of(cls: str) -> str:
+    """Name the order of a class's values. Whole numbers have the one that the JVM's branches use."""
+    return "" if re.fullmatch(r"V?(Int|Integer|Long|Short|Byte|Character)(Writable)?", short(cls)) else short(cls)
+
+
+@play
+def compare(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if call.receiver is None:
+        return machine.graph.make("compare", map(bare, call.arguments), ordering_of(call.member.owner))
+    left, right = (held_value(machine, operand) for operand in call.operands)
+    if not left or not right or left[0] != right[0]:
+        return None
+    if NULL in call.arguments[0].refs:
+        machine.may_throw(call.arguments[0])
+    return machine.graph.make("compare", (left[1], right[1]), ordering_of(left[0]))
+
+
+@play
+def are_equal(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    order = None if NULL in call.arguments[0].refs else compare(machine, call, effect)
+    if not order:
+        return None
+    graph = machine.graph
+    return graph.select(graph.test("eq", order, graph.constant(0)), graph.constant(1), graph.constant(0))
+
+
+@play
+def always_equal(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return machine.graph.constant(0)
+
+
+@play
+def no_value(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return machine.graph.constant(NULL_WRITABLE, value_of(NULL_WRITABLE))
+
+
+@play
+def box(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if call.kinds != (PRIMITIVES[call.member.owner],):
+        return None
+    return machine.graph.retyped(call.arguments[0], value_of(call.member.owner))
+
+
+@play
+def unbox(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    is_same_type = all(PRIMITIVES.get(obj.cls) == call.returns for obj in call.objects)
+    return machine.graph.retyped(call.this, NO_REFS) if is_same_type else None
+
+
+@play
+def combine_numbers(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    graph, operands = machine.graph, [bare(operand) for operand in call.operands]
+    if len(operands) != 2:
+        return None
+    if call.name == "add":
+        if NULL in call.arguments[0].refs:
+            machine.may_throw(call.arguments[0])
+        return graph.make("exact add", operands, None, value_of(call.member.owner))
+    if call.name == "sum":
+        return graph.make({"I": "iadd", "J": "ladd", "F": "fadd", "D": "dadd"}[call.returns], operands)
+    return graph.make(call.name, operands, "" if call.returns in "IJ" else call.returns)
+
+
+@play
+def concatenate(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Keep the recipe, from which the name of a setting may be worked out."""
+    joined = library.apply(machine, effect, call)
+    return machine.graph.make("joined", [joined, *call.arguments], tuple(call.details), STRING)
+
+
+@play
+def describe(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play `toString`. That of a string is itself, and Object's calls `hashCode`."""
+    if any(obj.sort is Sort.INSTANCE for obj in call.objects):
+        hashed = machine.send(call.this, OBJECT, "hashCode", "()I")
+        return machine.graph.make("call", [hashed, library.apply(machine, effect, call)], None, STRING)
+    return None
+
+
+@play
+def of_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play a record's `toString`, `hashCode` or `equals`, which do the same to each field."""
+    getters = [member for _, member in call.details[2:]]
+    fields = []
+    for argument in call.arguments:
+        refs = machine.narrowed(argument.refs, call.details[0]) - MAYBE_NULL
+        fields += [machine.get_field(machine.graph.retyped(argument, refs), getter) for getter in getters if refs]
+    operands = [*call.arguments, *fields]
+    member = Member(OBJECT, call.name, f"({f'L{OBJECT};' * len(operands)}){call.returns}")
+    return library.apply(machine, TEXT if call.name == "toString" else TOTAL, Call(member, None, [], operands))
+
+
+@play
+def not_null(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if len(call.arguments) > 1 and call.kinds[1] != "Ljava/lang/String;":
+        return call.unknown(machine)
+    return machine.graph.retyped(call.this, frozenset(machine.targets(call.this, OBJECT)))
+
+
+@play
+def unknown(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return call.unknown(machine)

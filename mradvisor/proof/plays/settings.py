@@ -1,0 +1,117 @@
+"""What code learns from its job's settings. A value is not known to the proof, unless it names a class or a setting."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from mradvisor.model import settings
+from mradvisor.proof import library
+from mradvisor.proof.effect import Call, Effect, Source
+from mradvisor.proof.events import Act
+from mradvisor.proof.given import UNEXPANDED
+from mradvisor.proof.graph import Node, bare
+from mradvisor.proof.heap import HAS_SETTINGS
+from mradvisor.proof.objects import (
+    CONTENT,
+    STRING,
+)
+from mradvisor.proof.plays.registry import play
+
+if TYPE_CHECKING:
+    from mradvisor.proof.machine import Machine
+
+
+# What Hadoop sets anew for each task, under its new names and its old.
+OF_TASK = re.compile(
+    r"(mapred|mapreduce)\.(task\.(id|partition|attempt\.id|output\.dir)|tip\.id|work\.output\.dir)"
+    r"|(mapreduce\.)?map\.input\.(start|length)"
+)
+OF_CONTAINER = re.compile(r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir")
+# Besides those in the table of tunable settings: what follows from them, their old names, and our own notes.
+TUNED = re.compile(
+    r"mapreduce\.(job\.maps|(map|reduce)\.maxattempts)|io\.sort\..*|mradvisor\.(run|changed|before\..*)"
+    r"|mapred\.(map\.tasks.*|reduce\.(tasks\.spec|slowstart|child).*|(min|max)\.split\.size|map\.child\..*|job\.(map|reduce|shuffle)\..*)"
+)
+HADOOP_PREFIXES = "mapred.", "mapreduce.", "map.input.", "io.", "yarn.", "dfs.", "job.local.", "mradvisor."
+UNNAMED = "a setting whose name is not known"
+# What `beginning_of` puts where a text goes on with something that is not known.
+REST = "\0"
+
+
+def beginning_of(machine: Machine, node: Node, *, of_setting: bool = False) -> str:
+    """Give as much of a string as is known before the job runs. A setting's name may be in any static field."""
+    node = bare(node)
+    if node.op == "constant" and node.refs == STRING:
+        return str(node.detail)
+    if node.op == "constant" and isinstance(node.detail, int):
+        return REST  # It could be a character as well as a number.
+    if node.op == "left" and node.inputs and of_setting:
+        return beginning_of(machine, node.inputs[0])
+    if node.op == "setting" and node.detail:
+        value = machine.given.text(node.detail)
+        return value or (beginning_of(machine, node.inputs[1]) if node.inputs[1:] else REST)
+    if node.op == "joined" and len(node.detail) == 1:
+        first, *others = str(node.detail[0]).split("\1")
+        parts = [beginning_of(machine, part, of_setting=of_setting) for part in node.inputs[1:]]
+        return first + "".join(part + other for part, other in zip(parts, others, strict=True))
+    if node.op == "call" and node.detail == ("toString", "()Ljava/lang/String;") and len(node.inputs) == 2:
+        return _built(machine, node.inputs[1], of_setting)
+    return REST
+
+
+def _built(machine: Machine, content: Node, of_setting: bool) -> str:
+    """Give the known beginning of a StringBuilder, which is how Java 8 joins strings."""
+    content = bare(content)
+    if content.op == "change" and content.detail == "append" and len(content.inputs) == 2:
+        last = beginning_of(machine, content.inputs[1], of_setting=of_setting)
+        return _built(machine, content.inputs[0], of_setting) + last
+    return "" if content.op == "call" and not content.inputs else REST
+
+
+def text_of(machine: Machine, node: Node) -> str | None:
+    text = beginning_of(machine, node)
+    return None if REST in text else text
+
+
+@play
+def setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    graph = machine.graph
+    name, is_cut, _ = beginning_of(machine, call.arguments[0], of_setting=True).partition(REST)
+    if is_cut:
+        may_be_hadoops = any(name.startswith(prefix) or prefix.startswith(name) for prefix in HADOOP_PREFIXES)
+        source, what = Source.TUNED if may_be_hadoops else "", UNNAMED
+    else:
+        source, what = _source_of(machine, name), name
+    value = library.apply(machine, effect, call)
+    if source:
+        value = graph.make("call", [value, graph.make(source, (), what)], None, value.refs)
+    is_as_submitted = all(machine.held(obj, CONTENT).op == "settings" for obj in call.objects)
+    if call.name in ("get", "getTrimmed") and is_as_submitted and not is_cut and not source:
+        return graph.make("setting", [value, *call.arguments[1:]], name, value.refs)
+    return value
+
+
+def _source_of(machine: Machine, name: str) -> str:
+    if name != settings.REDUCERS and (name in settings.TUNABLE or TUNED.fullmatch(name)):
+        return Source.TUNED
+    if OF_CONTAINER.fullmatch(name):
+        return Source.JVM
+    # A variable that the driver could not expand is one that only a task has.
+    return Source.TASK if OF_TASK.fullmatch(name) or name in machine.given.text(UNEXPANDED).split() else ""
+
+
+@play
+def set_setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if any(obj.about == HAS_SETTINGS for obj in call.objects):
+        machine.record(Act.CONFIGURE, call.arguments)
+    return None
+
+
+@play
+def new_settings(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Make a Configuration. A copy of the task's holds the same settings, but Hadoop does not read it."""
+    result = library.apply(machine, effect, call)
+    if any(obj.about == HAS_SETTINGS for argument in call.arguments for obj in argument.refs):
+        call.objects[0].about = HAS_SETTINGS
+    return result

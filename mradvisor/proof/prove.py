@@ -1,0 +1,149 @@
+"""Runs each of a job's tasks through the machine, and gives every obstacle to changing how they run."""
+
+import contextlib
+import sys
+from collections.abc import Iterator
+
+from mradvisor.model import settings
+from mradvisor.model.job import ROLES, Job
+from mradvisor.model.proof import Aspect, Proof, Refusal, Word
+from mradvisor.model.reasons import Objection
+from mradvisor.proof import keys, order, sharing, splits
+from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
+from mradvisor.proof.classfile import DamagedError
+from mradvisor.proof.effect import Source
+from mradvisor.proof.events import Act, short
+from mradvisor.proof.given import LOADERS, Given
+from mradvisor.proof.graph import Node, sources
+from mradvisor.proof.machine import Machine
+from mradvisor.proof.paths import TooLargeError
+from mradvisor.proof.rules import REASONS, Obstacle, Rule, obstacle
+from mradvisor.proof.tasks import Role, Scripts, Task
+
+CHANGES: tuple[Aspect, ...] = "order", "splits", "uber", "threads"
+# A guard is as deep as the conditions on its path are many.
+RECURSION_LIMIT = 20_000
+# The settings whose classes the scripts run, or that only the driver uses.
+ACCOUNTED_FOR = (
+    *(key for pair in ROLES.values() for key in pair),
+    *(keys.SORTING, keys.GROUPING, "mapreduce.job.outputformat.class", "mapred.output.format.class"),
+    *("mapreduce.map.output.", "mapreduce.job.output.", "mapreduce.chain.", "mapreduce.input.", "mapred.map.runner"),
+    *("mapreduce.output.lazyoutputformat.", "mapreduce.job.classloader", "mapreduce.job.classpath"),
+)
+
+
+def obstacles(job: Job, read_classes: ReadClasses) -> list[Obstacle]:
+    return find(Classes(read_classes), Given(job))
+
+
+def find(classes: Classes, given: Given) -> list[Obstacle]:
+    machine = Machine(classes, given)
+    try:
+        with _deep_recursion():
+            return list(dict.fromkeys(_obstacles(machine)))
+    except UnreadableError as unreadable:
+        problem = f"needs {unreadable}"
+    except (TooLargeError, RecursionError):
+        problem = "is where the code became too large to follow"
+    except DamagedError as damage:
+        problem = f"leads to damaged code: {damage}"
+    except (LookupError, ValueError, TypeError, AttributeError):  # Bytecode that the JVM's verifier would refuse.
+        problem = "leads to code that does not fit together"
+    return [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *_rerun(given))]
+
+
+def proof(found: list[Obstacle]) -> Proof:
+    """Keep, for each aspect, the first obstacle that each word lifts and the first that none does."""
+    firsts: dict[Aspect, dict[Word | None, Refusal]] = {}
+    for each in found:
+        for aspect in sorted(each.aspects):
+            word = each.lifted_by(aspect)
+            refusal = Refusal(objection=Objection(why=REASONS[each.rule], detail=each.detail), lifted_by=word)
+            firsts.setdefault(aspect, {}).setdefault(word, refusal)
+    return Proof(
+        refusals={aspect: tuple(refusals.values()) for aspect, refusals in firsts.items()},
+        settings_read=tuple(sorted({each.setting for each in found} - {""})),
+    )
+
+
+@contextlib.contextmanager
+def _deep_recursion() -> Iterator[None]:
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, RECURSION_LIMIT))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)
+
+
+def _rerun(given: Given) -> tuple[Aspect, ...]:
+    """In local mode a second run would find whatever the first had left in the JVM."""
+    return ("rerun",) if given.is_local else ()
+
+
+def _obstacles(machine: Machine) -> Iterator[Obstacle]:
+    given, scripts = machine.given, Scripts(machine)
+    observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
+    observed -= set() if given.is_local else {Act.PRINT, Act.LEAVE}  # On a cluster the driver sees neither.
+    maps = list(scripts.maps())
+    tasks = list(maps)
+    if given.reducers:
+        sorting = keys.compare(machine, keys.SORTING)
+        grouping = keys.compare(machine, keys.GROUPING) if given.text(keys.GROUPING) else None
+        key_order = keys.order_of(sorting)
+        combine = scripts.combine()
+        reduce = scripts.reduce(keys_vary=bool(grouping) or not (key_order and key_order.is_total))
+        tasks += [task for task in (sorting.task, grouping and grouping.task, combine, reduce) if task]
+    changed = {cell: place for task in tasks for cell, place in task.writes.items()}
+    if given.reducers:
+        if not key_order:
+            detail = f"{short(sorting.name)} is not shown to compare keys part by part"
+            yield obstacle(Rule.KEY_ORDER, detail, "order")
+        elif grouping and order.Taint(key_order).of([grouping.result]):
+            yield obstacle(Rule.KEY_ORDER, f"{short(grouping.name)} groups by what the sort does not order", "order")
+        if combine and given.text("mapreduce.job.combiner.group.comparator.class"):
+            yield obstacle(Rule.COMBINER, "the combiner groups keys in a way of its own", "order")
+        if combine and any(event.act is Act.CONFIGURE for task in maps for event in task.events):
+            yield obstacle(Rule.COMBINER, "the mapper changes settings that the combiner may read", "order")
+        yield from order.obstacles(reduce, combine, maps, key_order or keys.UNORDERED, observed, changed)
+    for task in maps:
+        yield from splits.obstacles(task, observed, machine.written)
+    for task in tasks:
+        yield from sharing.obstacles(task, given, observed, changed)
+        yield from _unknown(task, given)
+        yield from _tuned(task, observed)
+    yield from _unaccounted(machine)
+
+
+def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:
+    """Code that is not known may do anything, but a mapper cannot notice the order of values without the settings."""
+    if task.runs_script:
+        aspects: list[Aspect] = ["uber", "threads", "splits" if task.role is Role.MAP else "order"]
+        yield obstacle(Rule.UNKNOWN_CODE, f"the job's {task.role} is a script, which cannot be inspected", *aspects)
+    for event in task.events:
+        if event.is_unknown or (event.act is Act.FOREIGN_CALL and given.is_local):
+            aspects = ["uber", "threads", *_rerun(given)]
+            is_mapper, has_settings = task.role is Role.MAP, event.act is Act.UNKNOWN_WITH_SETTINGS
+            aspects += ["splits"] if is_mapper or has_settings else []
+            aspects += ["order"] if given.reducers and (has_settings or not is_mapper) else []
+            yield obstacle(Rule.UNKNOWN_CODE, event, *aspects)
+
+
+def _tuned(task: Task, observed: set[Act]) -> Iterator[Obstacle]:
+    seen: set[Node] = set()
+    for event in task.events:
+        for node in sources(event.causes, seen=seen) if event.act in observed else ():
+            if node.op == Source.TUNED:
+                name = node.detail if node.detail in settings.TUNABLE else ""
+                yield Obstacle(Rule.TUNED_SETTING, frozenset(CHANGES), f"{event}, which depends on {node.detail}", name)
+
+
+def _unaccounted(machine: Machine) -> Iterator[Obstacle]:
+    """Refuse a class of the job's own that Hadoop would load for a part that no script plays, such as a codec's."""
+    for name in machine.given.text(LOADERS).split():
+        if name.startswith(ACCOUNTED_FOR) and "codec" not in name:
+            continue
+        for cls in machine.given.first(name).split(","):
+            if not cls.strip().startswith("org/apache/hadoop/") and cls.strip() and machine.classes.exists(cls.strip()):
+                detail = f"Hadoop loads {short(cls)} for {name}, and that is not followed"
+                yield obstacle(Rule.UNKNOWN_CODE, detail, *CHANGES)

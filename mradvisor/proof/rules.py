@@ -1,0 +1,55 @@
+"""The proof's rules, and what breaking each one refuses."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mradvisor.model.proof import Aspect, Word
+from mradvisor.model.reasons import Why
+
+
+class Rule(StrEnum):
+    UNKNOWN_CODE = "unknown-code"
+    TUNED_SETTING = "tuned-setting"
+    VALUE_ORDER = "value-order"
+    KEY_ORDER = "key-order"
+    COMBINER = "combiner"
+    CARRIED_STATE = "carried-state"
+    TASK_BOUND = "task-bound"
+    ONCE_PER_TASK = "once-per-task"
+    OWN_READER = "own-reader"
+    PRINTS = "prints"
+    STATIC_LEFT = "static-left"
+    STATIC_SHARED = "static-shared"
+    JVM_WIDE = "jvm-wide"
+    SIDE_EFFECT = "side-effect"
+
+
+REASONS = {
+    **dict.fromkeys((Rule.UNKNOWN_CODE, Rule.TUNED_SETTING), Why.OPAQUE),
+    **dict.fromkeys((Rule.VALUE_ORDER, Rule.KEY_ORDER, Rule.COMBINER), Why.ORDER_MATTERS),
+    **dict.fromkeys((Rule.CARRIED_STATE, Rule.TASK_BOUND, Rule.ONCE_PER_TASK, Rule.OWN_READER), Why.MAPPER_STATE),
+    **dict.fromkeys((Rule.STATIC_LEFT, Rule.STATIC_SHARED, Rule.JVM_WIDE), Why.STATIC_STATE),
+    **dict.fromkeys((Rule.PRINTS, Rule.SIDE_EFFECT), Why.SIDE_FILES),
+}
+
+
+@dataclass(frozen=True)
+class Obstacle:
+    rule: Rule
+    aspects: frozenset[Aspect]
+    detail: str
+    setting: str = ""
+    """A setting that the code reads, and that must therefore stay as it is."""
+
+    def __str__(self) -> str:
+        return self.detail
+
+    def lifted_by(self, aspect: Aspect) -> Word | None:
+        """Give the word that covers this. Neither covers a hazard that its plain meaning says nothing of."""
+        if aspect == "order":
+            return Word.REORDER if self.rule in (Rule.UNKNOWN_CODE, Rule.VALUE_ORDER, Rule.KEY_ORDER) else None
+        return Word.STATELESS if self.rule in (Rule.UNKNOWN_CODE, Rule.CARRIED_STATE, Rule.STATIC_LEFT) else None
+
+
+def obstacle(rule: Rule, detail: object, *aspects: Aspect) -> Obstacle:
+    return Obstacle(rule, frozenset(aspects), str(detail))

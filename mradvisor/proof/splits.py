@@ -1,0 +1,50 @@
+"""Proves that what a map does for a record depends on no earlier record, and on nothing about its task or its split."""
+
+from collections.abc import Container, Iterator, Mapping
+
+from mradvisor.proof.effect import Source
+from mradvisor.proof.events import Act, Place, Slot, short
+from mradvisor.proof.graph import Node, sources
+from mradvisor.proof.objects import Cell
+from mradvisor.proof.rules import Obstacle, Rule, obstacle
+from mradvisor.proof.tasks import Task
+
+# A task may do these once, since they leave no trace unless what they depend on differs between tasks.
+TRACELESS = Act.FAIL, Act.GROW, Act.LEAVE, Act.FOREIGN_CALL, Act.CONFIGURE, Act.EXIT
+BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.CHANCE, Source.JVM
+
+
+def named(slot: Slot) -> str:
+    if isinstance(slot, int):
+        return "a variable"
+    obj, name = slot
+    if not name.startswith("<"):
+        return f"the field {name.rpartition('.')[2]}"
+    what = "array" if obj.cls.startswith("[") else short(obj.cls)
+    return f"the {what} in {obj.label}" if obj.label else f"a reused {what}"
+
+
+def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place]) -> Iterator[Obstacle]:
+    if task.own_reader:
+        yield obstacle(Rule.OWN_READER, f"{task.own_reader} has a reader that is not one of Hadoop's own", "splits")
+    loop = task.main_loop
+    if not loop:
+        yield obstacle(Rule.ONCE_PER_TASK, "the mapper takes the place of Hadoop's loop over records", "splits")
+        return
+    seen: set[Node] = set()
+    for event in task.events:
+        if event.act not in observed and event.act is not Act.GROW:
+            continue
+        if event.act is Act.TASK_FILE:
+            yield obstacle(Rule.ONCE_PER_TASK, event, "splits")
+        elif loop not in event.loops and event.act not in TRACELESS:
+            yield obstacle(Rule.ONCE_PER_TASK, f"{event}, once for each task", "splits")
+        for node in sources(event.causes, seen=seen):
+            if node.op == "carried" and node.detail[0] is loop:
+                slot = node.detail[1]
+                writer = f"{written[slot]} " if slot in written else "an earlier record "
+                yield obstacle(Rule.CARRIED_STATE, f"{writer}changes {named(slot)}, and {event} by it later", "splits")
+            elif node.op == "last" and node.detail is loop:
+                yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
+            elif node.op in BOUND_TO_TASK:
+                yield obstacle(Rule.TASK_BOUND, f"{event}, which depends on {node.detail}", "splits")

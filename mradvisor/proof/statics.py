@@ -1,0 +1,123 @@
+"""Static fields: runs each class's initializer once, and marks all that it leaves as shared between tasks.
+
+A task does not find a shared cell as the initializer left it, since the driver or another task may have come between.
+It finds a `left` node, which names the cell.
+"""
+
+from typing import TYPE_CHECKING
+
+from mradvisor.proof import frames
+from mradvisor.proof.classfile import ABSTRACT, FINAL, STATIC, Field, class_of
+from mradvisor.proof.events import Event, Place, short
+from mradvisor.proof.graph import TRUE, Node
+from mradvisor.proof.heap import field_cell
+from mradvisor.proof.kinds import is_library
+from mradvisor.proof.objects import BACKING, CONTENT, FOREIGN, MAYBE_NULL, RESIDUE, Cell, Obj, Sort
+from mradvisor.proof.paths import State
+
+if TYPE_CHECKING:
+    from mradvisor.proof.machine import Machine
+
+
+class Statics:
+    def __init__(self, machine: "Machine") -> None:
+        self._machine = machine
+        self._holders: dict[str, Obj] = {}
+        self._events: dict[str, list[Event]] = {}
+        self._needs: dict[str, list[str]] = {}
+        self._starting: list[str] = []
+        self.used: dict[str, None] = {}
+        """The classes that the current task has caused to be initialized."""
+
+    @property
+    def is_starting(self) -> bool:
+        return bool(self._starting)
+
+    def is_initializing(self, cls: str) -> bool:
+        return self._starting[-1:] == [cls]
+
+    def events(self) -> list[Event]:
+        """Give what the initializers do that the current task needs."""
+        needed = list(self.used)
+        for cls in needed:  # The list grows as it is read.
+            needed.extend(other for other in dict.fromkeys(self._needs[cls]) if other not in needed)
+        return [event for cls in needed for event in self._events.get(cls, [])]
+
+    def holder(self, cls: str) -> Obj:
+        """Give the object that holds the class's static fields, once the class is initialized."""
+        if self._starting:
+            self._needs[self._starting[-1]].append(cls)
+        else:
+            self.used[cls] = None
+        if cls not in self._holders:
+            self._holders[cls], self._needs[cls] = Obj(Sort.INSTANCE, cls), []
+            self._initialize(cls)
+        return self._holders[cls]
+
+    def _initialize(self, cls: str) -> None:
+        machine, holder = self._machine, self._holders[cls]
+        outer = machine.state, machine.events, machine.loops, machine.raised, machine.is_catching
+        outer_site = machine.caller, machine.place, machine.sites_used
+        # An initializer that another has set off may read what that one has stored so far.
+        inherited = dict(machine.state.slots) if self._starting else {}
+        machine.state, machine.events, machine.loops = State(dict(inherited), TRUE), [], ()
+        machine.raised, machine.is_catching = None, False
+        machine.caller, machine.place, machine.sites_used = cls, Place(None), 0
+        self._starting.append(cls)
+        file = machine.classes[cls]
+        for field in file.fields.values():
+            if field.access & STATIC:
+                first = (
+                    frames.constant(machine, file, field.constant)[0] if field.constant else machine.zero(field.type)
+                )
+                machine.state.slots[holder, field_cell(cls, field.name)] = first
+        for ancestor in file.parent, *file.interfaces:
+            if not is_library(ancestor):
+                self.holder(ancestor)
+        if initializer := file.methods.get(("<clinit>", "()V")):
+            machine.run(initializer, [])
+            machine.place = Place(initializer)
+            if not machine.is_live:
+                machine.state = State({}, TRUE)
+                machine.unknown("cannot finish")
+        self._publish(
+            {slot: node for slot, node in machine.state.slots.items() if not isinstance(slot, int)}, inherited
+        )
+        self._starting.pop()
+        self._events[cls] = machine.events
+        machine.state, machine.events, machine.loops, machine.raised, machine.is_catching = outer
+        machine.caller, machine.place, machine.sites_used = outer_site
+
+    def _publish(self, cells: dict[Cell, Node], inherited: dict[Cell | int, Node]) -> None:
+        machine = self._machine
+        changed = {cell: node for cell, node in cells.items() if inherited.get(cell) is not node}
+        if others := [cell[0] for cell in changed if cell in inherited or cell[0].is_shared]:
+            machine.unknown(f"changes a {short(others[0].cls)} that another class's initializer made")
+        for (obj, name), node in changed.items():
+            if obj not in others:
+                obj.is_shared = True
+                machine.lasting[obj, name] = self._found_later(obj, name, node)
+        self._holders[self._starting[-1]].is_shared = True
+
+    def _found_later(self, obj: Obj, name: str, first: Node) -> Node:
+        machine, refs = self._machine, first.refs
+        if name in (BACKING, RESIDUE) or obj.sort is Sort.LAMBDA:
+            return first if name != RESIDUE else machine.graph.make("left", [first], (obj, name))
+        if name == CONTENT:
+            if not obj.is_per_thread and not any(member.sort in (Sort.INSTANCE, Sort.LAMBDA) for member in refs):
+                refs |= {FOREIGN}
+            return machine.graph.make("left", [first], (obj, name), refs | MAYBE_NULL)
+        field = self._field(name)
+        if field.access & FINAL:
+            return first
+        if class_of(field.type):
+            is_open = refs <= MAYBE_NULL or self._is_abstract(class_of(field.type))
+            refs |= machine.any_of(field.type, FOREIGN) if is_open else MAYBE_NULL
+        return machine.graph.make("left", [first], (obj, name), refs)
+
+    def _field(self, cell_name: str) -> Field:
+        owner, _, name = cell_name.rpartition(".")
+        return self._machine.classes[owner].fields[name]
+
+    def _is_abstract(self, cls: str) -> bool:
+        return not is_library(cls) and bool(self._machine.classes[cls].access & ABSTRACT)

@@ -1,0 +1,306 @@
+"""Runs a job's classes through the machine in the order in which Hadoop's tasks call them."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from mradvisor.model.job import ROLES
+from mradvisor.proof.classfile import BRIDGE, class_of, signature
+from mradvisor.proof.contexts import Context, Emit, Values
+from mradvisor.proof.events import Act, Event, Loop, Place, short
+from mradvisor.proof.graph import NOTHING, TRUE, Node
+from mradvisor.proof.heap import HAS_SETTINGS
+from mradvisor.proof.kinds import is_library
+from mradvisor.proof.machine import Machine
+from mradvisor.proof.objects import CONTENT, OBJECT, STRING, Cell, Sort, value_of
+from mradvisor.proof.paths import State
+from mradvisor.proof.plays.reflection import instantiate
+from mradvisor.proof.plays.writables import copy_of, serialize
+from mradvisor.proof.table import NEW, OLD
+
+ANY = f"L{OBJECT};"
+ATTEMPT, JOB_CONF, REPORTER = f"L{NEW}/TaskAttemptContext;", f"L{OLD}/JobConf;", f"L{OLD}/Reporter;"
+SCRIPT_RUNNERS = "org/apache/hadoop/streaming/Pipe", f"{OLD}/pipes/Pipes"
+
+
+class Role(StrEnum):
+    MAP = "mapper"
+    COMBINE = "combiner"
+    REDUCE = "reducer"
+    COMPARE = "comparator"
+
+
+@dataclass
+class Task:
+    role: Role
+    events: list[Event] = field(default_factory=list)
+    writes: dict[Cell, Place] = field(default_factory=dict)
+    """The cells that it changes and that outlive it."""
+    main_loop: Loop | None = None
+    """Over its records or its keys. None if the job's code has a loop of its own."""
+    own_reader: str = ""
+    runs_script: bool = False
+
+
+def run_task(machine: Machine, role: Role, script: Callable[[Task], object], name: object = None) -> Task:
+    """Run a script from a fresh JVM, and gather what it does."""
+    task = Task(role)
+    machine.state, machine.events, machine.shared_writes = State({}, TRUE), task.events, task.writes
+    machine.caller, machine.place, machine.sites_used = (role, name), Place(None), 0
+    machine.statics.used = {}
+    script(task)
+    if not machine.is_live:  # It would fail under plain Hadoop too, unless the proof has misread it.
+        machine.state = State({}, TRUE)
+        machine.record(Act.UNKNOWN_WITH_SETTINGS, (), f"runs a {role} that is not seen to finish")
+    for cell, place in task.writes.items():
+        left = machine.held(*cell)
+        held = [node for _, nodes in machine.reachable([left]) for node in nodes]
+        task.events.append(Event(Act.LEAVE, (left, *held), TRUE, (), place))
+    task.events += machine.statics.events()
+    return task
+
+
+def new_conf(machine: Machine, *, is_as_submitted: bool = True) -> Node:
+    conf, reference = machine.allocate(Sort.LIBRARY, f"{OLD}/JobConf", about=HAS_SETTINGS)
+    machine.state.slots[conf, CONTENT] = machine.graph.make("settings" if is_as_submitted else "chained settings")
+    return reference
+
+
+class Stage:
+    """A mapper or a reducer, ready for its records."""
+
+    def __init__(self, machine: Machine, cls: str, kind: str, context: Context) -> None:
+        self._machine, self._kind, self._context = machine, kind, context
+        self._is_new = machine.classes.is_a(cls, f"{NEW}/{kind}")
+        self._base = f"{NEW if self._is_new else OLD}/{kind}"
+        self._takes_context = f"(L{self._base}$Context;)V"
+        runner = machine.classes.method(cls, "run", self._takes_context) if self._is_new else None
+        self.has_own_loop = bool(runner and runner.owner != self._base)
+        self._instance = instantiate(machine, cls, context.conf)
+
+    def _send(self, name: str) -> None:
+        self._machine.send(self._instance, self._base, name, self._takes_context, self._context.reference)
+
+    def start(self) -> None:
+        if self._is_new:
+            self._send("run" if self.has_own_loop else "setup")
+
+    def take(self, key: Node, value: Node) -> None:
+        context, name = self._context.reference, "map" if self._kind == "Mapper" else "reduce"
+        values = ANY if self._kind == "Mapper" else "Ljava/lang/Iterable;" if self._is_new else "Ljava/util/Iterator;"
+        if self._is_new:
+            self._machine.send(
+                self._instance, self._base, name, f"({ANY}{values}L{self._base}$Context;)V", key, value, context
+            )
+        else:
+            descriptor = f"({ANY}{values}L{OLD}/OutputCollector;{REPORTER})V"
+            self._machine.send(self._instance, self._base, name, descriptor, key, value, context, context)
+
+    def finish(self) -> None:
+        if not self._is_new:
+            self._machine.send(self._instance, self._base, "close", "()V")
+        elif not self.has_own_loop:
+            self._send("cleanup")
+
+
+class Scripts:
+    def __init__(self, machine: Machine) -> None:
+        self._machine, self._given, self._graph = machine, machine.given, machine.graph
+        self._new_maps = self._given.flag("mapred.mapper.new-api")
+        self._new_reduces = self._given.flag("mapred.reducer.new-api")
+
+    def _role(self, role: str, is_new: bool, new_default: str = "", old_default: str = "") -> str:
+        new_key, old_key = ROLES[role]
+        return self._given.first(new_key if is_new else old_key, default=new_default if is_new else old_default)
+
+    def maps(self) -> Iterator[Task]:
+        """Run each mapper with each format. MultipleInputs has several of both."""
+        given, is_new = self._given, self._new_maps
+        mapper = self._role("mapper", is_new, f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper")
+        form = self._role("input", is_new, f"{NEW}/lib/input/TextInputFormat", f"{OLD}/TextInputFormat")
+        mappers, forms = [mapper], [form]
+        if form in (f"{NEW}/lib/input/DelegatingInputFormat", f"{OLD}/lib/DelegatingInputFormat"):
+            forms = given.first("mapreduce.input.multipleinputs.dir.formats").split(",")
+        if mapper in (f"{NEW}/lib/input/DelegatingMapper", f"{OLD}/lib/DelegatingMapper"):
+            mappers = given.first("mapreduce.input.multipleinputs.dir.mappers").split(",")
+        for pair in ((mapper, form) for mapper in mappers for form in forms):
+            yield run_task(self._machine, Role.MAP, functools.partial(self._map, *pair), pair)
+
+    def combine(self) -> Task | None:
+        """Run the combiner. Hadoop takes the old API's if there is one."""
+        combiner = self._role("combiner", False) or self._role("combiner", True)
+        return run_task(self._machine, Role.COMBINE, functools.partial(self._reduce, combiner)) if combiner else None
+
+    def reduce(self, *, keys_vary: bool) -> Task:
+        reducer = self._role("reducer", self._new_reduces, f"{NEW}/Reducer", f"{OLD}/lib/IdentityReducer")
+        return run_task(self._machine, Role.REDUCE, functools.partial(self._reduce, reducer, keys_vary=keys_vary))
+
+    def _map(self, mapper: str, form: str, task: Task) -> None:
+        machine, given = self._machine, self._given
+        conf = new_conf(machine)
+        stages = self._chain("mapper") if short(mapper) == "ChainMapper" and mapper.startswith(NEW[:-4]) else [mapper]
+        task.runs_script = mapper.startswith(SCRIPT_RUNNERS)
+        machine.input_types = self._input_types(stages[0])
+        advance, current, close_reader = self._reader(form, conf, task)
+        emit, close_writer = self._shuffle(conf) if given.reducers else self._output(conf, self._new_maps)
+        runner = given.first("mapred.map.runner.class", default=f"{OLD}/MapRunner")
+        if not self._new_maps and runner != f"{OLD}/MapRunner" and not runner.startswith(SCRIPT_RUNNERS):
+            machine.record(Act.UNKNOWN_WITH_SETTINGS, (), f"runs the mapper through {short(runner)}")
+        elif task.runs_script:
+            task.main_loop = machine.repeat(lambda: self._is_true(advance()), lambda: None)
+        else:
+            kinds = [(cls, "Mapper") for cls in stages]
+            self._pipe(task, kinds, Context(machine, conf, emit, advance, current), stages != [mapper], (0, 1))
+        close_reader()
+        close_writer()
+
+    def _reduce(self, reducer: str, task: Task, *, keys_vary: bool = False) -> None:
+        machine, given = self._machine, self._given
+        conf = new_conf(machine)
+        if task.role is Role.COMBINE:
+            emit, close = self._shuffle(conf, partitions=False)
+        else:
+            emit, close = self._output(conf, self._new_reduces)
+        stages = [(reducer, "Reducer")]
+        if is_chain := short(reducer) == "ChainReducer" and reducer.startswith(NEW[:-4]):
+            stages = [(given.first("mapreduce.chain.reducer.reducer.class"), "Reducer")]
+            stages += [(cls, "Mapper") for cls in self._chain("reducer")]
+        task.runs_script = reducer.startswith(SCRIPT_RUNNERS)
+        if not task.runs_script:
+            is_new = machine.classes.is_a(reducer, f"{NEW}/Reducer")
+            values = Values(machine, conf, refills_key=is_new, keys_vary=keys_vary)
+            current = [values.key, values.value, values.reference]
+            self._pipe(
+                task, stages, Context(machine, conf, emit, values.next_key, current.__getitem__), is_chain, (0, 2)
+            )
+        close()
+
+    def _chain(self, role: str) -> list[str]:
+        size = int(self._given.text(f"mapreduce.chain.{role}.size") or 0)
+        return [self._given.first(f"mapreduce.chain.{role}.mapper.class.{number}") for number in range(size)]
+
+    def _pipe(
+        self, task: Task, classes: list[tuple[str, str]], outer: Context, is_chain: bool, takes: tuple[int, int]
+    ) -> None:
+        """Run the stages, of which each hands what it emits to the next."""
+        machine, emit = self._machine, outer.emit
+        assert outer.advance and outer.current
+        advance, current = outer.advance, outer.current
+        stages: list[Stage] = []
+        for number, (cls, kind) in reversed(list(enumerate(classes))):
+            conf = new_conf(machine, is_as_submitted=False) if is_chain else outer.conf
+            context = Context(machine, conf, emit) if number else Context(machine, conf, emit, advance, current)
+            stages.insert(0, stage := Stage(machine, cls, kind, context))
+            stage.start()
+            emit = functools.partial(self._hand_on, stage)
+        if not stages[0].has_own_loop:
+            task.main_loop = machine.repeat(
+                lambda: self._is_true(advance()), lambda: stages[0].take(*map(current, takes))
+            )
+        for stage in stages:
+            stage.finish()
+
+    def _hand_on(self, stage: Stage, key: Node, value: Node) -> None:
+        """Give a record to a chain's next mapper, which may get copies or the objects themselves."""
+        machine = self._machine
+
+        def take(pass_on: Callable[[Node], Node]) -> Node:
+            stage.take(pass_on(key), pass_on(value))
+            return NOTHING
+
+        machine.cases(NOTHING, [lambda: take(lambda node: node), lambda: take(functools.partial(copy_of, machine))])
+
+    def _is_true(self, answer: Node) -> Node:
+        return self._graph.test("ne", answer, self._graph.constant(0))
+
+    def _input_types(self, mapper: str) -> tuple[str, ...]:
+        """Give the classes that the mapper takes. One that passes its records on must take what the job shuffles."""
+        classes = self._machine.classes
+        for owner in () if mapper.startswith(SCRIPT_RUNNERS) else classes.parents(mapper):
+            for method in classes[owner].methods.values():
+                if method.name == "map" and not method.access & BRIDGE and len(signature(method.type)[0]) >= 3:
+                    if owner in (f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper") and self._given.reducers:
+                        return self._given.key_class, self._given.value_class
+                    declared = [class_of(kind) for kind in signature(method.type)[0][:2]]
+                    return tuple("org/apache/hadoop/io/Writable" if cls == OBJECT else cls for cls in declared)
+        return ("org/apache/hadoop/io/Writable",) * 2
+
+    def _reader(
+        self, form: str, conf: Node, task: Task
+    ) -> tuple[Callable[[], Node], Callable[[int], Node], Callable[[], Node]]:
+        """Open the input. Give what moves to the next record, what gives its key or value, and what closes it."""
+        machine, api = self._machine, NEW if self._new_maps else OLD
+        split = self._graph.make("split", (), None, value_of(f"{api}/InputSplit"))
+        context, base = Context(machine, conf).reference, f"{api}/RecordReader"
+        opener = functools.partial(machine.send, instantiate(machine, form, conf), f"{api}/InputFormat")
+        if self._new_maps:
+            reader = opener("createRecordReader", f"(L{api}/InputSplit;{ATTEMPT})L{base};", split, context)
+        else:
+            reader = opener(
+                "getRecordReader", f"(L{api}/InputSplit;{JOB_CONF}{REPORTER})L{base};", split, conf, context
+            )
+        if not is_library(form) and not self._is_hadoops_reader(form):
+            task.own_reader = short(form)
+        send = functools.partial(machine.send, reader, base)
+        close = functools.partial(send, "close", "()V")
+        if self._new_maps:
+            send("initialize", f"(L{api}/InputSplit;{ATTEMPT})V", split, context)
+            getters = "getCurrentKey", "getCurrentValue"
+            return lambda: send("nextKeyValue", "()Z"), lambda part: send(getters[part], f"(){ANY}"), close
+        record = [send(name, f"(){ANY}") for name in ("createKey", "createValue")]
+        return lambda: send("next", f"({ANY}{ANY})Z", *record), record.__getitem__, close
+
+    def _is_hadoops_reader(self, form: str) -> bool:
+        classes = self._machine.classes
+        makers = "createRecordReader", "getRecordReader"
+        own = [classes[owner] for owner in classes.parents(form) if not is_library(owner)]
+        return not any(name in makers for file in own for name, _ in file.methods)
+
+    def _shuffle(self, conf: Node, *, partitions: bool = True) -> tuple[Emit, Callable[[], object]]:
+        machine, is_new = self._machine, self._new_maps
+        api, hashing = (NEW, "lib/partition") if is_new else (OLD, "lib")
+        partitioner = None
+        # With one reducer Hadoop makes no partitioner. More are added only under Hadoop's own.
+        if partitions and (self._given.reducers > 1 or not self._role("partitioner", is_new)):
+            default = f"{api}/{hashing}/HashPartitioner"
+            partitioner = instantiate(machine, self._role("partitioner", is_new, default, default), conf)
+
+        def emit(key: Node, value: Node) -> None:
+            partition = NOTHING
+            if partitioner:
+                count = self._graph.make("reducers")
+                partition = machine.send(
+                    partitioner, f"{api}/Partitioner", "getPartition", f"({ANY}{ANY}I)I", key, value, count
+                )
+            machine.record(Act.EMIT, [serialize(machine, key), serialize(machine, value), partition])
+            machine.may_throw()
+
+        return emit, lambda: None
+
+    def _output(self, conf: Node, is_new: bool) -> tuple[Emit, Callable[[], object]]:
+        machine, given, api = self._machine, self._given, NEW if is_new else OLD
+        key = "mapreduce.job.outputformat.class" if is_new else "mapred.output.format.class"
+        form = given.first(key, default=f"{NEW}/lib/output/TextOutputFormat" if is_new else f"{OLD}/TextOutputFormat")
+        if form in (f"{NEW}/lib/output/LazyOutputFormat", f"{OLD}/lib/LazyOutputFormat"):
+            form = given.first("mapreduce.output.lazyoutputformat.outputformat")
+        committer = machine.classes.method(form, "getOutputCommitter", f"({ATTEMPT})L{NEW}/OutputCommitter;")
+        if committer and not committer.owner.startswith(NEW):
+            machine.record(Act.UNKNOWN, (), f"commits the output through {short(committer.owner)}")
+        context, base = Context(machine, conf).reference, f"{api}/RecordWriter"
+        opener = functools.partial(
+            machine.send, instantiate(machine, form, conf), f"{api}/OutputFormat", "getRecordWriter"
+        )
+        if is_new:
+            writer = opener(f"({ATTEMPT})L{base};", context)
+        else:
+            system, name = "org/apache/hadoop/fs/FileSystem", self._graph.make("file name", (), None, STRING)
+            descriptor = f"(L{system};{JOB_CONF}Ljava/lang/String;Lorg/apache/hadoop/util/Progressable;)L{base};"
+            writer = opener(
+                descriptor, self._graph.make("file system", (), None, value_of(system)), conf, name, context
+            )
+        send = functools.partial(machine.send, writer, base)
+        return (
+            functools.partial(send, "write", f"({ANY}{ANY})V"),
+            functools.partial(send, "close", f"({ATTEMPT if is_new else REPORTER})V", context),
+        )
