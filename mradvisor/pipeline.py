@@ -1,5 +1,6 @@
 """The stages in order: known job or probe, match, decide (with the spill model). Job in, advice and plan out."""
 
+import dataclasses
 import functools
 from collections.abc import Callable
 
@@ -9,8 +10,9 @@ from sqlite_utils import Database
 from mradvisor.decide import experience, worth
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
+from mradvisor.hadoop.channel import Server
 from mradvisor.match.vote import match
-from mradvisor.model.advice import Advice, Decision, Match, Past, Plan, ProbeSummary, Reach
+from mradvisor.model.advice import Advice, Decision, Match, Plan, ProbeSummary, Reach
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.outcome import Outcome
@@ -18,6 +20,7 @@ from mradvisor.model.policy import Mode, Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Objection, Why
+from mradvisor.probe import side_data
 from mradvisor.spill import markov
 from mradvisor.store import probes, references, runs, shared, spills
 
@@ -39,34 +42,43 @@ def advise(
     probe: Callable[[], Profile],
     proof: Proof,
     cache_bytes: int = 0,
+    driver: Server | None = None,
 ) -> tuple[Advice, Plan]:
-    past = runs.past(db, identity)
-    known = probes.find(db, identity)
-    profile, skipped, ran = known if isinstance(known, Profile) else None, None, False
-    if (
-        profile is None
-        or probing is Probing.ALWAYS
-        or profile.input_bytes < min(SMALL_INPUT_BYTES, job.input_bytes / GROWTH)
-    ):
-        skipped = _reason_not_to_probe(job, cluster, policy, probing, past, known)
-        if not skipped:
-            try:
-                profile, ran = probe(), True
-                probes.put(db, identity, profile)
-                _learn_writes(db, profile)
-            except NoProbeError as failed:
-                skipped = failed.objection
-                if skipped.why not in PASSING:
-                    probes.put(db, identity, skipped)
+    """`driver` gives the sizes of side files that are not on this machine. Without it they count as unknown."""
+    stored = probes.find(db, identity)
+    profile = side_data.heeded(stored, job, cache_bytes, driver) if stored else None
+    situation = Situation(
+        job, cluster, proof, profile, Match(), policy, runs.past(db, identity), runs.pin(db, identity)
+    )
+    failure, skipped, ran = probes.failure(db, identity), None, False
+    outgrown = profile is None or profile.input_bytes < min(SMALL_INPUT_BYTES, job.input_bytes / GROWTH)
+    wanted = outgrown or probing is Probing.ALWAYS
+    if wanted:
+        skipped = _reason_not_to_probe(situation, probing, failure)
+    may_renew = (skipped or not wanted) and not failure and not _bar_to_probing(situation, probing)
+    if stored and may_renew and worth.probing_again(situation, stored, eager=probing is Probing.NEW):
+        wanted, skipped = True, None
+    if wanted and not skipped:
+        try:
+            profile, ran = probe(), True
+            profile = replace(profile, side_data=replace(profile.side_data, cache_bytes=cache_bytes))
+            probes.put(db, identity, profile)
+            _learn_writes(db, profile)
+        except NoProbeError as failed:
+            skipped = failed.objection
+            if skipped.why not in PASSING:
+                if outgrown or skipped.why is not Why.DEADLINE:  # A profile from a dry run had more time.
+                    probes.forget(db, identity)
                     profile = None
+                probes.put_failure(db, identity, skipped)
     team = shared.of_team(policy.shared_db)
     matched = match(profile, references.in_use(db, team)) if profile else Match()
     knowing = [each for each in (team, db) if each]
     if policy.seek_ms is None and cluster.cores_from == THIS_MACHINE:
         cluster = replace(cluster, seek_ms=next((ms for ms in map(spills.seek_ms, knowing) if ms is not None), 0.0))
     devices = functools.reduce(markov.merged, (spills.chain(each, "devices") for each in knowing))
-    chains = spills.chain(db, "probes"), devices
-    plan = decide(Situation(job, cluster, proof, profile, matched, policy, past, runs.pin(db, identity), *chains))
+    situation = dataclasses.replace(situation, cluster=cluster, profile=profile, match=matched)
+    plan = decide(dataclasses.replace(situation, probes_chain=spills.chain(db, "probes"), devices_chain=devices))
     summary = ProbeSummary(
         ran=ran,
         seconds=profile.probe_seconds if profile and ran else 0,
@@ -95,21 +107,35 @@ def _learn_writes(db: Database, profile: Profile) -> None:
 
 
 def with_saving(db: Database, advice: Advice, outcome: Outcome) -> Outcome:
-    """Against the same job untuned. The probe's time counts against it, and a wait in a queue does not count."""
+    """Compare with the same job untuned. The probe's time counts against us, and a wait in a queue does not count."""
+    if outcome.rescue:  # The untuned job then ran in full, so all of the failed attempt was lost.
+        return replace(
+            outcome, saved_seconds=-round((outcome.seconds or 0) + advice.probe.seconds, 1), saving="measured"
+        )
     if outcome.state != "SUCCEEDED" or not outcome.seconds or advice.reach <= Reach.POLLING:
         return outcome
     seconds = outcome.seconds - outcome.waited_seconds
     if untuned := experience.untuned_seconds(runs.past(db, advice.fingerprint), advice.input_bytes):
         saving = "measured"
-    elif advice.predicted_seconds and advice.predicted_seconds_untuned:
-        untuned, saving = seconds * advice.predicted_seconds_untuned / advice.predicted_seconds, "predicted"
+    elif untuned := _predicted_untuned_seconds(advice, seconds):
+        saving = "predicted"
     else:
         return outcome
     return replace(outcome, saved_seconds=round(untuned - seconds - advice.probe.seconds, 1), saving=saving)
 
 
+def _predicted_untuned_seconds(advice: Advice, seconds: float) -> float | None:
+    """Let a quick run lower the prediction, and no slow one raise it: the plan may be what made the run slow."""
+    tuned, untuned = advice.predicted_seconds, advice.predicted_seconds_untuned
+    if not tuned or not untuned:
+        return None
+    # Earlier tuned runs have scaled both predictions. What slow ones added is no gain of ours.
+    uncorrected = untuned * (advice.model_seconds or tuned) / tuned
+    return min(untuned, untuned * seconds / tuned, max(uncorrected, seconds))
+
+
 def learn(db: Database, advice: Advice) -> None:
-    """After a run has been recorded: forgets a profile that the data has drifted from, and mends one that it belies."""
+    """Forget a profile that the data has drifted from. Call it after the run has been recorded."""
     rates = [
         past.map_records / max(1, past.input_bytes) + 1e-5  # Below ten records a megabyte, counts vary by chance.
         for past in runs.past(db, advice.fingerprint)
@@ -118,30 +144,22 @@ def learn(db: Database, advice: Advice) -> None:
     succeeded = advice.outcome and advice.outcome.state == "SUCCEEDED"
     if succeeded and not advice.probe.ran and len(rates) > 1 and not 1 / DRIFT < rates[0] / rates[1] < DRIFT:
         probes.forget(db, advice.fingerprint)
-    counters, profile = advice.outcome.counters if advice.outcome else {}, probes.find(db, advice.fingerprint)
-    repeated = counters.get("REDUCE_INPUT_RECORDS", 0) - counters.get("REDUCE_INPUT_GROUPS", 0)
-    if succeeded and repeated and isinstance(profile, Profile) and profile.counts_on_unique_keys:
-        seen = Objection(why=Why.ORDER_MATTERS, detail=f"a full run wrote {repeated:,} records under a repeated key")
-        objections = profile.objections | {"order": seen, "splits": seen}
-        probes.put(db, advice.fingerprint, replace(profile, objections=objections, counts_on_unique_keys=False))
 
 
-def _reason_not_to_probe(
-    job: Job,
-    cluster: Cluster,
-    policy: Policy,
-    probing: Probing,
-    past: tuple[Past, ...],
-    known: Profile | Objection | None,
-) -> Objection | None:
+def _reason_not_to_probe(situation: Situation, probing: Probing, failure: Objection | None) -> Objection | None:
+    if (bar := _bar_to_probing(situation, probing)) or probing is not Probing.AUTO:
+        return bar
+    return failure or worth.too_quick(situation.job, situation.cluster, situation.past, worth.open_aspects(situation))
+
+
+def _bar_to_probing(situation: Situation, probing: Probing) -> Objection | None:
+    policy = situation.policy
     if policy.mode is not Mode.TUNE:
         return Objection(why=Why.OBSERVING, detail=f"the config sets mode = {policy.mode}")
     if not policy.sample:
         return Objection(why=Why.NOT_SAMPLED, detail="the config keeps this job or its input from being sampled")
     if probing is Probing.NEVER:
         return Objection(why=Why.PROBE_OFF, detail="--probe never was given")
-    if not job.splits:
+    if not situation.job.splits:
         return Objection(why=Why.NO_INPUT, detail="the job has no input to sample")
-    if probing is not Probing.AUTO:
-        return None
-    return known if isinstance(known, Objection) else worth.too_quick(job, cluster, past)
+    return None

@@ -43,3 +43,8 @@ def test_a_jars_classes_count_and_its_timestamps_do_not(tmp_path):
 def test_a_script_on_hdfs_counts_and_cached_data_does_not(name, counts):
     user = {"tmpfiles": f"hdfs://nn/{name}", "stream.map.streamprocessor": "python+map.py+table.csv"}
     assert (identity(user, b"one") != identity(user, b"other")) is counts
+
+
+def test_a_fingerprint_is_the_one_that_the_last_release_stored_with_or_without_the_word_for_order():
+    user = {"limit": "5", "mradvisor.stateless": "true", "mradvisor.layout": "true", "app.round": "2", "table": "/a/b"}
+    assert identity(user) == identity(user | {"mradvisor.reorder": "true"}) == "7d0beeeeab0a7ccf"

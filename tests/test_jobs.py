@@ -128,5 +128,4 @@ def test_a_quick_job_is_not_probed_and_says_so(gateway, examples, text):
 
 def test_a_selective_filter_with_library_objects_is_not_taken_for_stateful(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "Filter", "Sum", "Sum", text, "OUT")
-    assert THREADS not in left_alone(job)
-    assert held_back(job) <= {"weak-evidence"}
+    assert not held_back(job)

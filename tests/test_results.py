@@ -15,21 +15,7 @@ TWO_REDUCERS = ["mapreduce.job.reduces=2"]
 COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"]
 
 
-@pytest.mark.parametrize(
-    "mapper",
-    [
-        "Header",
-        "Limit",
-        "RareState",
-        "RareArray",
-        "RareHelper",
-        "RareOverride",
-        "Previous",
-        "TaskNumber",
-        "Cleanup",
-        "Distinct",
-    ],
-)
+@pytest.mark.parametrize("mapper", ["Header", "LateDistinct"])
 def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
     [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT", careless=MERGED)
     assert left_alone(job)[MIN_SPLIT] == "mapper-state"
@@ -49,21 +35,12 @@ def test_total_order_partitioning_keeps_its_reducers(gateway, jar, text):
     assert MIN_SPLIT in changed(job)
 
 
-def test_random_keys_that_repeat_in_a_full_run_end_the_reshaping(gateway, jar, text):
-    words = jar, "Driver", "Hashed", "-", "Identity", text
-    [job] = gateway.compare(*words, "OUT")
-    assert MIN_SPLIT in changed(job)
-    assert left_alone(gateway.advise(*words, "next"))[MIN_SPLIT] == "order-matters"
-
-
 def test_static_state_keeps_a_job_from_sharing_a_jvm(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "StaticScratch", "Sum", "Sum", text, "OUT", careless=[f"{THREADS}=8"])
     assert left_alone(job)[THREADS] == "static-state"
 
 
-@pytest.mark.parametrize(
-    ("combiner", "reducer"), [("Mean", "Mean"), ("-", "First"), ("-", "FirstHundreds"), ("-", "FloatSum")]
-)
+@pytest.mark.parametrize(("combiner", "reducer"), [("Mean", "Mean"), ("-", "FloatSum")])
 def test_a_job_that_depends_on_order_keeps_its_buffers(gateway, jar, text, combiner, reducer):
     # One map, since plain Hadoop does not repeat the order in which maps' outputs arrive.
     (gateway.conf / "core-site.xml").write_text(site_xml({}))
@@ -138,7 +115,7 @@ def test_one_gzip_file_is_sampled_in_turn(gateway, jar, text):
 def test_only_empty_input(gateway, jar):
     (gateway.folder / "empty").touch()
     [job] = gateway.compare(jar, "Driver", "Plain", "Sum", "Sum", "empty", "OUT")
-    assert held_back(job) == {"weak-evidence"}
+    assert not held_back(job)
 
 
 def test_sequence_files(gateway, jar, examples, text):

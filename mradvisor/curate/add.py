@@ -8,7 +8,7 @@ from mradvisor import dry_run
 from mradvisor.model.advice import Advice
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.policy import Probing
-from mradvisor.model.profile import Profile, WriteTrace
+from mradvisor.model.profile import Profile, SideData, WriteTrace
 from mradvisor.model.reference import Reference, ScaledSettings
 from mradvisor.model.units import plural, size
 from mradvisor.session import Options
@@ -36,7 +36,7 @@ def promoted(name: str, run_id: str, number: int | None) -> Reference:
 
 def profile(advice: Advice) -> Profile:
     found = probes.find(database.connect(), advice.fingerprint)
-    if advice.probe.skipped or not advice.probe.sets or not isinstance(found, Profile):
+    if advice.probe.skipped or not advice.probe.sets or not found:
         why = advice.probe.skipped or "its profile has been dropped since; `db add` probes it again"
         raise AdvisorError(f"no reference was made, because the job was not probed: {why}")
     return found
@@ -52,6 +52,7 @@ def reference(name: str, advice: Advice, settings: ScaledSettings) -> Reference:
         f"{size(advice.input_bytes)} of input",
         hadoop_version=cluster.hadoop_version,
         recorded_at=datetime.date.today().isoformat(),
-        profile=replace(measured, trace=WriteTrace()),
+        # What was seen of one job's safety says nothing of the jobs that match it.
+        profile=replace(measured, trace=WriteTrace(), objections={}, effect=None, side_data=SideData()),
         settings=settings,
     )

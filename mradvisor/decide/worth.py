@@ -1,23 +1,44 @@
-"""A job with no profile in, whether a probe would pay for itself out."""
+"""Says whether a probe would pay for itself."""
+
+import dataclasses
+from collections.abc import Collection
+
+from msgspec.structs import replace
 
 from mradvisor.decide.cost import JVM_SECONDS
-from mradvisor.model import settings
+from mradvisor.decide.plan import decide
+from mradvisor.decide.situation import Situation
 from mradvisor.model.advice import Past
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
+from mradvisor.model.profile import Profile
+from mradvisor.model.proof import Aspect
 from mradvisor.model.reasons import Objection, Why
 
-PROBE_SECONDS = 7.0
-# Before any run, the job is taken to be as quick as a sort or a join, and to gain this share from tuning. A word count
-# is three times slower, but to assume that would make most small jobs' first run slower than plain Hadoop's.
-SECONDS_PER_BYTE, GAIN = 5e-8, 0.4
-# Scripts are started for each of the probe's tasks, and while they count as stateful it can show little to be safe.
-SCRIPTS_PROBE_SECONDS, OPAQUE_GAIN = 11.0, 0.1
+# Scripts are started for each of the probe's tasks.
+PROBE_SECONDS, SCRIPTS_PROBE_SECONDS = 7.0, 11.0
+# Before any run, the job is taken to be as quick as a sort or a join. A word count is three times slower, but to assume
+# that would make most small jobs' first run slower than plain Hadoop's.
+SECONDS_PER_BYTE = 5e-8
+# The share of its time that a job gains from changes which need no proof, and from each aspect. The sum of 0.4 is
+# that of the benchmarks' jobs; how it is divided is a guess.
+NEUTRAL_GAIN = 0.1
+LOCAL_GAINS: dict[Aspect, float] = {"threads": 0.2, "order": 0.05, "splits": 0.05}
+CLUSTER_GAINS: dict[Aspect, float] = {"uber": 0.1, "order": 0.1, "splits": 0.1}
+ASPECTS: tuple[Aspect, ...] = ("order", "splits", "uber", "threads")
 
 
-def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection | None:
+def open_aspects(situation: Situation) -> set[Aspect]:
+    """Give those that the proof or the owner's words grant."""
+    untried = dataclasses.replace(situation, profile=None)
+    return {aspect for aspect in ASPECTS if not untried.objection(aspect)}
+
+
+def too_quick(
+    job: Job, cluster: Cluster, past: tuple[Past, ...], aspects: Collection[Aspect] = ASPECTS
+) -> Objection | None:
     """A job that has run n times is expected to run n more, so a small nightly job is probed in the end."""
-    times = [each.seconds for each in past if each.state == "SUCCEEDED" and each.seconds]
+    times = _times(past)
     tasks = len(job.splits) + job.reducers
     work_seconds = job.input_bytes * SECONDS_PER_BYTE
     if cluster.is_local:
@@ -25,7 +46,8 @@ def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection |
     else:
         guess = 12 + (work_seconds + JVM_SECONDS * tasks) / min(cluster.cores, max(1, len(job.splits)))
     seconds = max(guess, times[0]) if times else guess
-    gain = OPAQUE_GAIN if job.runs_children and not job.flag(settings.STATELESS) else GAIN
+    gains = LOCAL_GAINS if cluster.is_local else CLUSTER_GAINS
+    gain = NEUTRAL_GAIN + sum(gains.get(aspect, 0.0) for aspect in aspects)
     probe_seconds = SCRIPTS_PROBE_SECONDS if job.runs_children else PROBE_SECONDS
     if seconds * gain * (1 + len(times)) >= probe_seconds:
         return None
@@ -33,3 +55,36 @@ def too_quick(job: Job, cluster: Cluster, past: tuple[Past, ...]) -> Objection |
         f"a job of about {seconds:.0f} s cannot repay a probe of about {probe_seconds:.0f} s; --probe always forces one"
     )
     return Objection(why=Why.TOO_QUICK, detail=detail)
+
+
+def probing_again(situation: Situation, stored: Profile, *, eager: bool) -> bool:
+    """Say whether to renew a profile that lacks a trial or a weight. `eager` does it for any gain, however small."""
+    aspects = open_aspects(situation)
+    if stored.untried & aspects and (eager or not too_quick(situation.job, situation.cluster, situation.past, aspects)):
+        return True
+    if not (gain_seconds := _gain_from_weighing(situation, stored)):
+        return False
+    # A file that cannot be found again must be weighed for each run.
+    runs = 1 if situation.profile and situation.profile.side_data.is_lost else 1 + len(_times(situation.past))
+    return eager or gain_seconds * runs >= stored.probe_seconds
+
+
+def _times(past: tuple[Past, ...]) -> list[float]:
+    return [run.seconds for run in past if run.state == "SUCCEEDED" and run.seconds]
+
+
+def _unknowns(profile: Profile) -> tuple[bool, bool]:
+    return "memory" in profile.objections, profile.reducer_held_mb is None
+
+
+def _gain_from_weighing(situation: Situation, stored: Profile) -> float:
+    """Plan as if the tasks turned out to hold no more than they did. What the probe itself refused stays refused."""
+    if not stored.edition:
+        objections = {aspect: objection for aspect, objection in stored.objections.items() if aspect != "memory"}
+        hoped = replace(stored, objections=objections, reducer_held_mb=0.0)
+    elif situation.profile and _unknowns(situation.profile) != _unknowns(stored):
+        hoped = stored
+    else:
+        return 0.0
+    now, then = decide(situation), decide(dataclasses.replace(situation, profile=hoped))
+    return max(0.0, (now.predicted_seconds or 0) - (then.predicted_seconds or 0))

@@ -6,9 +6,8 @@ from mradvisor.model.proof import Aspect
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 
-# splits: other boundaries between maps. order: other spills and merges. shared_jvm: tasks in one JVM.
-# memory: what a map holds is bounded, and was measured.
-Tried = Literal["splits", "order", "shared_jvm", "memory"]
+# memory: what a map holds is bounded, and was measured. shared_jvm: uber and threads together, in documents of 0.2.
+Tried = Literal["order", "splits", "uber", "threads", "memory", "shared_jvm"]
 MAX_POINTS = 100
 COUNTERS = (
     *("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES"),
@@ -86,30 +85,45 @@ class WriteTrace(Record, frozen=True):
     sizes: tuple[int, ...] = ()
 
 
+class SideData(Record, frozen=True):
+    """What tasks read beside their input, as it was at the probe. It holds no path."""
+
+    cache_bytes: int = 0
+    named_by: tuple[str, ...] | None = ()
+    """Digests of the names of the settings that name the files which tasks opened. None stands for any setting."""
+    named_bytes: int = 0
+    is_lost: bool = False
+    """Whether tasks opened a file that a later run cannot find, such as one that no setting names."""
+
+
 class Profile(Record, frozen=True):
     sets: tuple[SetProfile, ...]
     flow: Flow
     costs: Costs
     trace: WriteTrace
     objections: dict[Tried, Objection]
-    """An aspect that is not here has evidence that it may change."""
+    """What the trials saw. An aspect that is not here still needs the proof."""
     held_mb: float
+    """What a map holds beside its sort buffer, with its combiner."""
     files_per_task: float
     input_bytes: int
     probe_seconds: float
     yardstick_seconds: float
     """The time of a fixed piece of work on the probing machine, to compare CPU costs between machines."""
-    counts_on_unique_keys: bool = False
-    """Order was found not to matter only because the keys look too random to repeat."""
     hottest_key_share: float = 0.0
     runs_children: bool = False
     effect: Objection | None = None
     """Why running the tasks once more may change something outside the output folder."""
     reducer_held_mb: float | None = None
-    """What a reducer holds before it has any values. None where that is not known."""
+    """What a reducer holds, apart from a key's values. None where that is not known, or grows with its keys."""
+    side_data: SideData = SideData()
+    untried: frozenset[Aspect] = frozenset()
+    """Aspects that had no trial, since something else refused them at the time."""
+    edition: int = 0
+    """Of the trials, as the store stamps it. Those of 0.2 have none."""
 
     def objection(self, aspect: Aspect) -> Objection | None:
         """Give what the sample's trials saw against the aspect. They can refuse it, and never grant it."""
         if aspect == "rerun":
             return self.effect
-        return self.objections.get("shared_jvm" if aspect == "uber" or aspect == "threads" else aspect)
+        return self.objections.get(aspect)

@@ -19,7 +19,8 @@ from mradvisor.probe.jvm import cache_files
 IGNORED_KEY = re.compile(
     r"tmp(files|jars|archives)|mapreduce\.job\.(name|jar|maps|tags|queuename|priority|user\.name|working\.dir|submithost.*|cache\..*)"
     r"|mapreduce\.(client|input\.fileinputformat\.(inputdir|numinputfiles|split)|output\.fileoutputformat\.outputdir).*"
-    r"|rpc\.engine\..*|stream\.tmpdir|mradvisor\.layout|.*(passw|secret|token(?!iz)|credential|access\.key).*",
+    r"|rpc\.engine\..*|stream\.tmpdir|mradvisor\.(layout|reorder)"
+    r"|.*(passw|secret|token(?!iz)|credential|access\.key).*",
     re.IGNORECASE,
 )
 # Under such a key, a value made of digits says when or where in a loop the job runs, and not what it does.

@@ -25,12 +25,6 @@ MAX_HEAP_MB = 4096
 INHERITED = re.compile(
     r"--add-(opens|exports)=|-D(file\.encoding|user\.(language|country|timezone)|java\.library\.path)="
 )
-# The probe looks inside the job's objects.
-OPENED = (
-    "java.lang java.util java.util.regex java.util.concurrent java.util.concurrent.atomic java.util.concurrent.locks "
-    "java.util.zip java.text java.time java.time.format java.time.chrono java.time.temporal java.time.zone java.math "
-    "java.io java.net java.nio java.nio.charset sun.nio.cs java.security sun.security.provider"
-)
 # What would reach for the cluster, or take the place of something that the probe measures.
 DROPPED = re.compile(
     r"fs\..*\.impl\.disable\.cache|mapreduce\.outputcommitter\.factory\..*|mapreduce\.job\.(map\.output\.collector|"
@@ -63,6 +57,11 @@ class Jvm:
     def ask(self, op: str, fields: dict[str, object]) -> Message:
         self._channel.send(Message.of(op, fields))
         return self.receive()
+
+    def opened(self) -> tuple[list[str], bool]:
+        """List the files that tasks have opened so far, and say whether those opened without Hadoop are among them."""
+        reply = self.ask("opened", {})
+        return reply.all("file"), reply.text("sees_local_files") == "true"
 
     def run(self, pieces: list[Piece], settings: dict[str, object], **how: object) -> Message:
         columns = {f"piece.{name}": [getattr(piece, name) for piece in pieces] for name in Piece.__struct_fields__}
@@ -98,7 +97,8 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             f"{pack.text('java_home')}/bin/java",
             *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
             *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
-            *(f"--add-opens=java.base/{package}=ALL-UNNAMED" for package in OPENED.split()),
+            "-XX:MarkSweepAlwaysCompactCount=1",  # Or else a full collection leaves garbage, which would be weighed.
+            *_allow_security_manager(Path(pack.text("java_home"))),
             *filter(INHERITED.match, pack.all("jvm_option")),
             *(option for option in _task_options(job) if option.startswith("-Xss")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",
@@ -127,6 +127,14 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             jvm.ask("load", load)
             _furnish(job, folder)
             yield jvm
+
+
+def _allow_security_manager(java_home: Path) -> list[str]:
+    """Give the option that lets the shim see local files being opened. Java 18 to 23 need it, and others refuse it."""
+    with contextlib.suppress(OSError):
+        if re.search(r'^JAVA_VERSION="(1[89]|2[0-3])\b', (java_home / "release").read_text(), re.MULTILINE):
+            return ["-Djava.security.manager=allow"]
+    return []
 
 
 def _task_options(job: Job) -> list[str]:

@@ -10,9 +10,10 @@ from mradvisor.hadoop.channel import Channel
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.profile import COUNTERS, ConfigSet, Profile, SetProfile
+from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Why
-from mradvisor.probe import cpu, fit, jvm
-from mradvisor.probe.evidence import Trials
+from mradvisor.probe import cpu, fit, holding, jvm, side_data
+from mradvisor.probe.evidence import Trials, needless
 from mradvisor.probe.runs import Result
 from mradvisor.probe.sample import Sample
 
@@ -36,24 +37,34 @@ FEWEST_RUNS = 40
 PROBES_PER_HOST = 2
 
 
-def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Callable[[float], None]) -> Profile:
-    """Raises NoProbeError with the reason if the job cannot be probed by the deadline."""
+def probe(
+    job: Job,
+    driver: Channel,
+    shim: Path,
+    deadline: float,
+    progress: Callable[[float], None],
+    proof: Proof | None = None,
+) -> Profile:
+    """Raise NoProbeError with the reason if the job cannot be probed by the deadline."""
     began = time.monotonic()
-    sample = Sample(job)
+    sample, untried = Sample(job), needless(proof or Proof())
     with _slot(), jvm.start(job, sample, driver, shim, deadline) as child:
 
         def run(config: ConfigSet, scale: float) -> Result:
             pieces = sample.pieces(config.maps, max(1, int(config.split_kb * 1024 * scale)))
             return Result(child.run(pieces, _settings(job, config)))
 
-        trials = Trials(job, child, sample)
         # If one tiny run takes a quarter of the time, sixty will not fit, and the job need not wait to find out.
         child.deadline -= (deadline - time.monotonic()) * 3 / 4
         run(MEDIUM, 1 / MEDIUM.split_kb)
         child.deadline = deadline
         scale = _scale(run, deadline)
         progress(0.2)
-        objections = trials.run(max(1, int(TRIAL_KB * 1024 * scale)))
+        piece_bytes = max(1, int(TRIAL_KB * 1024 * scale))
+        trials = Trials(job, child, sample, piece_bytes)
+        objections = trials.run(untried)
+        held = holding.weigh(job, child, sample, piece_bytes)
+        side = side_data.noted(job, *child.opened(), driver)
         large = run(LARGE, scale)
         sets = [config for config in SETS if _passes(run, config, scale)]
         progress(0.4)
@@ -74,10 +85,12 @@ def probe(job: Job, driver: Channel, shim: Path, deadline: float, progress: Call
         flow=fit.flow(spread, results[MEDIUM][0], large),
         costs=fit.costs(results[SPREAD], results[MEDIUM]),
         trace=trials.trace,
-        objections=objections,
+        objections=objections | ({"memory": held.unbounded} if held.unbounded else {}),
+        untried=untried,
         effect=trials.effect,
-        held_mb=trials.held_mb,
-        counts_on_unique_keys=trials.counts_on_unique_keys,
+        held_mb=held.map_mb,
+        reducer_held_mb=held.reducer_mb,
+        side_data=side,
         hottest_key_share=trials.hottest_key_share,
         runs_children=job.runs_children,
         files_per_task=len(spread.reply.all("file.name")) / (1 if job.reducers else spread.maps),

@@ -31,20 +31,8 @@ class Result:
         return max(0, self.total("sample.file_bytes")) or self.total("sample.record_bytes") or 1
 
     @property
-    def has_output(self) -> bool:
-        written = self.counters["REDUCE_OUTPUT_RECORDS" if self.reply.all("reduce.nanos") else "MAP_OUTPUT_RECORDS"]
-        named_files = len(self.reply.all("file.name")) > len(
-            self.reply.all("reduce.nanos") or self.reply.all("map.nanos")
-        )
-        return bool(written) or named_files
-
-    @property
     def writes_side_files(self) -> bool:
         return "false" in self.reply.all("file.inside")
-
-    @property
-    def most_spills(self) -> int:
-        return max(Counter(self.reply.all("spill.task")).values(), default=0)
 
     @property
     def trace(self) -> WriteTrace:
@@ -53,9 +41,17 @@ class Result:
     @property
     def digest(self) -> str:
         """Of the files written and of the job's own counters, which a driver may print or act on."""
-        own: Counter[tuple[str, str]] = Counter()
-        for group, name, count in self.reply.rows("group", "counter", "count"):
-            if not describe.is_hadoop_counter(group):
-                own[group, name] += int(count)
         files = sorted(self.reply.rows("file.name", "file.digest"))
-        return hashlib.sha256(repr((files, sorted(own.items()))).encode()).hexdigest()[:16]
+        return hashlib.sha256(repr((files, self._own_counters("map", "reduce"))).encode()).hexdigest()[:16]
+
+    @property
+    def emitted(self) -> object:
+        """What the maps of a trial emitted and counted in all, in a form that neither order nor cuts change."""
+        return self.counters["MAP_OUTPUT_RECORDS"], self.total("tap.sum") % (1 << 64), self._own_counters("map")
+
+    def _own_counters(self, *phases: str) -> list[tuple[tuple[str, str], int]]:
+        own: Counter[tuple[str, str]] = Counter()
+        for phase, group, name, count in self.reply.rows("phase", "group", "counter", "count"):
+            if phase in phases and not describe.is_hadoop_counter(group):
+                own[group, name] += int(count)
+        return sorted(own.items())

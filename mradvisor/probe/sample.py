@@ -18,8 +18,6 @@ class Piece(Record, frozen=True):
     start: int = 0
     length: int = -1
     skip_bytes: int = 0
-    stutter: int = 0
-    """1 gives the mapper each record twice."""
 
 
 class Sample:
@@ -31,6 +29,8 @@ class Sample:
         order = [n for n in order if job.splits[n].length] or order
         tags = [list(group) for _, group in itertools.groupby(order, key=lambda n: job.splits[n].tag)]
         self.covers_all_mappers = len(tags) <= MAX_TAGS
+        self.mappers = min(len(tags), MAX_TAGS)
+        """That many splits, from the first, each have a mapper of their own."""
         spreads = [_spread(group, math.ceil(SPLITS / len(tags))) for group in tags[:MAX_TAGS]]
         self.numbers = [n for row in itertools.zip_longest(*spreads) for n in row if n is not None]
         self.splits: list[Split] = [job.splits[n] for n in self.numbers]

@@ -5,6 +5,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.*;
 import org.apache.hadoop.mapreduce.*;
+import org.apache.hadoop.mapreduce.lib.chain.ChainMapper;
 import org.apache.hadoop.mapreduce.lib.input.*;
 import org.apache.hadoop.mapreduce.lib.output.*;
 import org.apache.hadoop.mapreduce.lib.partition.*;
@@ -35,6 +36,11 @@ public class Driver extends Configured implements Tool {
     if (conf.get("driver.second") != null) {
       MultipleInputs.addInputPath(job, new Path(conf.get("driver.second")), TextInputFormat.class, Maps.InHouse.class);
       MultipleInputs.addInputPath(job, new Path(args[3]), TextInputFormat.class, Maps.Plain.class);
+    }
+    if (conf.getBoolean("driver.chain", false)) {
+      Class<? extends Mapper> first = job.getMapperClass();
+      ChainMapper.addMapper(job, first, LongWritable.class, Text.class, Text.class, LongWritable.class, new Configuration(false));
+      ChainMapper.addMapper(job, Maps.Upper.class, Text.class, LongWritable.class, Text.class, LongWritable.class, new Configuration(false));
     }
     if (conf.get("driver.ranges") != null) {
       Path ranges = new Path("ranges");

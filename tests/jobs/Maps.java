@@ -296,6 +296,104 @@ public class Maps {
     }
   }
 
+  /** Right with one task at a time in a JVM. Two would garble each other's dates. */
+  public static class SharedFormat extends Base {
+    private static final java.text.DateFormat MONTH = new java.text.SimpleDateFormat("yyyy-MM");
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      for (String each : line.toString().split(" ")) {
+        word.set(MONTH.format(new Date(each.hashCode() * 100L)));
+        context.write(word, new LongWritable(1));
+      }
+    }
+  }
+
+  /** Every record refills its date format, matcher and builder. */
+  public static class Refilled extends Base {
+    private final java.text.DateFormat month = new java.text.SimpleDateFormat("yyyy-MM");
+    private final java.util.regex.Matcher vowels = java.util.regex.Pattern.compile("[aeiou]+").matcher("");
+    private final StringBuilder key = new StringBuilder();
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      key.setLength(0);
+      key.append(month.format(new Date(line.hashCode() * 10L)));
+      if (vowels.reset(line.toString()).find()) {
+        key.append(vowels.group());
+      }
+      word.set(key.toString());
+      context.write(word, new LongWritable(1));
+    }
+  }
+
+  /** Loads the lines of `table` through Hadoop, or of `table.local` with java.io. With neither, of table.txt. */
+  public static class Lookup extends Base {
+    private final Set<String> known = new HashSet<>();
+
+    @Override
+    protected void setup(Context context) throws IOException {
+      Configuration conf = context.getConfiguration();
+      String table = conf.get("table");
+      InputStream in = table == null
+          ? new FileInputStream(conf.get("table.local", "table.txt"))
+          : new Path(table).getFileSystem(conf).open(new Path(table));
+      try (BufferedReader lines = new BufferedReader(new InputStreamReader(in))) {
+        for (String line; (line = lines.readLine()) != null; ) {
+          known.add(line);
+        }
+      }
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (!known.contains(line.toString())) {
+        emit(line, context);
+      }
+    }
+  }
+
+  /** From a line that is not sampled on, it drops repeated keys. A static helper keeps the set. */
+  public static class LateDistinct extends Base {
+    private final Set<String> seen = new HashSet<>();
+
+    private static boolean isNew(Set<String> set, long offset, String key) {
+      return offset < 1_750_000 || set.add(key);
+    }
+
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      if (isNew(seen, offset.get(), line.toString().substring(0, 1))) {
+        emit(line, context);
+      }
+    }
+  }
+
+  public static class Banner extends Base {
+    @Override
+    protected void setup(Context context) {
+      System.out.println("a map begins");
+    }
+  }
+
+  /** Each value is a score times 10^7, plus the line's offset. Only lines that are not sampled tie for a key's best. */
+  public static class Scores extends Base {
+    @Override
+    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
+      word.set(line.toString().substring(0, 1));
+      length.set(Math.min(offset.get(), 1_950_000) * 10_000_000 + offset.get());
+      context.write(word, length);
+    }
+  }
+
+  /** The second of a chain. */
+  public static class Upper extends Mapper<Text, LongWritable, Text, LongWritable> {
+    @Override
+    protected void map(Text key, LongWritable value, Context context) throws IOException, InterruptedException {
+      context.write(new Text(key.toString().toUpperCase(Locale.ROOT)), value);
+    }
+  }
+
   public static class NeedsProperty extends Base {
     @Override
     protected void setup(Context context) {

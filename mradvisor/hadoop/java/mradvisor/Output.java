@@ -3,6 +3,7 @@ package mradvisor;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.security.DigestOutputStream;
 import java.security.MessageDigest;
@@ -18,6 +19,8 @@ import org.apache.hadoop.mapred.JobConf;
 
 /** Lists every file that a probe run wrote through Hadoop, each with a digest of what it holds. */
 final class Output {
+  private static final int AVRO_SYNC_BYTES = 16;
+
   static void describe(Message reply, JobConf conf) throws Exception {
     if (!Overlay.UPPER.exists()) {
       return;
@@ -41,11 +44,21 @@ final class Output {
     MessageDigest digest = MessageDigest.getInstance("SHA-256");
     try (DigestOutputStream out = new DigestOutputStream(new IOUtils.NullOutputStream(), digest);
         InputStream in = Files.newInputStream(file.toPath())) {
-      if (!(in.read() == 'S' && in.read() == 'E' && in.read() == 'Q' && copyRecords(file, conf, out))) {
+      String magic = new String(new int[] {in.read() & 0xff, in.read() & 0xff, in.read() & 0xff}, 0, 3);
+      if (magic.equals("Obj") && in.read() == 1 && file.length() > AVRO_SYNC_BYTES) {
+        copyAvro(file, out);
+      } else if (!(magic.equals("SEQ") && copyRecords(file, conf, out))) {
         Files.copy(file.toPath(), out);
       }
     }
     return digest.digest();
+  }
+
+  /** An Avro file's sync mark is random too. It follows each block, and so ends the file. */
+  private static void copyAvro(File file, DigestOutputStream out) throws IOException {
+    String content = new String(Files.readAllBytes(file.toPath()), StandardCharsets.ISO_8859_1);
+    String mark = content.substring(content.length() - AVRO_SYNC_BYTES);
+    out.write(content.replace(mark, "").getBytes(StandardCharsets.ISO_8859_1));
   }
 
   /** A SequenceFile's sync marks are random, so only its records can be compared. False if it is not one after all. */

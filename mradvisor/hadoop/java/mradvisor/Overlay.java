@@ -201,12 +201,14 @@ final class Overlay extends RawLocalFileSystem {
   public FSDataInputStream open(Path path, int bufferBytes) throws IOException {
     File file = pathToFile(path);
     if (file.exists()) {
+      Opened.note(file.toURI());
       return disk.open(new Path(file.toURI()), bufferBytes);
     }
     FileStatus real = real(absolute(path));
     if (real == null || real.isDirectory()) {
       throw new FileNotFoundException("File " + path + " does not exist");
     }
+    Opened.note(real.getPath().toUri());
     return new FSDataInputStream(new BufferedFSInputStream(new Remote.Input(real), bufferBytes));
   }
 

@@ -1,9 +1,7 @@
 package mradvisor;
 
-import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URI;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -13,11 +11,10 @@ import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** The contained JVM. It loads a job once, then does what Python asks: a run on a sample, or a look at its classes. */
+/** The contained JVM. It loads a job once, then does what Python asks: a run on a sample, or a list of what runs opened. */
 public final class Probe {
   private JobConf conf;
   private final List<Object> splits = new ArrayList<>();
@@ -39,18 +36,8 @@ public final class Probe {
     Message reply = new Message("reply");
     if (request.is("load")) {
       load(request);
-    } else if (request.is("class")) {
-      try (InputStream in = conf.getClassLoader().getResourceAsStream(request.get("name") + ".class")) {
-        if (in != null) {
-          ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-          IOUtils.copyBytes(in, bytes, 8192, false);
-          reply.add("data", bytes.toByteArray());
-        }
-      }
-    } else if (request.is("statics")) {
-      for (String name : request.all("class")) {
-        reply.add("state", State.ofStatics(name, conf.getClassLoader()));
-      }
+    } else if (request.is("opened")) {
+      Opened.end(reply);
     } else {
       new Run(conf, splits, request, reply).execute();
     }
@@ -80,7 +67,8 @@ public final class Probe {
     for (int i = 0; i < job.all("split").size(); i++) {
       splits.add(Splits.deserialize(job.bytes("split", i), conf));
     }
-    Watch.noteEmptyHeap();
+    Scale.noteEmptyHeap();
+    Opened.begin();
   }
 
   /** Puts a distributed-cache file in the working folder, as a NodeManager would. Returns it if it is code. */

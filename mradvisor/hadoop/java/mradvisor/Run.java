@@ -58,6 +58,9 @@ final class Run {
       conf.set(request.all("name").get(i), request.all("value").get(i));
     }
     conf.setClass("map.sort.class", Trace.class, Trace.class);
+    if (request.flag("weigh")) {
+      Weighed.install(conf);
+    }
   }
 
   void execute() throws Throwable {
@@ -74,10 +77,8 @@ final class Run {
       for (Future<Void> map : pool.invokeAll(maps)) {
         map.get();
       }
-      if (!request.flag("watch")) {
-        for (int i = 0; i < conf.getNumReduceTasks(); i++) {
-          reduce(i, outputs);
-        }
+      for (int i = 0; i < conf.getNumReduceTasks(); i++) {
+        reduce(i, outputs);
       }
       reply.add("ended", System.nanoTime());
       Output.describe(reply, conf);

@@ -1,8 +1,9 @@
 package mradvisor;
 
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import org.apache.hadoop.io.BinaryComparable;
-import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.DataOutputBuffer;
 import org.apache.hadoop.io.Writable;
 import org.apache.hadoop.mapred.JobConf;
@@ -28,15 +29,16 @@ final class Sample {
   private final long splitBytes;
   private final long skipBytes;
   private final long budgetBytes;
-  private final boolean stutter;
   private final DataOutputBuffer buffer = new DataOutputBuffer();
-  private final Watch watch;
+  private final Scale scale;
+  /** The mapper is weighed after a quarter of its records, after half of them, and at their end. */
+  private final Deque<Long> weighAtBytes = new ArrayDeque<>();
   private String realFormat;
   private long bytesRead;
   private long records;
   private float firstProgress;
   private float lastProgress;
-  private boolean again;
+  private boolean reading;
   private boolean finished;
 
   Sample(JobConf conf, long splitBytes, Message request, int number) {
@@ -45,17 +47,25 @@ final class Sample {
     this.splitBytes = splitBytes;
     skipBytes = request.number("piece.skip_bytes", number);
     budgetBytes = request.number("piece.budget_bytes", number);
-    stutter = request.number("piece.stutter", number) > 0;
-    watch = request.flag("watch") ? new Watch(number, request.all("field")) : null;
+    scale = request.flag("weigh") ? new Scale() : null;
+    long expectedBytes = splitBytes > 0 ? Math.min(splitBytes, budgetBytes) : budgetBytes;
+    weighAtBytes.add(expectedBytes / 4);
+    weighAtBytes.add(expectedBytes / 2);
+  }
+
+  /** Whether this thread is in the job's record reader. */
+  static boolean isReading() {
+    return CURRENT.get() != null && CURRENT.get().reading;
+  }
+
+  void setReading(boolean reading) {
+    this.reading = reading;
   }
 
   void install() {
     CURRENT.set(this);
     realFormat = conf.getRaw(StandIn.formatKey(conf));
     conf.set(StandIn.formatKey(conf), SampleFormat.class.getName());
-    if (watch != null) {
-      watch.install(conf);
-    }
   }
 
   void restoreFormat() {
@@ -63,49 +73,50 @@ final class Sample {
   }
 
   boolean next(Source source) throws IOException, InterruptedException {
-    if (again) {
-      again = false;
-      DataInputBuffer saved = new DataInputBuffer();
-      saved.reset(buffer.getData(), buffer.getLength());
-      ((Writable) source.key()).readFields(saved);
-      ((Writable) source.value()).readFields(saved);
-      return deliver();
+    if (finished) {
+      return false;
     }
-    while (!finished && bytesRead < budgetBytes) {
+    if (scale != null) {
+      scale.endStep();
+    }
+    CURRENT.set(this); // A chain reads in a thread of its own.
+    reading = true;
+    finished = !read(source);
+    reading = false;
+    if (scale != null) {
+      weigh();
+    }
+    return !finished;
+  }
+
+  private boolean read(Source source) throws IOException, InterruptedException {
+    while (bytesRead < budgetBytes) {
       if (!source.next()) {
-        return finish(1);
+        lastProgress = 1;
+        return false;
       }
       boolean skipped = bytesRead < skipBytes;
       bytesRead += size(source.key()) + size(source.value()) + 1;
-      if (skipped) {
-        firstProgress = source.progress();
-        continue;
+      if (!skipped) {
+        records++;
+        return true;
       }
-      if (stutter && source.key() instanceof Writable && source.value() instanceof Writable) {
-        again = true; // The mapper may change the objects, so the second delivery is from a copy.
-        ((Writable) source.key()).write(buffer.reset());
-        ((Writable) source.value()).write(buffer);
-      }
-      return deliver();
+      firstProgress = source.progress();
     }
-    return !finished && finish(source.progress());
-  }
-
-  private boolean deliver() {
-    records++;
-    if (watch != null) {
-      watch.nextRecord();
-    }
-    return true;
-  }
-
-  private boolean finish(float progress) {
-    finished = true;
-    lastProgress = progress;
-    if (watch != null) {
-      watch.endOfInput();
-    }
+    lastProgress = source.progress();
     return false;
+  }
+
+  private void weigh() {
+    if (finished) {
+      scale.finish("mapper");
+      return;
+    }
+    if (!weighAtBytes.isEmpty() && bytesRead >= weighAtBytes.peek()) {
+      weighAtBytes.remove();
+      scale.weigh();
+    }
+    scale.beginStep();
   }
 
   private long size(Object datum) throws IOException {
@@ -124,9 +135,6 @@ final class Sample {
       reply.add("sample.map", number).add("sample.records", records).add("sample.finished", finished);
       reply.add("sample.record_bytes", Math.max(0, bytesRead - skipBytes));
       reply.add("sample.file_bytes", (long) ((lastProgress - firstProgress) * (double) splitBytes));
-      if (watch != null) {
-        watch.describe(reply);
-      }
     }
   }
 }

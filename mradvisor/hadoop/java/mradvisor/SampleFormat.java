@@ -20,11 +20,14 @@ public final class SampleFormat extends InputFormat<Object, Object> implements o
   public RecordReader<Object, Object> createRecordReader(InputSplit split, TaskAttemptContext context)
       throws IOException, InterruptedException {
     sample.restoreFormat();
+    sample.setReading(true);
     try {
       Object format = ReflectionUtils.newInstance(context.getInputFormatClass(), context.getConfiguration());
       return new NewReader(((InputFormat<Object, Object>) format).createRecordReader(split, context));
     } catch (ClassNotFoundException absent) {
       throw new IOException(absent);
+    } finally {
+      sample.setReading(false);
     }
   }
 
@@ -32,7 +35,10 @@ public final class SampleFormat extends InputFormat<Object, Object> implements o
   public org.apache.hadoop.mapred.RecordReader<Object, Object> getRecordReader(
       org.apache.hadoop.mapred.InputSplit split, JobConf conf, Reporter reporter) throws IOException {
     sample.restoreFormat();
-    return new OldReader(conf.getInputFormat().getRecordReader(split, conf, reporter));
+    sample.setReading(true);
+    OldReader reader = new OldReader(conf.getInputFormat().getRecordReader(split, conf, reporter));
+    sample.setReading(false);
+    return reader;
   }
 
   @Override
@@ -62,7 +68,9 @@ public final class SampleFormat extends InputFormat<Object, Object> implements o
 
     @Override
     public void initialize(InputSplit split, TaskAttemptContext context) throws IOException, InterruptedException {
+      sample.setReading(true);
       real.initialize(split, context);
+      sample.setReading(false);
     }
   }
 

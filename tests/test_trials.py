@@ -1,0 +1,76 @@
+"""What the probe itself sees and weighs on real Hadoop, whatever the proof says of the same job."""
+
+import contextlib
+import sqlite3
+
+import pytest
+from sqlite_utils import Database
+
+from mradvisor.store import probes
+from tests.harness import MIN_SPLIT, THREADS, changed, left_alone
+
+STATELESS = "-Dmradvisor.stateless=true"
+
+
+def profile_of(gateway, advice):
+    with contextlib.closing(sqlite3.connect(gateway.data / "mradvisor.db")) as connection:
+        return probes.find(Database(connection), advice["fingerprint"])
+
+
+def probed(gateway, jar, text, *words):
+    return profile_of(gateway, gateway.advise(jar, "Driver", *words, text, "out"))
+
+
+def test_a_trial_overrules_a_false_word_and_sees_a_mapper_grow(gateway, jar, text):
+    advice = gateway.advise(jar, "Driver", STATELESS, "Distinct", "Sum", "Scratch", text, "out")
+    profile = profile_of(gateway, advice)
+    assert left_alone(advice)[MIN_SPLIT] == "mapper-state"
+    assert profile.objections.keys() == {"splits", "memory"}
+    assert 20 < profile.reducer_held_mb < 26
+
+
+def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway, jar, text):
+    words = "Plain", "-", "First", text, "out"
+    first = gateway.advise(jar, "Driver", *words)
+    assert profile_of(gateway, first).objections.keys() == {"order"}
+    assert left_alone(first)[MIN_SPLIT] == "order-matters"
+    vouched = gateway.advise(jar, "Driver", "-Dmradvisor.reorder=true", *words)
+    assert (vouched["fingerprint"], vouched["probe"]["ran"]) == (first["fingerprint"], False)
+    assert MIN_SPLIT in changed(vouched)
+
+
+def test_a_race_between_two_maps_refuses_threads_and_not_uber_mode(gateway, jar, text):
+    profile = probed(gateway, jar, text, STATELESS, "StaticScratch", "Sum", "Sum")
+    assert profile.objections.keys() == {"threads"}
+
+
+def test_tables_are_weighed(gateway, jar, text):
+    (gateway.folder / "table.txt").write_text("".join(f"{number}\n" for number in range(100_000)))
+    profile = probed(gateway, jar, text, "-Dhold.mb=50", "Lookup", "Holding", "Holding")
+    assert not profile.objections
+    assert 50 + 8 < profile.held_mb < 50 + 15
+    assert 50 < profile.reducer_held_mb < 56
+    assert profile.side_data.is_lost  # No setting names table.txt.
+
+
+def test_a_reducer_that_grows_with_its_keys_has_no_known_weight(gateway, jar, text):
+    profile = probed(gateway, jar, text, "ByOffset", "-", "Gathering")
+    assert (profile.reducer_held_mb, profile.objections) == (None, {})
+
+
+@pytest.mark.parametrize("setting", ["table", pytest.param("table.local", marks=pytest.mark.matrix)])
+def test_a_table_that_has_grown_is_weighed_again(gateway, jar, text, setting):
+    def advise(day, lines, *options):
+        (table := gateway.folder / f"table-{day}").write_text("".join(f"{number}\n" for number in range(lines)))
+        return gateway.advise(*options, jar, "Driver", f"-D{setting}={table}", "Lookup", "Sum", "Sum", text, "out")
+
+    small = advise("monday", 10)
+    assert profile_of(gateway, small).held_mb < 6
+    alike = advise("tuesday", 20)
+    assert not alike["probe"]["ran"]
+    assert THREADS not in left_alone(alike)
+    assert left_alone(advise("wednesday", 400_000, "--probe", "never"))[THREADS] == "no-profile"
+    grown = advise("thursday", 400_000)
+    assert grown["probe"]["ran"]
+    assert profile_of(gateway, grown).held_mb > 30
+    assert b"table-" not in (gateway.data / "mradvisor.db").read_bytes()
