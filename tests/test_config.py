@@ -1,14 +1,17 @@
+import getpass
 import json
 
 import pytest
 from msgspec.structs import asdict, replace
 
+from benchmarks import cluster
 from mradvisor import config
 from mradvisor.hadoop import queues
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.located import LocatedJob
 from mradvisor.model.policy import Mode
 from mradvisor.model.proof import Word
+from tests.harness import Gateway
 from tests.records import job
 
 
@@ -211,3 +214,27 @@ def test_a_rule_tightens_if_the_job_may_land_in_its_queue_and_loosens_if_it_must
     submitted = replace(submitted, queues=queues.possible(submitted, capacity, allocations))
     policy = load(f'[[rule]]\nqueue = "{pattern}"\nmode = "off"\nallow_layout = true').policy(submitted)
     assert (policy.mode is Mode.OFF, policy.allow_layout) == (matches != "no", matches == "yes")
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("scheduler", ["capacity", "fair"])
+def test_a_rule_holds_for_the_queue_in_which_a_real_scheduler_places_the_job(tmp_path, cache, jar, scheduler):
+    allocations = tmp_path / "allocations.xml"
+    rules = '<rule name="specified"/><rule name="default" queue="org.finance"/>'
+    allocations.write_text(policy_of(rules))
+    shares = {"default": 0, "org": 100, "people": 0, "org.finance": 50, "org.lab": 50}
+    capacity = mapped(f"u:{getpass.getuser()}:finance") | {f"root.{name}.capacity": n for name, n in shares.items()}
+    site = {f"yarn.scheduler.capacity.{name}": value for name, value in capacity.items()}
+    site = site if scheduler == "capacity" else FAIR | {"yarn.scheduler.fair.allocation.file": allocations}
+    with cluster.running(tmp_path, site) as hadoop:
+        gateway = Gateway(hadoop, tmp_path, cache, local=False)
+        gateway.configure('sample = false\n[[rule]]\nqueue = "root.org.finance"\nsample = true')
+        gateway.plain("fs", "-put", allocations, "/in")
+        seen = {}
+        for number, options in enumerate([[], ["-Dmapred.job.queue.name=root.org.lab"]]):
+            gateway.ours("--probe", "never", "jar", jar, "Driver", *options, "Plain", "-", "-", "/in", f"/out{number}")
+            [run] = gateway.report()
+            application = run["outcome"]["job_id"].replace("job", "application")
+            queue = cluster.get(f"http://127.0.0.1:8088/ws/v1/cluster/apps/{application}")["app"]["queue"]
+            seen[queue] = run["probe"]["skipped"]["why"]
+    assert seen == {"root.org.finance": "probe-off", "root.org.lab": "not-sampled"}

@@ -65,7 +65,7 @@ def _items(value: str) -> list[str]:
 def _capacity(job: Job, asked: str, scheduler: dict[str, str]) -> Iterator[str]:
     if job.text("yarn.scheduler.configuration.store.class") not in ("", "file"):
         scheduler = {}  # The file only seeded that store.
-    values = job.values | scheduler
+    values = job.values | {name: value for name, value in scheduler.items() if name not in job.final}
     declared = list(_declared(values, "root"))
     if not set(_items(values.get(PLACERS, ""))) <= {"user-group", "app-name"} or (asked == DEFAULT and not declared):
         yield ANY

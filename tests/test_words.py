@@ -1,0 +1,26 @@
+"""The ways in which a job's owner vouches for it, on real jobs."""
+
+import pytest
+
+from tests.harness import MIN_SPLIT, SORT_MB, THREADS, left_alone
+
+STATELESS = "-Dmradvisor.stateless=true"
+
+
+def refused(job):
+    return {name for name, why in left_alone(job).items() if why == "opaque"} & {MIN_SPLIT, SORT_MB, THREADS}
+
+
+@pytest.fixture
+def scripts(text):
+    return "-mapper", "cut -c1-2", "-reducer", "uniq -c", "-input", text, "-output", "out"
+
+
+def test_a_streaming_job_needs_both_words_for_new_splits(gateway, streaming, scripts):
+    assert refused(gateway.advise(streaming, STATELESS, *scripts)) == {MIN_SPLIT, SORT_MB}
+    assert refused(gateway.advise("--allow-reorder", streaming, STATELESS, *scripts)) == set()
+
+
+def test_the_option_counts_before_jar(gateway, streaming, scripts):
+    gateway.ours("--allow-reorder", "--probe", "always", "jar", streaming, *scripts)
+    assert refused(gateway.report()[0]) == {MIN_SPLIT, THREADS}
