@@ -10,9 +10,8 @@ pytestmark = pytest.mark.matrix
 
 @pytest.fixture
 def source(yarn, text):
-    """Four blocks."""
+    """Two blocks."""
     yarn.plain("fs", "-D", "dfs.blocksize=1048576", "-put", text, f"/{yarn.folder.name}")
-    yarn.plain("fs", "-appendToFile", text, f"/{yarn.folder.name}")
     return f"/{yarn.folder.name}"
 
 
@@ -25,5 +24,7 @@ def test_a_job_that_shows_the_order_of_its_values_gives_the_same_bytes_in_uber_m
 
 def test_an_option_that_the_administrator_gives_only_to_tasks_rules_out_uber_mode(yarn, jar, source):
     admin = "-Dmapreduce.admin.map.child.java.opts=-Dneeded=yes"
-    [job] = yarn.compare(jar, "Driver", admin, "NeedsProperty", "Sum", "Sum", source, "OUT", careless=[f"{UBER}=true"])
+    words = jar, "Driver", admin, "NeedsProperty", "Sum", "Sum", source
+    yarn.ours("--probe", "never", "jar", *words, f"{source}-first")  # A full run and the proof are enough to plan by.
+    [job] = yarn.compare(*words, "OUT", probe="never", careless=[f"{UBER}=true"])
     assert left_alone(job)[UBER] == "task-options"

@@ -91,8 +91,8 @@ def _proof(advice: Advice) -> Iterator[tuple[str, str]]:
     yield "Proof", f"grants {', '.join(granted) or 'nothing'}{on_word}"
     for reason, aspects in refused.items():
         yield "Refused", f"{', '.join(aspects)}: {reason}"
-    if advice.no_rescue and str(advice.no_rescue) not in refused:
-        yield "No rescue", str(advice.no_rescue)
+    if advice.no_rescue and not proof.objection("rerun", advice.words):
+        yield "No rescue", advice.no_rescue.detail
 
 
 def offers(advice: Advice) -> Iterator[tuple[str, str]]:
