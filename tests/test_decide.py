@@ -16,7 +16,7 @@ from mradvisor.model.advice import Change, Match, Pin, Reach
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
-from mradvisor.model.proof import Word
+from mradvisor.model.proof import Proof, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.shape import UNTUNED, Shape
@@ -101,12 +101,13 @@ def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
 
 
 @given(kinds, st.sampled_from([10**7, 10**9]), st.sampled_from(sorted(settings.TUNABLE)))
-def test_a_setting_that_is_chosen_final_or_forbidden_stays(kind, input_bytes, name):
+def test_a_setting_that_is_chosen_final_forbidden_or_read_by_the_job_stays(kind, input_bytes, name):
     value = {name: "false" if name == settings.UBER else "-server" if name.endswith("opts") else "1024"}
     for fields in (
         {"job": job(input_bytes, user=value)},
         {"job": job(input_bytes, site=value, final=[name])},
         {"job": job(input_bytes), "policy": Policy(forbid=frozenset([name]))},
+        {"job": job(input_bytes), "proof": Proof(settings_read=(name,))},
     ):
         assert name not in values(decide(situation(kind, **fields)))
 

@@ -83,7 +83,7 @@ def test_in_local_mode_no_buffer_grows_and_threads_have_room(kind, input_bytes, 
 def test_threads_need_a_figure_for_what_tasks_hold():
     def plan(proof=None, **fields):
         profile = replace(REFERENCES["terasort"].profile, **fields)
-        four = job(10**8, site=LOCAL, user={settings.REDUCERS: "4"})
+        four = job(2 * 10**8, site=LOCAL, user={settings.REDUCERS: "4"})
         return decide(situation(job=four, cluster=local(4000), profile=profile, proof=proof or Proof())).shape
 
     assert (plan(reducer_held_mb=1).threads, plan(reducer_held_mb=1).reduce_threads) == (2, 2)
@@ -91,6 +91,7 @@ def test_threads_need_a_figure_for_what_tasks_hold():
     grows = Objection(why=Why.MAPPER_STATE, detail="")
     assert not plan(objections={"memory": grows}).threads
     assert not plan(Proof(refusals={"splits": (Refusal(objection=grows, lifted_by=Word.STATELESS),)})).threads
+    assert plan(Proof(refusals={"splits": (Refusal(objection=grows),)})).threads
 
 
 def test_more_maps_do_not_fill_a_jobs_own_threads_unless_that_is_safe():

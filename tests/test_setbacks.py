@@ -48,7 +48,8 @@ def advise(db, submitted=SMALL, proof=None, policy=None):
 
 
 def run(db, outcome=PASSED, submitted=SMALL):
-    advice = replace(advise(db, submitted), outcome=outcome)
+    advice = advise(db, submitted)
+    advice = replace(advice, outcome=pipeline.with_saving(db, advice, outcome))
     runs.save(db, f"run{db['runs'].count}", "2027-01-01T00:00:00", advice)
     return advice
 

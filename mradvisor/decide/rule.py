@@ -47,7 +47,7 @@ def acts(rule: Rule, shape: Shape) -> bool:
 
 
 def fixed(situation: Situation, *names: str) -> Objection | None:
-    """Whose word it is, if the user or the site has fixed any of these settings."""
+    """Say why any of these settings must stay: the user or the site has fixed it, or the job's results follow it."""
     job = situation.job
     for name in names:
         if name in job.final:
@@ -58,4 +58,6 @@ def fixed(situation: Situation, *names: str) -> Objection | None:
             return Objection(why=Why.FORBIDDEN, detail=f"the site has {name} redacted in job history")
         if name in situation.policy.forbid:
             return Objection(why=Why.FORBIDDEN, detail=f"the config forbids changing {name}")
+        if name in situation.proof.settings_read:
+            return Objection(why=Why.OPAQUE, detail=f"the job's code reads {name}")
     return None

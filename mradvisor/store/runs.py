@@ -20,18 +20,18 @@ def save(db: Database, run_id: str, started_at: str, advice: Advice, row: int | 
     """Adds a job to the run, or with its row number, replaces it."""
     outcome = advice.outcome or Outcome()
     documents = [msgspec.json.encode(record).decode() for record in (_past(advice, outcome), advice)]
-    state, seconds, saving = outcome.state, outcome.seconds, [outcome.saved_seconds, outcome.saving]
+    state, seconds, saving = outcome.state, outcome.seconds, outcome.saving
     if rescue := outcome.rescue:
         # The driver waited for both submissions, and the first was time lost.
         state = RESCUED if rescue.state == "SUCCEEDED" else rescue.state
         seconds = rescue.seconds and rescue.seconds + (outcome.seconds or 0)
-        saving = [-round((outcome.seconds or 0) + advice.probe.seconds, 1), LOST_TO_RESCUE]
-    listed = [outcome.job_id, advice.name, state, advice.match.reference, advice.input_bytes, seconds, *saving]
+        saving = LOST_TO_RESCUE
+    listed = [outcome.job_id, advice.name, state, advice.match.reference, advice.input_bytes, seconds]
     with db.atomic():
         db.execute("insert or ignore into runs values (?, ?)", [run_id, started_at])
         saved = db.execute(
             f"insert or replace into jobs values (?{', ?' * 12})",
-            [row, run_id, advice.fingerprint, *documents, *listed],
+            [row, run_id, advice.fingerprint, *documents, *listed, outcome.saved_seconds, saving],
         )
     return int(saved.lastrowid or 0)
 
