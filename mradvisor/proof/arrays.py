@@ -2,7 +2,7 @@
 
 from mradvisor.proof import contents
 from mradvisor.proof.classfile import class_of
-from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node, whole_number
+from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node, bare, whole_number
 from mradvisor.proof.heap import Heap
 from mradvisor.proof.objects import CONTENT, NO_REFS, UNKNOWN, Sort
 
@@ -19,12 +19,16 @@ def new(heap: Heap, kind: str, lengths: list[Node]) -> Node:
         for row in member.refs:
             row.is_many = True
     heap.state.slots[array, CONTENT] = member
-    return heap.graph.make("array", lengths[:1], array, frozenset([array]))
+    return heap.graph.source("array", lengths[:1], array, frozenset([array]))
 
 
 def length(heap: Heap, array: Node) -> Node:
     heap.targets(array, ARRAY)
     return array.inputs[0] if array.op == "array" else heap.graph.make("length", [array])
+
+
+def is_empty(array: Node) -> bool:
+    return bare(array).op == "array" and whole_number(bare(array).inputs[0]) == 0
 
 
 def _check_bounds(heap: Heap, array: Node, index: Node) -> None:

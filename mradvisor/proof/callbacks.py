@@ -93,9 +93,9 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
             for kind in kinds
         ]
         if method:
-            result = machine.run(method, [machine.reference(obj), *arguments])
+            result = machine.run(method, [machine.reference(obj, before), *arguments])
         else:
-            result = machine.apply_function(obj, arguments, returns)
+            result = machine.apply_function(obj, machine.reference(obj, before), arguments, returns)
         learnt = contents.read(machine, result, in_order(result.refs - MAYBE_NULL), deep=True)
         kept = NO_REFS if method and method.name in COMMON else result.refs
         machine.state.slots[pool, CONTENT] = graph.make("call", [before, *learnt], None, before.refs | kept)

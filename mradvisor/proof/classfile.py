@@ -128,7 +128,7 @@ class ClassFile:
             if ("Code" in attributes) == bool(access & (NATIVE | ABSTRACT)):
                 raise DamagedError("a method's code does not fit its flags")
             self.methods[name, kind] = Method(self, name, kind, access, attributes.get("Code"))
-        self._bootstraps = self.attributes(reader).get("BootstrapMethods", b"")
+        self._attributes = self.attributes(reader)
         reader.finish()
 
     def _members(self, reader: Reader) -> list[tuple[int, str, str, dict[str, bytes]]]:
@@ -161,6 +161,15 @@ class ClassFile:
         owner, signature = self._entry(index, FIELD, METHOD, INTERFACE_METHOD)[1]
         return Member(self.class_name(owner), *map(self.text, self._entry(signature, NAME_AND_TYPE)[1]))
 
+    def refers_to(self, member: Member) -> bool:
+        return any(tag in (FIELD, METHOD) and self.member(index) == member for index, (tag, _) in self._pool.items())
+
+    @property
+    def nest(self) -> list[str]:
+        """Give the class that it is nested in, or those nested in it, where they can use its private members."""
+        indexes = self._attributes.get("NestHost") or self._attributes.get("NestMembers", b"")[2:]
+        return [self.class_name(index) for (index,) in U2.iter_unpack(indexes)]
+
     def constant(self, index: int) -> tuple[int, Any]:
         """Give a constant's tag and value. A method handle's value is its kind and its member."""
         tag, body = self._entry(index, INTEGER, FLOAT, LONG, DOUBLE, CLASS, STRING, HANDLE, METHOD_TYPE, DYNAMIC)
@@ -171,7 +180,7 @@ class ClassFile:
     def call_site(self, index: int) -> tuple[Member, list[Any]]:
         """Give an `invokedynamic` as a member of its bootstrap class, and that class's arguments."""
         number, signature = self._entry(index, INVOKE_DYNAMIC)[1]
-        reader = Reader(self._bootstraps, at=2)
+        reader = Reader(self._attributes.get("BootstrapMethods", b""), at=2)
         for _ in range(number + 1):
             handle = reader.number(2)
             arguments = [reader.number(2) for _ in range(reader.number(2))]

@@ -40,7 +40,7 @@ def read(
     """Give all that a library can learn through the reference."""
     seen = [reference]
     for obj in with_content(heap, behind(heap, objects, deep=deep)):
-        names = (CONTENT, BACKING, RESIDUE) if residue and not has_spare_bytes(obj.cls) else (CONTENT, BACKING)
+        names = (CONTENT, BACKING, RESIDUE) if residue and not has_spare_bytes(obj.base) else (CONTENT, BACKING)
         seen += [node for name in names if (node := heap.held(obj, name)) is not NOTHING]
     return seen
 
@@ -78,7 +78,7 @@ def reset(heap: Heap, reference: Node, objects: Iterable[Obj], content: Node, *,
         change(heap, reference, direct, "change", [content], content.refs)
         return
     for obj in direct:
-        if leaves_residue or has_spare_bytes(obj.cls):
+        if leaves_residue or has_spare_bytes(obj.base):
             residue = heap.graph.make("residue", (heap.held(obj, RESIDUE), heap.held(obj, CONTENT)))
             heap.put(reference, [obj], RESIDUE, residue)
     heap.put(reference, direct, CONTENT, content)

@@ -116,6 +116,7 @@ class Context:
         if call.name in ("getConfiguration", "getJobConf"):
             return self.conf
         if call.name in ("nextKey", "nextKeyValue") and self.advance:
+            machine.record(Act.READ_AHEAD, [machine.graph.make(Source.TASK, (), "where its split ends")])
             return self.advance()
         if call.name in getters and self.current:
             return self.current(getters.index(call.name))

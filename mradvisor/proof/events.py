@@ -1,7 +1,7 @@
 """What a task does that can be seen from outside it, and what each such act depends on."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum
 from typing import NamedTuple
 
 from mradvisor.proof.classfile import Method
@@ -37,6 +37,7 @@ class Act(Enum):
     PRINT = "prints"
     LOG = "logs"
     EXIT = "ends its JVM"
+    READ_AHEAD = "asks for a record itself"
     TASK_FILE = "writes a file of its task's own"
     SIDE_EFFECT = "writes outside the job's output, or calls a service"
     JVM_WIDE = "acts on the whole JVM"
@@ -44,8 +45,8 @@ class Act(Enum):
     CONFIGURE = "changes its task's settings"
     LEAVE = "leaves data in a static field"
     FOREIGN_CALL = "calls an object that it found in a static field"
-    UNKNOWN = auto()
-    UNKNOWN_WITH_SETTINGS = auto()
+    UNKNOWN = "does something that is not known"
+    UNKNOWN_WITH_SETTINGS = "does something that is not known, and may read the settings"
 
 
 @dataclass(eq=False)
@@ -65,6 +66,8 @@ class Event:
     loops: tuple[Loop, ...]
     place: Place
     text: str = ""
+    cell: Cell | None = None
+    """The one in which data is left."""
 
     @property
     def causes(self) -> list[Node]:

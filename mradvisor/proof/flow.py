@@ -4,9 +4,10 @@ import struct
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from mradvisor.proof.classfile import DamagedError, Handler, Method
+from mradvisor.proof.classfile import DamagedError, Handler, Member, Method
 
 ILOAD, ISTORE, IINC, GOTO, TABLESWITCH, LOOKUPSWITCH, ATHROW, WIDE, GOTO_W = 21, 54, 132, 167, 170, 171, 191, 196, 200
+GETSTATIC = 178
 BRANCHES = {*range(153, 167), 198, 199}
 ENDS = {GOTO, TABLESWITCH, LOOKUPSWITCH, *range(172, 178), ATHROW}
 # jsr, ret and jsr_w, which no compiler has written since Java 5.
@@ -66,6 +67,11 @@ def ordered(method: Method) -> list[Block | Cycle]:
     if any(target not in blocks for targets in successors.values() for target in targets):
         raise DamagedError("a jump does not lead to an instruction")
     return _nest(blocks, successors, set(blocks), 0, is_cycle=False)
+
+
+def statics_read(method: Method) -> list[Member]:
+    instructions = _decode(method.code.bytes) if method.body else []
+    return [method.file.member(operands[0]) for _, opcode, operands in instructions if opcode == GETSTATIC]
 
 
 def _decode(code: bytes) -> list[Instruction]:

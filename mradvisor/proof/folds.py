@@ -91,6 +91,8 @@ class _Reading:
         op, inputs = node.op, node.inputs
         if node.age < self._loop.began:  # A flag: once set, always to the same.
             return self._note(("set", node), node)
+        if op == "kept":
+            return self._note(None, *inputs[1:]) and self.follow(inputs[0])
         if op in COLLECTING:
             return self._note(op, *inputs[1:]) and self.follow(inputs[0])
         if op in ("isub", "lsub"):
@@ -119,15 +121,23 @@ class _Reading:
     def _follow_extreme(self, guard: Node, yes: Node, no: Node) -> bool:
         """Follow `if (term > held) held = term`, in any of its forms and among other conditions."""
         takes_term = self._is_fresh(yes)
-        term, held = (yes, no) if takes_term else (no, yes)
+        term, held, takes, keeps = (yes, no, TRUE, FALSE) if takes_term else (no, yes, FALSE, TRUE)
         conditions = {node.inputs[0] for node in sources([guard], lambda node: node.op != "guard")}
         comparing = {condition for condition in conditions if not self._is_fresh(condition)}
+        is_first = {condition for condition in comparing if (condition.op, condition.inputs) == ("is null", (held,))}
+        if is_first:  # `held == null || term > held`
+            if conditions != comparing or _outcomes(guard, dict.fromkeys(is_first, True)) != {takes}:
+                return False
+            conditions = comparing = comparing - is_first
         orderings = {condition.detail for condition in comparing}
         if len(orderings) != 1 or not all(c.op in ("lt", "eq") and set(c.inputs) == {term, held} for c in comparing):
             return False
         for kind, worse in ("max", (term, held)), ("min", (held, term)):
             answers = {condition: condition.op == "lt" and condition.inputs == worse for condition in comparing}
-            if _outcomes(guard, answers) == {FALSE if takes_term else TRUE}:  # A worse term is never taken.
+            answers |= dict.fromkeys(is_first, False)
+            better = {condition: condition.op == "lt" and condition.inputs == worse[::-1] for condition in answers}
+            # A worse term is never taken, and a better one whenever the first would have been.
+            if _outcomes(guard, answers) == {keeps} and (not is_first or _outcomes(guard, better) == {takes}):
                 return self._note((kind, orderings.pop()), term, *(conditions - comparing)) and self.follow(held)
         return False
 

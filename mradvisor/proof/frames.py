@@ -8,7 +8,7 @@ from mradvisor.proof.events import Place
 from mradvisor.proof.flow import Block, Cycle, Instruction
 from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, whole_number
 from mradvisor.proof.kinds import is_library
-from mradvisor.proof.objects import CLASS, MAYBE_NULL, NULL, STRING, Sort
+from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, Sort
 from mradvisor.proof.paths import RETURNED, THROWN, Exits, State
 
 if TYPE_CHECKING:
@@ -223,9 +223,20 @@ class Frame:
         values = self._pop_all(takes)
         if name in ("idiv", "ldiv", "irem", "lrem") and not whole_number(values[1]):
             self._machine.may_throw(values[1])
-        is_widened_constant = name == "I to J" and whole_number(values[0]) is not None
-        result = values[0] if is_widened_constant else self._graph.make(name, values, "" if name == "compare" else None)
-        self._push(result, gives)
+        if name == "J to I":
+            self._push(self._as_int(values[0]), gives)
+        elif name == "I to J" and whole_number(values[0]) is not None:
+            self._push(values[0], gives)
+        else:
+            self._push(self._graph.make(name, values, "" if name == "compare" else None), gives)
+
+    def _as_int(self, value: Node) -> Node:
+        """Cut a long to an int. Cutting a sum is adding the cut terms, which is how `int += long` stays a sum."""
+        if value.op == "I to J":
+            return value.inputs[0]
+        if value.op == "ladd" and value.inputs[0].op == "I to J":
+            return self._graph.make("iadd", map(self._as_int, value.inputs))
+        return self._graph.make("J to I", [value])
 
     def _condition(self, opcode: int) -> Node:
         graph = self._graph
@@ -237,9 +248,7 @@ class Frame:
         if opcode <= 166:
             guard = graph.holds(graph.make("same", self._pop_all("LL")))
         else:
-            reference = self._pop()
-            guard = graph.holds(graph.make("is null", [reference])) if NULL in reference.refs else FALSE
-            guard = TRUE if reference.refs == MAYBE_NULL else guard
+            guard = self._machine.is_null(self._pop())
         return guard if opcode in (165, 198) else graph.negated(guard)
 
     def _end(self, opcode: int, operands: tuple[Any, ...]) -> None:

@@ -9,8 +9,10 @@ from mradvisor.model.job import Job
 LOADING = re.compile(
     r"(mapred|mapreduce|io|fs|stream)\..*(class|codec|impl|serializ|plugin|format|factory|comparator).*"
 )
+DELIMITER = "textinputformat.record.delimiter"
 # Not settings, but questions about all of them.
-LOADERS, UNEXPANDED = "?loaders", "?unexpanded"
+LOADERS, VARIABLES = "?loaders", "?variables"
+VARIABLE = re.compile(r"\$\{([^}$ ]+)}")
 
 
 class Given:
@@ -27,17 +29,26 @@ class Given:
         job = self._job
         if name == LOADERS:
             return " ".join(sorted(filter(LOADING.fullmatch, job.chosen)))
-        if name == UNEXPANDED:
-            return " ".join(sorted(key for key in job.chosen if "${" in job.text(key)))
+        if name == VARIABLES:
+            raw = {key: value for key, value in job.values.items() if "${" in value}
+            return " ".join(sorted({f"{key}${used}" for key, value in raw.items() for used in VARIABLE.findall(value)}))
         if name == settings.REDUCERS:  # Only none, one or more makes a difference.
             return str(min(2, job.reducers))
         if name.endswith((".dir.formats", ".dir.mappers")):  # "path;class,path;class", and the paths come and go.
             return ",".join(sorted({item.rpartition(";")[2] for item in job.items(name)}))
-        return job.text(name)
+        return job.values.get(name, "") if name == DELIMITER else job.text(name)
 
     def first(self, *names: str, default: str = "") -> str:
         """Give the class that the first of these settings names, as its file is named."""
         return next(filter(None, map(self.text, names)), default).replace(".", "/")
+
+    def variables(self, name: str | None = None) -> set[str]:
+        """Give the names that a setting's value is made from, directly or not. With no name, those of any setting."""
+        uses = [pair.rpartition("$")[::2] for pair in self.text(VARIABLES).split()]
+        found = [used for key, used in uses if name in (key, None)]
+        for other in found:  # The list grows as it is read.
+            found += [used for key, used in uses if key == other and used not in found]
+        return set(found)
 
     def flag(self, name: str) -> bool:
         return self.text(name).lower() == "true"

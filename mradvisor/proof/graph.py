@@ -152,8 +152,12 @@ class Graph:
         key = yes, no
         if key not in self._answers:
             condition, when_true, when_false = self._split(key)
-            live = [self.telling_apart(*side) for side in (when_true, when_false) if side != [FALSE, FALSE]]
-            self._answers[key] = self._decision(condition, live[0], live[-1])
+            either_way = [self.either(*sides) for sides in zip(when_true, when_false, strict=True)]
+            if self.both(*either_way) is FALSE:  # The older conditions tell them apart without this one.
+                self._answers[key] = self.telling_apart(*either_way)
+            else:
+                sides = self.telling_apart(*when_true), self.telling_apart(*when_false)
+                self._answers[key] = self._decision(condition, *sides)
         return self._answers[key]
 
     def _split(self, guards: tuple[Node, ...]) -> tuple[Node, list[Node], list[Node]]:

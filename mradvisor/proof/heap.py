@@ -5,17 +5,19 @@ from collections.abc import Iterable, Iterator
 from mradvisor.proof.classes import Classes
 from mradvisor.proof.classfile import STATIC, class_of
 from mradvisor.proof.events import Act, Place
-from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node
+from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, bare
 from mradvisor.proof.kinds import is_immutable, is_library
 from mradvisor.proof.objects import (
     BACKING,
     CONTENT,
     FOREIGN,
     MADE,
+    MADE_VALUE,
     MAYBE_NULL,
     NO_REFS,
     NULL,
     OBJECT,
+    READ,
     RESIDUE,
     UNKNOWN,
     Cell,
@@ -62,10 +64,12 @@ class Heap(Paths):
                     slots[obj, field_cell(parent, field.name)] = self.zero(field.type)
         if sort is Sort.LIBRARY or any(is_library(parent) for parent in parents[:-1]):
             slots[obj, CONTENT] = slots[obj, RESIDUE] = slots[obj, BACKING] = NOTHING
+        obj.base = next(filter(is_library, parents), cls)
         return obj, self.reference(obj)
 
-    def reference(self, obj: Obj) -> Node:
-        return self.graph.make("object", (), obj, frozenset([obj]))
+    def reference(self, obj: Obj, *shape: Node, may_be_null: bool = False) -> Node:
+        """Give a reference. Its shape is what can be learnt with no look into the object, such as an array's length."""
+        return self.graph.source("object", shape, obj, frozenset([obj, NULL] if may_be_null else [obj]))
 
     def zero(self, kind: str) -> Node:
         return NULL_VALUE if class_of(kind) else self.graph.constant(0)
@@ -98,11 +102,21 @@ class Heap(Paths):
     def targets(self, reference: Node, cls: str) -> list[Obj]:
         """Give the objects that a use of the reference may reach. The path ends if it can only be null."""
         objects = in_order(self.narrowed(reference.refs, cls) - MAYBE_NULL)
-        if NULL in reference.refs:
-            self.may_throw(reference)
+        self.check_not_null(reference)
         if not objects:
             self.stop()
         return objects
+
+    def is_null(self, reference: Node) -> Node:
+        """Give the guard under which the reference is null."""
+        if reference.refs == MAYBE_NULL:
+            return TRUE
+        return self.graph.holds(self.graph.make("is null", [bare(reference)])) if NULL in reference.refs else FALSE
+
+    def check_not_null(self, reference: Node) -> None:
+        is_null = self.is_null(reference)
+        if is_null is not FALSE and self.graph.both(self.state.guard, is_null) is not FALSE:
+            self.may_throw(reference)
 
     def narrowed(self, refs: Refs, cls: str) -> Refs:
         """Give those of the objects that may be of the class."""
@@ -118,6 +132,8 @@ class Heap(Paths):
                 return value_of(cls)
             if cls in ("java/lang/Comparable", "java/lang/CharSequence", "java/io/Serializable"):
                 return [obj]
+            if obj is MADE_VALUE:
+                return []
             if is_library(cls):
                 return [self._stand_in(cls)]
             return [] if obj is MADE else [FOREIGN if obj is FOREIGN else UNKNOWN]
@@ -133,8 +149,8 @@ class Heap(Paths):
     def _stand_in(self, cls: str) -> Obj:
         """Give one object for all of a library class that the task did not make itself."""
         if cls not in self._stand_ins:
-            obj = self._stand_ins[cls] = Obj(Sort.LIBRARY, cls, is_exact=False, is_many=True, is_shared=True)
-            self.lasting[obj, CONTENT] = self.graph.make("left", (), (obj, CONTENT), frozenset([FOREIGN, NULL]))
+            obj = self._stand_ins[cls] = Obj(Sort.LIBRARY, cls, is_exact=False, is_many=True, is_shared=True, base=cls)
+            self.lasting[obj, CONTENT] = self.graph.make("left", (), (obj, CONTENT), frozenset([READ, NULL]))
         return self._stand_ins[cls]
 
     def any_of(self, kind: str, other: Obj = MADE) -> Refs:

@@ -1,5 +1,6 @@
 """Carries out a call of a library's method, as its entry in the table of effects describes it."""
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from mradvisor.proof.objects import (
     NO_REFS,
     NULL,
     RESIDUE,
+    SCRATCH,
     Obj,
     Refs,
     Sort,
@@ -27,6 +29,7 @@ from mradvisor.proof.table import CHANCE, PURE, SIMPLE_WRITABLES
 if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
 
+ENUM = "java/lang/Enum"
 # What a type parameter is erased to. An argument of such a type may be kept as a member.
 MEMBER_TYPES = {
     *(f"java/lang/{name}" for name in ("Object", "Comparable", "Enum")),
@@ -42,6 +45,8 @@ CONSUMED_TYPES = {
 }
 # Two objects of such a class are equal, or tie in their natural order, only if nothing can tell them apart.
 PLAIN = {*BOXES.values(), "java/lang/String", "java/math/BigInteger", *SIMPLE_WRITABLES}
+# What is or may be a hash table, whose order after `clear` depends on how large it had grown.
+HASHED = re.compile(r"/(Hash(Map|Set|table)|ConcurrentHashMap|Properties|MapWritable|Map|Set|Collection|Object)$")
 
 
 def of_immutable(cls: str, name: str) -> Effect | None:
@@ -78,7 +83,7 @@ class Application:
             elif callbacks.is_function_type(cls):
                 self._functions += [obj for obj in objects if obj.sort is not Sort.VALUE]
             else:
-                self._containers += contents.with_content(machine, objects)
+                self._containers += [obj for obj in contents.with_content(machine, objects) if obj.base != ENUM]
 
     def run(self) -> Node:
         machine, effect, call = self._machine, self._effect, self._call
@@ -103,10 +108,11 @@ class Application:
             )
         if effect.does is not Does.RESETS:
             self._change(inputs, outcome, returned.refs)
-        self._may_throw(seen if op == "call" else [self._graph.make("unordered", seen)])
+        deciding = inputs if effect.does is Does.RESETS else seen
+        self._may_throw(deciding if op == "call" else [self._graph.make("unordered", deciding)])
         if effect.does is Does.RESETS and not self._is_new:
             content = self._graph.make("call", inputs, call.member[1:], self._kept)
-            leaves_residue = any("Hash" in obj.cls or not obj.is_exact for obj in self._receivers)
+            leaves_residue = any(HASHED.search(obj.base) for obj in self._receivers)
             contents.reset(machine, call.this, self._receivers, content, leaves_residue=leaves_residue)
         return self._result(outcome, returned.refs)
 
@@ -153,7 +159,7 @@ class Application:
         functions = [*self._functions, *(obj for obj in in_order(backing) if callbacks.is_function(machine, obj))]
         found = [(obj, "") for obj in dict.fromkeys(functions) if obj.sort in (Sort.LAMBDA, Sort.INSTANCE)]
         if looks is not Looks.SURFACE:
-            reached = contents.behind(machine, [*near, *in_order(self._kept)], deep=True)
+            reached = contents.behind(machine, [*near, *(obj for given in self._given for obj in given)], deep=True)
             names = ["toString"] if looks is Looks.TEXT else ["equals", "hashCode", "compareTo"]
             names += ["toString"] if self._call.member.owner.startswith("org/apache/commons") else []
             own = [obj for obj in reached if obj.sort is Sort.INSTANCE and obj not in self._receivers]
@@ -166,6 +172,10 @@ class Application:
             self._machine.may_throw(*seen)
         elif deciding:
             self._machine.may_throw(*self._call.operands[:deciding])
+        elif self._machine.is_catching:
+            for argument, cls in zip(self._call.arguments, self._classes, strict=True):
+                if cls not in MEMBER_TYPES and self._effect.looks is not Looks.TEXT:
+                    self._machine.check_not_null(argument)
 
     def _change(self, inputs: list[Node], outcome: Node, returned: Refs) -> None:
         machine, effect, call = self._machine, self._effect, self._call
@@ -185,7 +195,7 @@ class Application:
             contents.change(machine, call.this, self._receivers, "change", inputs)
         elif effect.does is Does.SCRIBBLES:
             for obj in contents.with_content(machine, self._receivers):
-                machine.touch(obj, "<scratch>")
+                machine.touch(obj, SCRATCH)
         for number, (cls, objects) in enumerate(zip(self._classes, self._given, strict=True)):
             # A method that returns nothing has no other use for an array than to fill it, or to keep it.
             is_output = cls.startswith("[") and call.returns == "V" and effect == PURE and not self._is_new
@@ -215,12 +225,10 @@ class Application:
             return call.this
         obj, _ = machine.allocate(Sort.LIBRARY, cls, is_exact=False)
         self._fill(obj, outcome, returned | self._made(cls))
-        refs = frozenset([obj]) if effect.fails_by == 0 else frozenset([obj, NULL])
-        is_shaped = (
-            cls.startswith("[") or NULL in refs
-        )  # Its length, and whether it is there, are part of the reference.
+        if effect.fails_by == 0 and not cls.startswith("["):
+            return machine.reference(obj)
         shape = self._graph.make("unordered", [outcome]) if outcome.op == "listed" else outcome
-        return self._graph.make("object", [shape] if is_shaped else [], obj, refs)
+        return machine.reference(obj, shape, may_be_null=effect.fails_by != 0 and not effect.keeps_bag)
 
     def _made(self, cls: str) -> Refs:
         """Give the members that the library may make for its result."""

@@ -135,7 +135,7 @@ class Machine(Heap):
         if target is FOREIGN:
             return self._foreign(call.operands, call.returns)
         if isinstance(target, Obj) and target.sort is Sort.LAMBDA:
-            return self.apply_function(target, call.arguments, call.returns)
+            return self.apply_function(target, call.this, call.arguments, call.returns)
         if isinstance(target, Obj) and target.sort is Sort.MODEL:
             answer: Node = target.about.play(call)
             return answer
@@ -157,11 +157,11 @@ class Machine(Heap):
             self.state.slots[obj, str(number)] = captured
         return reference
 
-    def apply_function(self, obj: Obj, arguments: list[Node], returns: str) -> Node:
+    def apply_function(self, obj: Obj, reference: Node, arguments: list[Node], returns: str) -> Node:
         function: Function = obj.about
         target, offered = function.target, signature(function.type)[0]
         kinds, gives = signature(target.type)
-        captured = [self.get(self.reference(obj), [obj], str(number)) for number in range(function.captured)]
+        captured = [self.get(reference, [obj], str(number)) for number in range(function.captured)]
         values = [
             *captured,
             *(self._adapted(value, kind, kind) for value, kind in zip(arguments, offered, strict=True)),
@@ -177,8 +177,7 @@ class Machine(Heap):
     def _adapted(self, value: Node, has: str, wanted: str) -> Node:
         """Box, unbox or cast a value, as the class that the JVM makes for a lambda does."""
         if not class_of(wanted):
-            if NULL in value.refs:
-                self.may_throw(value)
+            self.check_not_null(value)
             return self.graph.retyped(value, NO_REFS)
         if not value.refs and has in BOXES:
             return self.graph.retyped(value, value_of(BOXES[has]))

@@ -35,6 +35,8 @@ class Obj:
     is_per_thread: bool = False
     about: Any = None
     """A lambda's method, a model's player, or the kind of event that a write to a stream is."""
+    base: str = ""
+    """The library class that it is, or extends."""
     label: str = ""
     """The field that holds it, for messages."""
 
@@ -49,7 +51,9 @@ OBJECT = "java/lang/Object"
 NULL = Obj(Sort.VALUE, "null")
 # Made by a library, as the members of a list that it returns are.
 MADE = Obj(Sort.OPEN, OBJECT, is_exact=False)
-# Read from bytes that name its class, as the members of a MapWritable are.
+# The same, but one that cannot change.
+MADE_VALUE = Obj(Sort.OPEN, OBJECT, is_exact=False)
+# Of any class at all, as a member of a MapWritable that has been read is.
 READ = Obj(Sort.OPEN, OBJECT, is_exact=False)
 # Put in a static field by the driver or by another task.
 FOREIGN = Obj(Sort.OPEN, OBJECT, is_exact=False)
@@ -62,6 +66,8 @@ MAYBE_NULL: Refs = frozenset([NULL])
 CONTENT = "<content>"
 # What a reset leaves behind: a hash table's size, or the bytes past a Text's end.
 RESIDUE = "<residue>"
+# What a call works in, and the next overwrites.
+SCRATCH = "<scratch>"
 # The objects that it is a view of, and the functions that it will call.
 BACKING = "<backing>"
 

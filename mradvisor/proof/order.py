@@ -17,9 +17,14 @@ from mradvisor.proof.tasks import Task
 # Whatever order these are done in, they come to the same.
 COMMUTING = Act.COUNT, Act.FAIL
 # The inputs through which a collection passes with its members' order untouched, and unread.
-PASSES_ORDER = {"append": (0,), "as": (0,), "select": (1, 2), "carried": (0, 1), "last": (0,)}
+PASSES_ORDER = {"append": (0,), "as": (0,), "kept": (0,), "select": (1, 2), "carried": (0, 1), "last": (0,)}
 # The parts that can hold a sum without cutting it short.
-SUM_PARTS = {"iadd": ("Int", "VInt"), "ladd": ("Long", "VLong"), "fadd": ("Float",), "dadd": ("Double",)}
+SUM_PARTS = {
+    "iadd": ("Int", "VInt", "Long", "VLong"),
+    "ladd": ("Long", "VLong"),
+    "fadd": ("Float",),
+    "dadd": ("Double",),
+}
 # What a map's record may be made of, beside its key, and still be the same in every record of every task.
 SAME_EVERYWHERE = "constant", "settings", "static", "object", "array", "class", "blank"
 
@@ -105,12 +110,17 @@ class Taint:
 def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
     """Give the part of the values that the fold takes, if it takes just that, of every value."""
     position = folds.position_of(last.detail)
-    terms = [bare(term) for term in fold.terms]
+    terms = [_without("J to I" if fold.kind == "iadd" else "", term) for term in fold.terms]
     if len(terms) != 1 or terms[0].op != "part" or not position or not folds.is_element(terms[0].inputs[0], position):
         return None
     is_subtracted = any(node.op in ("isub", "lsub") for node in sources([bare(last.inputs[0]).inputs[1]], _is_carried))
     part: tuple[int, str] = terms[0].detail
     return None if is_subtracted else part
+
+
+def _without(conversion: str, node: Node) -> Node:
+    node = bare(node)
+    return bare(node.inputs[0]) if node.op == conversion else node
 
 
 def _is_carried(node: Node) -> bool:
@@ -147,6 +157,8 @@ def obstacles(
             yield obstacle(Rule.VALUE_ORDER, f"{event}, which depends on {_named(source)}", "order")
     if combine:
         combined = _combined(combine, keys, observed, changed)
+        if shared := combine.writes.keys() & {cell for task in maps for cell in task.writes.keys() | task.reads()}:
+            combined = f"{combine.writes[shared.pop()]} changes a static field that the mapper uses, on another thread"
         if isinstance(combined, str):
             yield obstacle(Rule.COMBINER, combined, "order")
             return
@@ -169,11 +181,7 @@ def _combined(combine: Task, keys: KeyOrder, observed: Container[Act], changed: 
     emit, plain = emits[-1], Taint(keys, combined={})
     for event in combine.events:
         is_harmless = event.act is Act.FAIL and not plain.of_event(event)
-        if (
-            event is not emit
-            and not is_harmless
-            and (event.act in observed or event.is_unknown or event.act is Act.LEAVE)
-        ):
+        if event is not emit and not is_harmless and (event.act in observed or event.is_unknown):
             return f"{event} in the combiner, which may run any number of times"
         if any(node.op == "left" and node.detail in changed for node in sources(event.causes)):
             return f"{event} in the combiner, which depends on a static field that tasks change"
@@ -183,7 +191,8 @@ def _combined(combine: Task, keys: KeyOrder, observed: Container[Act], changed: 
     if not keys.is_total or key_parts is None or not all(_is_own_part(*each) for each in enumerate(key_parts)):
         return f"{emit} in the combiner, with a key that is not shown to be the one that it was given"
     combined: Combined = {}
-    for number, (kind, value) in enumerate(value_parts or []):
+    for number, (kind, written) in enumerate(value_parts or []):
+        value = _without("I to J", written)
         fold = folds.fold_of(value) if value.op == "last" else None
         is_whole = fold and kind in SUM_PARTS.get(str(fold.kind), (kind,))
         if fold and is_whole and combined_part(value, fold) == (number, kind) and _continues(fold, fold):
@@ -210,7 +219,7 @@ def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell
     # A narrower part would lose some of the value that is written to it.
     exact = {"Int", "Long", "VInt", "VLong", "UTF", "Text", "String"}
     ordered = {
-        value
+        _unshifted(value)
         for number, (kind, value) in enumerate(written)
         if is_read_back and kind in exact and (keys.is_total or number in keys.parts)
     }
@@ -219,3 +228,9 @@ def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell
         if not is_fixed or node.op in ("carried", "last"):
             return False
     return True
+
+
+def _unshifted(value: Node) -> Node:
+    """Look through adding a constant or flipping bits, which keys do to sort as bytes, and which loses nothing."""
+    is_shifted = value.op in ("iadd", "isub", "ixor", "ladd", "lsub", "lxor") and value.inputs[1].op == "constant"
+    return bare(value.inputs[0]) if is_shifted or value.op in ("ineg", "lneg") else value

@@ -136,7 +136,7 @@ class Paths:
         if self.is_catching:
             exception = self.graph.make("thrown", inputs, self.place, ANY_EXCEPTION)
             self.throw(self.fork(self.graph.holds(self.graph.source("throws", inputs))), exception)
-        else:
+        elif inputs:
             self.record(Act.FAIL, inputs)
 
     def repeat(self, goes_on: Callable[[], Node], step: Callable[[], object]) -> Loop:
@@ -230,10 +230,12 @@ class Paths:
                 held = following.get((twin, name)) or before.get((twin, name), NOTHING)
                 following[twin, name] = self.graph.make("gather", (held, node), None, held.refs | node.refs)
                 pending.extend(node.refs)
-        return {
-            slot: self.graph.retyped(node, frozenset(earlier.get(obj, obj) for obj in node.refs))
-            for slot, node in following.items()
-        }
+        for slot, node in following.items():
+            if not node.refs.isdisjoint(earlier):
+                # Which round's object it is matters just as far as what that object holds does.
+                refs = frozenset(earlier.get(obj, obj) for obj in node.refs)
+                following[slot] = self.graph.make("kept", (node, *_held_by(node, young_cells)), None, refs)
+        return following
 
     def _leave(self, entered: Node, loop: Loop, exits: list[State]) -> None:
         """Mark what varied in the loop as its last round's. Which way out is taken is such a value too."""
@@ -253,3 +255,14 @@ class Paths:
                     if node not in last:
                         last[node] = graph.source("last", (node, loop.goes_on), loop, node.refs)
                     state.slots[slot] = last[node]
+
+
+def _held_by(reference: Node, cells: dict[Obj, list[tuple[str, Node]]]) -> list[Node]:
+    """Give the values in those of the cells that the reference leads to."""
+    values = [reference]
+    seen: set[Obj] = set()
+    for value in values:  # The list grows as it is read.
+        for obj in value.refs - seen:
+            seen.add(obj)
+            values.extend(node for _, node in cells.get(obj, ()))
+    return values[1:]

@@ -8,7 +8,7 @@ from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect, Proof, Refusal, Word
 from mradvisor.model.reasons import Objection
-from mradvisor.proof import keys, order, sharing, splits
+from mradvisor.proof import driver, keys, order, sharing, splits
 from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
 from mradvisor.proof.effect import Source
@@ -16,6 +16,7 @@ from mradvisor.proof.events import Act, short
 from mradvisor.proof.given import LOADERS, Given
 from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.machine import Machine
+from mradvisor.proof.objects import Cell
 from mradvisor.proof.paths import TooLargeError
 from mradvisor.proof.rules import REASONS, Obstacle, Rule, obstacle
 from mradvisor.proof.tasks import Role, Scripts, Task
@@ -49,7 +50,10 @@ def find(classes: Classes, given: Given) -> list[Obstacle]:
         problem = f"leads to damaged code: {damage}"
     except (LookupError, ValueError, TypeError, AttributeError):  # Bytecode that the JVM's verifier would refuse.
         problem = "leads to code that does not fit together"
-    return [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *_rerun(given))]
+    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *_rerun(given))]
+    if given.reducers and given.first(*ROLES["combiner"]):  # No word covers this one.
+        found.append(obstacle(Rule.COMBINER, f"the combiner was not proved, since {found[0]}", "order"))
+    return found
 
 
 def proof(found: list[Obstacle]) -> Proof:
@@ -84,7 +88,7 @@ def _rerun(given: Given) -> tuple[Aspect, ...]:
 def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     given, scripts = machine.given, Scripts(machine)
     observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
-    observed -= set() if given.is_local else {Act.PRINT, Act.LEAVE}  # On a cluster the driver sees neither.
+    observed -= set() if given.is_local else {Act.PRINT}  # On a cluster it goes to the task's log.
     maps = list(scripts.maps())
     tasks = list(maps)
     if given.reducers:
@@ -95,6 +99,7 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         reduce = scripts.reduce(keys_vary=bool(grouping) or not (key_order and key_order.is_total))
         tasks += [task for task in (sorting.task, grouping and grouping.task, combine, reduce) if task]
     changed = {cell: place for task in tasks for cell, place in task.writes.items()}
+    _drop_unseen_leavings(machine, tasks)
     if given.reducers:
         if not key_order:
             detail = f"{short(sorting.name)} is not shown to compare keys part by part"
@@ -106,6 +111,7 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         if combine and any(event.act is Act.CONFIGURE for task in maps for event in task.events):
             yield obstacle(Rule.COMBINER, "the mapper changes settings that the combiner may read", "order")
         yield from order.obstacles(reduce, combine, maps, key_order or keys.UNORDERED, observed, changed)
+    yield from splits.of_settings(given)
     for task in maps:
         yield from splits.obstacles(task, observed, machine.written)
     for task in tasks:
@@ -113,6 +119,20 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         yield from _unknown(task, given)
         yield from _tuned(task, observed)
     yield from _unaccounted(machine)
+    for name in sorted(given.variables() & settings.TUNABLE.keys()):
+        yield Obstacle(Rule.TUNED_SETTING, frozenset(), f"another setting is made from {name}", name)
+
+
+def _drop_unseen_leavings(machine: Machine, tasks: list[Task]) -> None:
+    """Keep the events for what tasks leave in static fields only where another task or the driver may find it."""
+    given = machine.given
+    found = set().union(*(task.reads() for task in tasks)) if given.shares_jvm else set()
+
+    def is_seen(cell: Cell) -> bool:
+        return cell in found or (given.is_local and driver.may_read(machine, cell))
+
+    for task in tasks:
+        task.events = [event for event in task.events if not event.cell or is_seen(event.cell)]
 
 
 def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 
 from mradvisor.proof.effect import Source
 from mradvisor.proof.events import Act, Place, Slot, short
+from mradvisor.proof.given import DELIMITER, Given
 from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.rules import Obstacle, Rule, obstacle
@@ -11,7 +12,8 @@ from mradvisor.proof.tasks import Task
 
 # A task may do these once, since they leave no trace unless what they depend on differs between tasks.
 TRACELESS = Act.FAIL, Act.GROW, Act.LEAVE, Act.FOREIGN_CALL, Act.CONFIGURE, Act.EXIT
-BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.CHANCE, Source.JVM
+# So is chance that is drawn once for the task. What each record draws for itself, plain Hadoop could have drawn too.
+BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM
 
 
 def named(slot: Slot) -> str:
@@ -46,5 +48,16 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
                 yield obstacle(Rule.CARRIED_STATE, f"{writer}changes {named(slot)}, and {event} by it later", "splits")
             elif node.op == "last" and node.detail is loop:
                 yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
-            elif node.op in BOUND_TO_TASK:
+            elif node.op in BOUND_TO_TASK or (node.op == Source.CHANCE and node.age < loop.began):
                 yield obstacle(Rule.TASK_BOUND, f"{event}, which depends on {node.detail}", "splits")
+
+
+def of_settings(given: Given) -> Iterator[Obstacle]:
+    if int(given.text("mapreduce.map.failures.maxpercent") or 0) or int(
+        given.text("mapreduce.map.skip.maxrecords") or 0
+    ):
+        yield obstacle(Rule.TASK_BOUND, "the job may drop a whole map, or records near a bad one", "splits")
+    delimiter = given.text(DELIMITER)
+    if any(delimiter.endswith(delimiter[:length]) for length in range(1, len(delimiter))):
+        detail = "the records' delimiter can overlap itself, and is then found elsewhere from another start"
+        yield obstacle(Rule.OWN_READER, detail, "splits")

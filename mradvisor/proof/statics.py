@@ -4,6 +4,7 @@ A task does not find a shared cell as the initializer left it, since the driver 
 It finds a `left` node, which names the cell.
 """
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from mradvisor.proof import frames
@@ -35,6 +36,12 @@ class Statics:
 
     def is_initializing(self, cls: str) -> bool:
         return self._starting[-1:] == [cls]
+
+    def fields(self) -> Iterator[tuple[Obj, Field]]:
+        for cls, holder in self._holders.items():
+            yield from (
+                (holder, field) for field in self._machine.classes[cls].fields.values() if field.access & STATIC
+            )
 
     def events(self) -> list[Event]:
         """Give what the initializers do that the current task needs."""
@@ -104,7 +111,7 @@ class Statics:
         if name in (BACKING, RESIDUE) or obj.sort is Sort.LAMBDA:
             return first if name != RESIDUE else machine.graph.make("left", [first], (obj, name))
         if name == CONTENT:
-            if not obj.is_per_thread and not any(member.sort in (Sort.INSTANCE, Sort.LAMBDA) for member in refs):
+            if not obj.is_per_thread and all(member.sort is Sort.VALUE for member in refs):
                 refs |= {FOREIGN}
             return machine.graph.make("left", [first], (obj, name), refs | MAYBE_NULL)
         field = self._field(name)

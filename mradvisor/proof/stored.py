@@ -9,7 +9,11 @@ import functools
 import hashlib
 import os
 import tempfile
+import zipfile
+import zlib
+from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import unquote, urlsplit
 
 import msgspec
 
@@ -37,7 +41,7 @@ def version() -> str:
 
 
 def proof_of(job: Job, read_classes: ReadClasses) -> Proof:
-    given = Given(job)
+    given, read_classes = Given(job), _as_tasks_find_them(job, read_classes)
     roles = [job.is_local, given.key_class, given.value_class, *map(job.role, ROLES)]
     file = places.cache() / "proofs" / f"{digest(repr(roles).encode())}.json"
     with contextlib.suppress(OSError, msgspec.MsgspecError):
@@ -52,6 +56,23 @@ def proof_of(job: Job, read_classes: ReadClasses) -> Proof:
     with contextlib.suppress(OSError):  # It can be made again.
         _write(file, Stored(version=version(), classes=classes.digests, settings=answers, proof=proof))
     return proof
+
+
+def _as_tasks_find_them(job: Job, read_classes: ReadClasses) -> ReadClasses:
+    """Hide each class of which a cluster's tasks get another version than the driver has, from a jar that it names."""
+    shipped = Path(job.cwd, job.text("mapreduce.job.jar").removeprefix("file:"))
+    loaded = {Path(unquote(urlsplit(url).path)) for url in job.code_urls}
+    if job.is_local or shipped in loaded or not shipped.is_file() or not zipfile.is_zipfile(shipped):
+        return read_classes
+
+    with zipfile.ZipFile(shipped) as jar:
+        checksums = {member.filename: member.CRC for member in jar.infolist()}
+
+    def read(names: Sequence[str]) -> list[bytes]:
+        found = zip(names, read_classes(names), strict=True)
+        return [data if checksums.get(f"{name}.class") in (None, zlib.crc32(data)) else b"" for name, data in found]
+
+    return read
 
 
 def _digest_of(given: Given, name: str) -> str:

@@ -81,8 +81,8 @@ HANDLES = {
     *named(UTIL, "concurrent/ThreadLocalRandom logging/Logger logging/Level"),
     *named(f"{HADOOP}/fs", "FileSystem LocalFileSystem FileStatus LocatedFileStatus"),
     *named(f"{IO}/compress", "CompressionCodec CompressionCodecFactory"),
-    *named(NEW, "Counter InputSplit lib/input/FileSplit"),
-    *named(OLD, "Counters$Counter InputSplit FileSplit"),
+    *named(NEW, "Counter InputSplit lib/input/FileSplit lib/input/CombineFileSplit"),
+    *named(OLD, "Counters$Counter InputSplit FileSplit lib/CombineFileSplit"),
     *named("org", "slf4j/Logger apache/log4j/Logger apache/log4j/Category apache/log4j/Level apache/log4j/Priority"),
     *named("org/apache", "commons/logging/Log logging/log4j/Logger"),
 }
@@ -175,7 +175,7 @@ add(
         "addAll remove removeAll retainAll removeIf": CHANGES,
         "clear": CLEARS,
         "stream": replace(SAME_MEMBERS, gives=Gives.VIEW),
-        "toArray": replace(SAME_MEMBERS, gives=Gives.VIEW, fills=0),
+        "toArray": play("to_array", replace(SAME_MEMBERS, gives=Gives.VIEW, fills=0)),
         "clone": SAME_MEMBERS,
     },
 )
@@ -278,6 +278,7 @@ add(UTIL, "StringTokenizer", {"nextToken nextElement": ADVANCES})
 add(UTIL, "StringJoiner", {"<init> length": PURE, "add merge": WRITES})
 add(UTIL, "Scanner", {"<init>": READS_FILE, "*": CHANGES})
 add(UTIL, "Random", {"<init>": play("random"), "setSeed": RESETS, "nextBytes": READS_INTO, "*": CHANGES})
+add(UTIL, "Random", {"nextInt nextLong nextDouble nextFloat nextBoolean nextGaussian": play("draw", CHANGES)})
 add(UTIL, "concurrent/ThreadLocalRandom", {"current nextInt nextLong nextDouble nextFloat nextBoolean": CHANCE})
 add(UTIL, "UUID", {"randomUUID": CHANCE})
 add(UTIL, "Locale TimeZone", {"setDefault": JVM_WIDE})
@@ -382,7 +383,7 @@ for writable, part in SIMPLE_WRITABLES.items():
         **dict.fromkeys(("toString", "hashCode"), TOTAL),
     }
     TABLE[f"{writable}$Comparator"] = {"<init>": TOTAL, "compare": play("compare_keys", detail=writable)}
-add(IO, "Text BytesWritable BinaryComparable", {"getLength": play("size"), "getBytes": play("all_bytes")})
+add(IO, "Text BytesWritable", {"getLength": play("size"), "getBytes": play("all_bytes")})
 add(IO, "Text BytesWritable", {"copyBytes charAt find decode encode validateUTF8 utf8Length": COPY})
 add(IO, "BytesWritable", {"get": play("all_bytes")})
 add(IO, "Text", {"append": CHANGES, "clear": CLEARS})
@@ -444,7 +445,12 @@ add(f"{HADOOP}/fs", "FileStatus", {"getPath getLen isDirectory isDir isFile getM
 add(f"{HADOOP}/fs", "RemoteIterator", {"hasNext": SURFACE, "next": ADVANCES})
 add(f"{HADOOP}/fs", "FSDataInputStream", {"seek getPos": CHANGES, "read readFully": play("read_at", READS_INTO)})
 add(f"{HADOOP}/fs", "FSDataOutputStream", {"hflush hsync": CHANGES})
+add(f"{HADOOP}/fs", "FileSystem", {"openFile": READS_FILE})
+add(f"{HADOOP}/fs", "FSBuilder FutureDataInputStreamBuilder", {"*": Effect(gives=Gives.VIEW)})
+add(f"{HADOOP}/util/functional", "FutureIO", {"awaitFuture": play("opened_file")})
 add(IO, "SequenceFile", {"createWriter": play("write_file", SIDE_EFFECT)})
+add(IO, "SequenceFile$Writer", {"append": play("append_record"), "sync hflush hsync": CHANGES})
+add(IO, "SequenceFile$Reader", {"<init> file": READS_FILE, "next": play("next_in_file")})
 CACHED = "getCacheFiles getCacheArchives getLocalCacheFiles getLocalCacheArchives"
 add(HADOOP, "filecache/DistributedCache mapreduce/filecache/DistributedCache", {CACHED: COPY})
 add(NEW, "Counter", {"increment": Effect(act=Act.COUNT, fails_by=0), "getName getDisplayName": TOTAL})
@@ -481,6 +487,8 @@ READERS = {
 }
 for package in f"{NEW}/lib/input", OLD, f"{OLD}/lib":
     add(package, "FileInputFormat CombineFileInputFormat", {"<init> getInputPaths": COPY})
+    add(package, "CombineFileInputFormat", {"setMaxSplitSize setMinSplitSizeNode setMinSplitSizeRack": TOTAL})
+    add(package, "CombineFileSplit", {"getPath getPaths getOffset getLength getLengths getNumPaths": OF_TASK})
     for reader, (formats, classes) in READERS.items():
         records = f"{package.removesuffix('/lib')}/{reader}", tuple(named(IO, classes))
         add(package, formats, {"<init> configure": TOTAL})
@@ -489,3 +497,4 @@ for package in f"{NEW}/lib/input", OLD, f"{OLD}/lib":
         add(package, reader, {"getProgress getPos": OF_TASK, "nextKeyValue next": play("read_record")})
         add(package, reader, {"getCurrentKey createKey": play("record_part", detail=0)})
         add(package, reader, {"getCurrentValue createValue": play("record_part", detail=1)})
+add(f"{NEW}/lib/input", "CombineFileRecordReader", {"<init>": play("reader_of_parts"), "*": play("to_part_reader")})

@@ -9,7 +9,7 @@ from mradvisor.model.job import ROLES
 from mradvisor.proof.classfile import BRIDGE, class_of, signature
 from mradvisor.proof.contexts import Context, Emit, Values
 from mradvisor.proof.events import Act, Event, Loop, Place, short
-from mradvisor.proof.graph import NOTHING, TRUE, Node
+from mradvisor.proof.graph import NOTHING, TRUE, Node, sources
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.kinds import is_library
 from mradvisor.proof.machine import Machine
@@ -42,6 +42,11 @@ class Task:
     own_reader: str = ""
     runs_script: bool = False
 
+    def reads(self) -> set[Cell]:
+        """Give the shared cells whose content, as the task found it, decides something that it does."""
+        causes = (cause for event in self.events if event.act not in (Act.LEAVE, Act.GROW) for cause in event.causes)
+        return {node.detail for node in sources(causes) if node.op == "left"}
+
 
 def run_task(machine: Machine, role: Role, script: Callable[[Task], object], name: object = None) -> Task:
     """Run a script from a fresh JVM, and gather what it does."""
@@ -56,7 +61,7 @@ def run_task(machine: Machine, role: Role, script: Callable[[Task], object], nam
     for cell, place in task.writes.items():
         left = machine.held(*cell)
         held = [node for _, nodes in machine.reachable([left]) for node in nodes]
-        task.events.append(Event(Act.LEAVE, (left, *held), TRUE, (), place))
+        task.events.append(Event(Act.LEAVE, (left, *held), TRUE, (), place, cell=cell))
     task.events += machine.statics.events()
     return task
 

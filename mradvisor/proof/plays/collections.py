@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mradvisor.proof import arrays, contents, library
@@ -12,8 +13,9 @@ from mradvisor.proof.heap import in_order
 from mradvisor.proof.objects import (
     BACKING,
     CONTENT,
+    MADE,
+    MADE_VALUE,
     MAYBE_NULL,
-    NULL,
     Obj,
     Sort,
     value_of,
@@ -21,7 +23,7 @@ from mradvisor.proof.objects import (
 from mradvisor.proof.plays.registry import play
 from mradvisor.proof.table import (
     CLEARS,
-    SIMPLE_WRITABLES,
+    SAME_MEMBERS,
 )
 
 if TYPE_CHECKING:
@@ -55,8 +57,7 @@ def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
         )
     else:
         return None
-    if NULL in member.refs:
-        machine.may_throw(member)
+    machine.check_not_null(member)
     contents.change(machine, call.this, [obj], op, inputs, member.refs)
     machine.record(Act.GROW, [before])
     return result
@@ -90,7 +91,21 @@ def collect(machine: Machine, call: Call, effect: Effect) -> Node | None:
     content = machine.held(obj, CONTENT)
     supplied = in_order(content.refs - contents.members(machine, call.objects))
     contents.change(machine, result, supplied, "change", [content], contents.members(machine, call.objects))
-    return machine.graph.make("call", [result, content], None, result.refs | content.refs)
+    # It also stands for the containers inside it, such as each group's list.
+    obj.is_many = True
+    members = (content.refs | contents.members(machine, [obj])) - {MADE} | {MADE_VALUE, obj}
+    machine.state.slots[obj, CONTENT] = machine.graph.retyped(content, members)
+    machine.state.slots[obj, BACKING] = NOTHING
+    return machine.graph.make("call", [result, content], None, result.refs | members)
+
+
+@play
+def to_array(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Copy a collection into a new array. One that is passed in may be used, unless it is empty."""
+    if not all(map(arrays.is_empty, call.arguments)):
+        return None
+    member = call.member._replace(type=f"(){call.returns}")
+    return library.apply(machine, SAME_MEMBERS, replace(call, member=member, arguments=[]))
 
 
 @play
@@ -130,8 +145,6 @@ def clear_bits(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 @play
 def size(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    if any(obj.sort is Sort.INSTANCE and obj.cls not in SIMPLE_WRITABLES for obj in call.objects):
-        return None
     return machine.graph.make("size", [machine.get(call.this, call.objects, CONTENT)])
 
 

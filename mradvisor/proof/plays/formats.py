@@ -14,20 +14,24 @@ from mradvisor.proof.objects import (
     CONTENT,
     OBJECT,
     Sort,
+    value_of,
 )
 from mradvisor.proof.plays.reflection import instantiate
 from mradvisor.proof.plays.registry import play
 from mradvisor.proof.plays.settings import REST, beginning_of
 from mradvisor.proof.plays.writables import deserialize, serialize
 from mradvisor.proof.table import (
+    CHANGES,
+    COPY,
     IO,
+    NEW,
 )
 
 if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
 
 
-RECORD_CELLS = "<key>", "<value>"
+RECORD_CELLS, PART_READER = ("<key>", "<value>"), "<reader>"
 
 
 @play
@@ -117,3 +121,53 @@ def _is_in_work_folder(path: Node) -> bool:
         return False
     is_child = path.detail == ("<init>", "(Lorg/apache/hadoop/fs/Path;Ljava/lang/String;)V")
     return _is_in_work_folder(path.inputs[0]) if is_child else any(n.op == Source.WORK_FOLDER for n in path.inputs)
+
+
+@play
+def opened_file(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Give the stream that `FileSystem.openFile` has promised."""
+    futures = machine.targets(call.this, OBJECT)
+    if len(call.arguments) > 1 or any(obj.sort is not Sort.LIBRARY or obj.is_exact for obj in futures):
+        return call.unknown(machine)
+    member = call.member._replace(type=f"(L{OBJECT};)Lorg/apache/hadoop/fs/FSDataInputStream;")
+    return library.apply(machine, COPY, replace(call, member=member))
+
+
+@play
+def append_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    contents.change(machine, call.this, call.objects, "change", [serialize(machine, part) for part in call.arguments])
+    machine.may_throw()
+    return NOTHING
+
+
+@play
+def next_in_file(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if not all(class_of(kind) == f"{IO}/Writable" for kind in call.kinds):
+        return call.unknown(machine)
+    found = library.apply(machine, CHANGES, replace(call, member=call.member._replace(type="()Z"), arguments=[]))
+
+    def fill() -> Node:
+        for number, target in enumerate(call.arguments):
+            deserialize(machine, target, machine.graph.make("call", [found], number))
+        return NOTHING
+
+    machine.cases(found, [fill, lambda: NOTHING])
+    return found
+
+
+@play
+def reader_of_parts(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Make a CombineFileRecordReader. One reader of the job's stands for those that it makes, one for each part."""
+    split, context, cls = call.arguments
+    if bare(cls).op != "class":
+        return call.unknown(machine)
+    constructor = Member(bare(cls).detail, "<init>", f"({call.kinds[0]}{call.kinds[1]}Ljava/lang/Integer;)V")
+    number = machine.graph.source(Source.TASK, (), "the number of a part", value_of("java/lang/Integer"))
+    machine.state.slots[call.objects[0], PART_READER] = machine.construct(constructor, [split, context, number])
+    return NOTHING
+
+
+@play
+def to_part_reader(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    reader = machine.get(call.this, call.objects, PART_READER)
+    return machine.send(reader, f"{NEW}/RecordReader", call.name, call.member.type, *call.arguments)

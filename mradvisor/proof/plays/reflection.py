@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from mradvisor.proof import arrays
 from mradvisor.proof.classfile import ABSTRACT, INTERFACE, Member, class_of
 from mradvisor.proof.effect import Call, Effect
 from mradvisor.proof.events import short
-from mradvisor.proof.graph import NULL_VALUE, Node, bare, whole_number
+from mradvisor.proof.graph import NULL_VALUE, Node, bare
 from mradvisor.proof.heap import field_cell
 from mradvisor.proof.kinds import is_library
 from mradvisor.proof.objects import (
@@ -77,20 +78,16 @@ def get_class(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def same_class(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Let a class stand for its subclass view, and for its constructor with no parameters."""
-    if call.name != "asSubclass" and not _is_empty(call.arguments[0]):
+    if call.name != "asSubclass" and not arrays.is_empty(call.arguments[0]):
         return call.unknown(machine)
     return machine.graph.retyped(call.this, value_of(class_of(call.returns)))
-
-
-def _is_empty(array: Node) -> bool:
-    return bare(array).op == "array" and whole_number(bare(array).inputs[0]) == 0
 
 
 @play
 def instance(machine: Machine, call: Call, effect: Effect) -> Node | None:
     cls, *others = call.operands
     takes_conf = call.kinds[1:2] == (f"L{CONFIGURATION};",)
-    if bare(cls).op != "class" or (others and not takes_conf and not _is_empty(others[0])):
+    if bare(cls).op != "class" or (others and not takes_conf and not arrays.is_empty(others[0])):
         return machine.unknown("makes an object whose class is not known before it runs", call.operands, call.returns)
     machine.may_throw()
     return instantiate(machine, bare(cls).detail, others[0] if takes_conf and others[0] is not NULL_VALUE else None)

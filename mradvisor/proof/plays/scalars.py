@@ -52,21 +52,29 @@ def ordering_of(cls: str) -> str:
     return "" if re.fullmatch(r"V?(Int|Integer|Long|Short|Byte|Character)(Writable)?", short(cls)) else short(cls)
 
 
+def has_true_order(machine: Machine, cls: str) -> bool:
+    """Say whether values tie only when alike. Older Hadoops compare floats by `<`, under which 0.0 and -0.0 tie."""
+    number = short(cls).removesuffix("Writable")
+    if number not in ("Float", "Double") or number == short(cls):
+        return True
+    return machine.classes[cls].refers_to(Member(f"java/lang/{number}", "compare", f"({number[0] * 2})I"))
+
+
 @play
 def compare(machine: Machine, call: Call, effect: Effect) -> Node | None:
     if call.receiver is None:
         return machine.graph.make("compare", map(bare, call.arguments), ordering_of(call.member.owner))
     left, right = (held_value(machine, operand) for operand in call.operands)
-    if not left or not right or left[0] != right[0]:
+    if not left or not right or left[0] != right[0] or not has_true_order(machine, left[0]):
         return None
-    if NULL in call.arguments[0].refs:
-        machine.may_throw(call.arguments[0])
+    machine.check_not_null(call.arguments[0])
     return machine.graph.make("compare", (left[1], right[1]), ordering_of(left[0]))
 
 
 @play
 def are_equal(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    order = None if NULL in call.arguments[0].refs else compare(machine, call, effect)
+    is_by_sign = call.member.owner.endswith(("FloatWritable", "DoubleWritable"))
+    order = None if is_by_sign or NULL in call.arguments[0].refs else compare(machine, call, effect)
     if not order:
         return None
     graph = machine.graph
@@ -102,8 +110,7 @@ def combine_numbers(machine: Machine, call: Call, effect: Effect) -> Node | None
     if len(operands) != 2:
         return None
     if call.name == "add":
-        if NULL in call.arguments[0].refs:
-            machine.may_throw(call.arguments[0])
+        machine.check_not_null(call.arguments[0])
         return graph.make("exact add", operands, None, value_of(call.member.owner))
     if call.name == "sum":
         return graph.make({"I": "iadd", "J": "ladd", "F": "fadd", "D": "dadd"}[call.returns], operands)

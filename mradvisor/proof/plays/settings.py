@@ -9,7 +9,6 @@ from mradvisor.model import settings
 from mradvisor.proof import library
 from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import Act
-from mradvisor.proof.given import UNEXPANDED
 from mradvisor.proof.graph import Node, bare
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.objects import (
@@ -27,7 +26,9 @@ OF_TASK = re.compile(
     r"(mapred|mapreduce)\.(task\.(id|partition|attempt\.id|output\.dir)|tip\.id|work\.output\.dir)"
     r"|(mapreduce\.)?map\.input\.(start|length)"
 )
-OF_CONTAINER = re.compile(r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir")
+OF_CONTAINER = re.compile(
+    r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir|env\..*|user\.dir|java\.io\.tmpdir"
+)
 # Besides those in the table of tunable settings: what follows from them, their old names, and our own notes.
 TUNED = re.compile(
     r"mapreduce\.(job\.maps|(map|reduce)\.maxattempts)|io\.sort\..*|mradvisor\.(run|changed|before\..*)"
@@ -63,8 +64,8 @@ def beginning_of(machine: Machine, node: Node, *, of_setting: bool = False) -> s
 def _built(machine: Machine, content: Node, of_setting: bool) -> str:
     """Give the known beginning of a StringBuilder, which is how Java 8 joins strings."""
     content = bare(content)
-    if content.op == "change" and content.detail == "append" and len(content.inputs) == 2:
-        last = beginning_of(machine, content.inputs[1], of_setting=of_setting)
+    if content.op == "change" and content.detail == "append":
+        last = beginning_of(machine, content.inputs[1], of_setting=of_setting) if len(content.inputs) == 2 else REST
         return _built(machine, content.inputs[0], of_setting) + last
     return "" if content.op == "call" and not content.inputs else REST
 
@@ -93,12 +94,12 @@ def setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 
 def _source_of(machine: Machine, name: str) -> str:
-    if name != settings.REDUCERS and (name in settings.TUNABLE or TUNED.fullmatch(name)):
+    names = {name, *machine.given.variables(name)} - {settings.REDUCERS}
+    if any(name in settings.TUNABLE or TUNED.fullmatch(name) for name in names):
         return Source.TUNED
-    if OF_CONTAINER.fullmatch(name):
-        return Source.JVM
-    # A variable that the driver could not expand is one that only a task has.
-    return Source.TASK if OF_TASK.fullmatch(name) or name in machine.given.text(UNEXPANDED).split() else ""
+    if any(map(OF_TASK.fullmatch, names)):
+        return Source.TASK
+    return Source.JVM if any(map(OF_CONTAINER.fullmatch, names)) else ""
 
 
 @play

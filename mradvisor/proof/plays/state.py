@@ -16,7 +16,6 @@ from mradvisor.proof.objects import (
     CONTENT,
     MAYBE_NULL,
     NO_REFS,
-    NULL,
     OBJECT,
     RESIDUE,
     STRING,
@@ -51,8 +50,7 @@ def _new_objects(call: Call, result: Node) -> list[Obj]:
 def matcher(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Make a Matcher, which keeps its pattern through a reset."""
     result = library.apply(machine, replace(effect, fails_by=0), call)
-    if NULL in call.arguments[0].refs:
-        machine.may_throw(call.arguments[0])
+    machine.check_not_null(call.arguments[0])
     machine.put(result, _new_objects(call, result), RESIDUE, call.this)
     return result
 
@@ -80,12 +78,23 @@ def calendar(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 @play
 def date(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    return library.apply(machine, PURE if call.arguments else CHANCE, call)
+    return library.apply(
+        machine, replace(PURE, fails_by=0 if call.kinds == ("J",) else None) if call.arguments else CHANCE, call
+    )
 
 
 @play
 def random(machine: Machine, call: Call, effect: Effect) -> Node | None:
     return library.apply(machine, TOTAL if call.arguments else CHANCE, call)
+
+
+@play
+def draw(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Draw a random number. With no seed, what was drawn before says nothing of it."""
+    content = bare(machine.get(call.this, call.objects, CONTENT))
+    if content.op != "call" or [node.op for node in content.inputs] != [Source.CHANCE]:
+        return None
+    return library.apply(machine, Effect(source=Source.CHANCE), replace(call, receiver=None, objects=[]))
 
 
 @play

@@ -14,16 +14,16 @@ from mradvisor.proof.objects import (
     CONTENT,
     MAYBE_NULL,
     NO_REFS,
-    NULL,
     OBJECT,
     READ,
     RESIDUE,
+    SCRATCH,
     STRING,
     Sort,
 )
 from mradvisor.proof.plays.reflection import class_node, instantiate
 from mradvisor.proof.plays.registry import play
-from mradvisor.proof.plays.scalars import ordering_of
+from mradvisor.proof.plays.scalars import has_true_order, ordering_of
 from mradvisor.proof.table import (
     IO,
     PURE,
@@ -88,8 +88,7 @@ def _take(machine: Machine, stream: Node, kind: str) -> Node:
 
 
 def _put(machine: Machine, stream: Node, kind: str, value: Node) -> Node:
-    if NULL in value.refs:
-        machine.may_throw(value)
+    machine.check_not_null(value)
     contents.change(machine, stream, machine.targets(stream, OUTPUT), "put", [bare(value)], detail=kind)
     return NOTHING
 
@@ -126,8 +125,7 @@ def hold(machine: Machine, call: Call, effect: Effect) -> Node | None:
     if len(call.arguments) > 1 or call.kinds == ("[B",):
         return None
     value = call.arguments[0] if call.arguments else machine.graph.constant(0)
-    if NULL in value.refs:
-        machine.may_throw(value)
+    machine.check_not_null(value)
     if call.kinds and class_of(call.kinds[0]).startswith(IO):
         value = machine.get(value, machine.targets(value, class_of(call.kinds[0])), CONTENT)
     if call.name == "<init>":
@@ -149,7 +147,7 @@ def all_bytes(machine: Machine, call: Call, effect: Effect) -> Node | None:
     array, _ = machine.allocate(Sort.LIBRARY, "[B")
     machine.state.slots[array, CONTENT] = content = machine.graph.make("all bytes", held)
     machine.state.slots[array, BACKING] = call.this
-    return machine.graph.make("object", [content], array, frozenset([array]))
+    return machine.reference(array, content)
 
 
 @play
@@ -185,7 +183,7 @@ def raw_key(machine: Machine, data: Node) -> list[Node]:
     """Give a key's bytes as a raw comparator gets them: an array, a start and a length."""
     array, _ = machine.allocate(Sort.LIBRARY, "[B")
     machine.state.slots[array, CONTENT] = data
-    reference = machine.graph.make("object", [data], array, frozenset([array]))
+    reference = machine.reference(array, data)
     return [reference, machine.graph.make("start", [data]), machine.graph.make("extent", [data])]
 
 
@@ -222,9 +220,13 @@ def compare_keys(machine: Machine, call: Call, effect: Effect) -> Node | None:
     cls = class_node(machine, effect.detail) if effect.detail else bare(machine.get(call.this, call.objects, BACKING))
     if not keys[0] or not keys[1] or cls.op != "class":
         return None if effect.detail else call.unknown(machine)
+    if effect.detail and not has_true_order(machine, effect.detail):
+        return None
     if effect.detail:
         parts = [machine.graph.make("part", [key], (0, SIMPLE_WRITABLES[effect.detail])) for key in keys if key]
         return machine.graph.make("compare", parts, ordering_of(effect.detail))
+    for obj in call.objects:  # It reads the keys into two objects that it keeps.
+        machine.touch(obj, SCRATCH)
     return _compare_objects(machine, call.this, [key_object(machine, cls.detail, key) for key in keys if key])
 
 
@@ -234,7 +236,7 @@ def key_object(machine: Machine, cls: str, data: Node) -> Node:
     graph = machine.graph
     machine.repeat(
         lambda: graph.holds(graph.source("earlier key")),
-        lambda: deserialize(machine, key, graph.source("earlier key")),
+        lambda: deserialize(machine, key, graph.source("key")),
     )
     deserialize(machine, key, data)
     return key

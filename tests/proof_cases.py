@@ -1,0 +1,440 @@
+"""Small jobs, each with exactly the aspects that it can notice. Most hazards stand beside their harmless twin."""
+
+from tests.snippets import EMIT, SUM, Snippet
+
+ALL = "order splits uber threads"
+THROWS = "throws IOException, InterruptedException"
+SETUP, CLEANUP = (f"protected void {name}(Context c) {THROWS}" for name in ("setup", "cleanup"))
+EACH = "for (LongWritable v : vs)"
+RARE = 'if (line.startsWith("#"))'
+TEXTS = {"value": "Text", "map": "c.write(new Text(line.substring(1)), v);"}
+MAPPERS, REDUCERS, SHARING = {}, {}, {}
+
+
+def emit(key):
+    return f'c.write(new Text("" + ({key})), offset);'
+
+
+def result(value):
+    return f'c.write(k, "" + ({value}));'
+
+
+def reused(name, field, refill, reads):
+    """Add a mapper that refills an object for every record, and one that does so only for some."""
+    MAPPERS[f"{name} refilled"] = Snippet("", f"{refill} {emit(reads)}", field)
+    MAPPERS[f"{name} refilled on some paths"] = Snippet("splits", f"{RARE} {{ {refill} }} {emit(reads)}", field)
+
+
+reused("field", "String s;", "s = line;", "s")
+reused("Text", "Text t = new Text();", "t.set(line);", "t")
+reused("builder", "StringBuilder b = new StringBuilder();", "b.setLength(0); b.append(line);", "b")
+reused("buffer", "StringBuffer b = new StringBuffer();", "b.delete(0, b.length()); b.append(line);", "b")
+reused("list", "List<String> l = new ArrayList<>();", "l.clear(); l.add(line);", "l")
+reused("matcher", 'Matcher m = Pattern.compile("a").matcher("");', "m.reset(line);", "m.find()")
+reused("calendar", "Calendar d = Calendar.getInstance();", "d.setTimeInMillis(offset.get());", "d.get(1)")
+reused("array", "int[] a = new int[9];", "Arrays.fill(a, 0); a[line.length()]++;", "a[3]")
+reused("random", "Random r = new Random(1);", "r.setSeed(offset.get());", "r.nextInt()")
+reused(
+    "parser",
+    "static class P { int n; void parse(String s) { n = s.length(); } } P p = new P();",
+    "p.parse(line);",
+    "p.n",
+)
+reused("set", "Set<String> s = new HashSet<>();", "s.clear(); s.add(line);", 's.contains("a")')
+
+MAPPERS |= {
+    "refill that can throw": Snippet(
+        "splits", f"try {{ n = Integer.parseInt(line); }} catch (NumberFormatException bad) {{}} {emit('n')}", "int n;"
+    ),
+    "refill that gives up": Snippet(
+        "", f"try {{ n = Integer.parseInt(line); }} catch (RuntimeException bad) {{ return; }} {emit('n')}", "int n;"
+    ),
+    "state only in a handler": Snippet(
+        "splits", f"try {{ Integer.parseInt(line); }} catch (Exception e) {{ {emit('n++')} }}", "int n;"
+    ),
+    "set through a helper": Snippet(
+        "splits",
+        f"if (isNew(seen, line)) {EMIT}",
+        "Set<String> seen = new HashSet<>(); static boolean isNew(Set<String> s, String x) { return s.add(x); }",
+    ),
+    "state in a lambda": Snippet("splits", emit("next.getAsInt()"), "int[] n = {0}; IntSupplier next = () -> n[0]++;"),
+    "state through forEach": Snippet(
+        "splits", f'Arrays.asList(line.split(" ")).forEach(w -> n += w.length()); {emit("n")}', "int n;"
+    ),
+    "state through a view": Snippet(
+        "splits",
+        f"{RARE} m.keySet().remove(line); {emit('m.size()')}",
+        'Map<String, String> m = new HashMap<>(); { m.put("a", "b"); }',
+    ),
+    "state in a member": Snippet(
+        "splits", emit("m.get(1)[0]++"), "Map<Integer, int[]> m = new HashMap<>(); { m.put(1, new int[1]); }"
+    ),
+    "state in toString": Snippet(
+        "splits", emit("o"), 'static class O { int n; public String toString() { return "" + n++; } } O o = new O();'
+    ),
+    "state in a grouped list": Snippet(
+        "splits",
+        f"for (List<int[]> l : Stream.of(n).collect(Collectors.groupingBy(a -> 1)).values()) {emit('l.get(0)[0]++')}",
+        "int[][] n = {{0}};",
+    ),
+    "previous record's object": Snippet(
+        "splits", f"Text t = new Text(line); {emit('last')} last = t;", "Text last = new Text();"
+    ),
+    "order of a cleared hash table": Snippet(
+        "splits",
+        f's.clear(); s.addAll(Arrays.asList(line.split(" "))); {emit("s")}',
+        "Set<String> s = new HashSet<>();",
+    ),
+    "map in access order": Snippet(
+        "splits uber threads", emit("m.get(line)"), "Map<String, String> m = new LinkedHashMap<>(9, 1f, true);"
+    ),
+    "spare bytes of a Text": Snippet("splits", emit("new String(v.getBytes())")),
+    "bytes in use of a Text": Snippet("", emit('new String(v.getBytes(), 0, v.getLength(), "UTF-8")')),
+    "date format": Snippet(
+        "",
+        f"try {{ {emit('f.format(f.parse(line))')} }} catch (ParseException bad) {{}}",
+        'SimpleDateFormat f = new SimpleDateFormat("yyyy-MM-dd");',
+    ),
+    "date format that takes a zone": Snippet(
+        "splits",
+        f"{emit('f.format(new Date(0))')} try {{ f.parse(line); }} catch (ParseException bad) {{}}",
+        'SimpleDateFormat f = new SimpleDateFormat("HH z");',
+    ),
+    "digest": Snippet(
+        "",
+        emit("d.digest(line.getBytes())[0]"),
+        'java.security.MessageDigest d; { try { d = java.security.MessageDigest.getInstance("MD5"); } catch (Exception e) {} }',
+    ),
+    "table loaded in setup": Snippet(
+        "",
+        emit("table.get(line)"),
+        f"""Map<String, String> table = new HashMap<>();
+        {SETUP} {{ try (BufferedReader in = new BufferedReader(new FileReader("t"))) {{
+          for (String s; (s = in.readLine()) != null; ) table.put(s.split(",")[0], s); }} }}""",
+    ),
+    "file read a line a record": Snippet(
+        "splits",
+        emit("in.readLine()"),
+        f'BufferedReader in; {SETUP} {{ in = new BufferedReader(new FileReader("t")); }}',
+    ),
+    "count that is only logged": Snippet(
+        "",
+        f'if (++n % 1000 == 0) {{ LOG.info("read {{}}", n); c.setStatus("at " + n); }} {EMIT}',
+        "long n; static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(M.class);",
+    ),
+    "list that only grows": Snippet("splits", f"l.add(line); {EMIT}", "List<String> l = new ArrayList<>();"),
+    "counter": Snippet("", f"c.getCounter(K.A).increment(1); {EMIT}", "enum K { A }"),
+    "counter read": Snippet("splits", emit('c.getCounter("a", "b").getValue()')),
+    "counter in setup": Snippet("splits", mapper=f'{SETUP} {{ c.getCounter("a", "b").increment(1); }}'),
+    "emits in cleanup": Snippet("splits", mapper=f"{CLEANUP} {{ c.write(new Text(), new LongWritable()); }}"),
+    "own loop": Snippet("splits", mapper=f"public void run(Context c) {THROWS} {{ c.nextKeyValue(); super.run(c); }}"),
+    "file name": Snippet("", emit("((FileSplit) c.getInputSplit()).getPath().getName()")),
+    "split's start": Snippet("splits", emit("((FileSplit) c.getInputSplit()).getStart()")),
+    "task id": Snippet("splits", emit("c.getTaskAttemptID().getTaskID().getId()")),
+    "task id by a setting": Snippet(
+        "splits", emit('c.getConfiguration().get("mapred.task." + name)'), 'String name = "partition";'
+    ),
+    "own setting": Snippet("", emit('c.getConfiguration().get("app." + line)')),
+    "setting with a task's variable": Snippet(
+        "splits", emit('c.getConfiguration().get("app.x")'), settings=(("app.x", "${mapreduce.task.id}"),)
+    ),
+    "setting made from a tuned one": Snippet(
+        ALL, emit('c.getConfiguration().get("a")'), settings=(("a", "${b}"), ("b", "${mapreduce.task.io.sort.mb}"))
+    ),
+    "reads ahead": Snippet("splits", f"{RARE} c.nextKeyValue(); {EMIT}"),
+    "number of maps": Snippet(ALL, emit('c.getConfiguration().getInt("mapreduce.job.maps", 1)')),
+    "clock read once": Snippet("splits", emit("began"), "long began = System.currentTimeMillis();"),
+    "unseeded random": Snippet("", f"if (r.nextDouble() < 0.5) {EMIT}", "Random r = new Random();"),
+    "enum and switch": Snippet(
+        "", f"switch (K.valueOf(line)) {{ case A: {EMIT} break; default: {emit('K.B')} }}", "enum K { A, B }"
+    ),
+    "stream": Snippet(
+        "",
+        emit('Arrays.stream(line.split(" ")).map(String::trim).filter(w -> !w.isEmpty()).collect(Collectors.toList())'),
+    ),
+    "reflection": Snippet(
+        "splits uber threads", f"try {{ {emit('M.class.getField(line).get(null)')} }} catch (Exception e) {{}}"
+    ),
+    "failed maps are dropped": Snippet("splits", settings=(("mapreduce.map.failures.maxpercent", "5"),)),
+    "delimiter that overlaps": Snippet("splits", settings=(("textinputformat.record.delimiter", "\n\n"),)),
+    "codec of its own": Snippet(
+        ALL,
+        outer="public static class Z extends org.apache.hadoop.io.compress.DefaultCodec {}",
+        settings=(("mapreduce.map.output.compress.codec", "@$Z"),),
+    ),
+    "format that keeps Hadoop's reader": Snippet(
+        "",
+        outer="public static class F extends TextInputFormat { protected boolean isSplitable(JobContext c, Path p) { return true; } }",
+        settings=(("mapreduce.job.inputformat.class", "@$F"),),
+    ),
+    "reader of its own": Snippet(
+        "splits",
+        outer="""public static class F extends TextInputFormat {
+          public RecordReader<LongWritable, Text> createRecordReader(InputSplit s, TaskAttemptContext c) {
+            return new LineRecordReader() { public boolean nextKeyValue() throws IOException { super.nextKeyValue(); return super.nextKeyValue(); } }; } }""",
+        settings=(("mapreduce.job.inputformat.class", "@$F"),),
+    ),
+    "partitioner with state": Snippet(
+        "splits",
+        outer="public static class P extends Partitioner<Text, LongWritable> { int n; public int getPartition(Text k, LongWritable v, int all) { return n++ % all; } }",
+        settings=(("mapreduce.job.partitioner.class", "@$P"), ("mapreduce.job.reduces", "3")),
+    ),
+}
+PLUGINS = """public static class Pure implements UnaryOperator<String> { public String apply(String s) { return s.trim(); } }
+  public static class Numbers implements UnaryOperator<String> { int n; public String apply(String s) { return s + n++; } }"""
+LOADS = f"""UnaryOperator<String> f; {SETUP} {{ Configuration conf = c.getConfiguration();
+  f = (UnaryOperator<String>) org.apache.hadoop.util.ReflectionUtils.newInstance(conf.getClass("any", Pure.class), conf); }}"""
+SECOND = """public static class N extends Mapper<Text, LongWritable, Text, LongWritable> { long n;
+  protected void map(Text k, LongWritable v, Context c) throws IOException, InterruptedException { c.write(k, new LongWritable(%s)); } }"""
+LIB = "org.apache.hadoop.mapreduce.lib"
+CHAIN = (
+    ("mapreduce.job.map.class", f"{LIB}.chain.ChainMapper"),
+    ("mapreduce.chain.mapper.size", "2"),
+    ("mapreduce.chain.mapper.mapper.class.0", "@$M"),
+    ("mapreduce.chain.mapper.mapper.class.1", "@$N"),
+)
+TAGGED = (
+    ("mapreduce.job.map.class", f"{LIB}.input.DelegatingMapper"),
+    ("mapreduce.job.inputformat.class", f"{LIB}.input.DelegatingInputFormat"),
+    ("mapreduce.input.multipleinputs.dir.formats", f"/a;{LIB}.input.TextInputFormat,/b;{LIB}.input.TextInputFormat"),
+    ("mapreduce.input.multipleinputs.dir.mappers", "/a;@$M,/b;@$N"),
+)
+OTHER = "public static class N extends M { int n; protected void map(LongWritable offset, Text v, Context c) " + THROWS
+for twin, refuses, plugin, number in ("harmless", "", "Pure", "v.get()"), ("stateful", "splits", "Numbers", "n++"):
+    named = (("any", f"@${plugin}"),)
+    MAPPERS[f"{twin} class from a setting"] = Snippet(
+        refuses, emit("f.apply(line)"), LOADS, outer=PLUGINS, settings=named
+    )
+    MAPPERS[f"{twin} chain"] = Snippet(refuses, outer=SECOND % number, settings=CHAIN)
+    second = f"{OTHER} {{ {emit(number.replace('v.', 'offset.'))} }} }}"
+    MAPPERS[f"{twin} second input"] = Snippet(refuses, outer=second, settings=TAGGED)
+
+
+def fold(name, refuses, before, step, after, **more):
+    REDUCERS[name] = Snippet(refuses, reduce=f"{before} {EACH} {{ long x = v.get(); {step} }} {result(after)}", **more)
+
+
+fold("count", "", "int n = 0;", "n++;", "n")
+fold("mean of whole numbers", "", "long s = 0, n = 0;", "s += x; n++;", "(double) s / n")
+fold("sum under a filter", "", "long s = 0;", "if (x < 0) continue; s -= x * x;", "s")
+fold("sum into an int", "", "int s = 0;", "s += x;", "s")
+fold("boxed sum", "", "Long s = 0L;", "s += x;", "s")
+fold("sum in a Writable", "", "LongWritable s = new LongWritable();", "s.set(s.get() + x);", "s")
+fold("sum in an inner loop", "", "long s = 0;", "for (int i = 0; i < x; i++) s += i;", "s")
+fold(
+    "exact sum",
+    "",
+    "java.math.BigDecimal s = java.math.BigDecimal.ZERO;",
+    "s = s.add(new java.math.BigDecimal(x));",
+    "s",
+)
+fold("sum across keys", "", "", "s += x;", "s", reducer="long s;")
+fold("histogram", "", "int[] h = new int[9];", "h[(int) x]++;", "Arrays.toString(h)")
+fold("array in order", "order", "long[] h = new long[9]; int n = 0;", "h[n++] = x;", "h[0]")
+fold("weighted by position", "order", "long s = 0, n = 0;", "s += x * n++;", "s")
+fold("sum of sums", "order", "long s = 0, t = 0;", "s += x; t += s;", "t")
+fold("sum and product", "order", "long s = 0;", "s = s * 31 + x;", "s")
+fold("difference", "order", "long s = 0;", "s = x - s;", "s")
+fold("sum with a ceiling", "order", "long s = 0;", "if (s < 100) s += x;", "s")
+fold("sum that is reset", "order", "long s = 0;", "if (x == 0) s = 0; else s += x;", "s")
+fold("cap on values", "order", "long s = 0; int n = 0;", "if (++n > 99) break; s += x;", "s")
+fold("stop at a value", "order", "long s = 0;", "if (x < 0) break; s += x;", "s")
+fold("floats", "order", "double s = 0;", "s += x;", "s")
+fold("maximum", "", "long m = 0;", "m = Math.max(m, x);", "m")
+fold("maximum by a test", "", "long m = 0;", "if (x != 9 && x >= m) m = x;", "m")
+fold("minimum by a choice", "", "long m = 99;", "m = m < x ? m : x;", "m")
+fold("maximum of floats", "", "double m = 0;", "m = Math.max(m, x);", "m")
+fold("maximum of floats by a test", "order", "double m = -1;", "if (x * 0.0 > m) m = x * 0.0;", "m")
+fold("greatest string", "", "String m = null;", 'String s = "" + x; if (m == null || s.compareTo(m) > 0) m = s;', "m")
+fold("ties in a maximum", "order", "long m = 0, at = 0;", "if (x / 10 > m) { m = x / 10; at = x; }", "at")
+fold("maximum by a margin", "order", "long m = 0;", "if (x > m + 1) m = x;", "m")
+fold("last that differs", "order", "long m = 0;", "if (x != m) m = x;", "m")
+fold("flag", "", "boolean any = false;", "if (x > 9) any = true;", "any")
+fold(
+    "flag that is cleared",
+    "order",
+    "boolean any = false;",
+    "if (x > 9) any = true; else if (x < 0) any = false;",
+    "any",
+)
+fold("keep the last", "order", "long last = 0;", "last = x;", "last")
+fold("keep the last object", "order", "LongWritable last = null;", "last = new LongWritable(x);", "last")
+fold("keep the first object", "order", "long[] one = null;", "if (one == null) one = new long[] {x};", "one[0]")
+fold("keep the last lambda", "order", "LongSupplier f = () -> 0;", "f = () -> x;", "f.getAsLong()")
+fold("keep the reused value", "order", "LongWritable last = null;", "last = v;", "last")
+fold("concatenation", "order", "StringBuilder b = new StringBuilder();", "b.append(x);", "b")
+LIST = "List<Long> l = new ArrayList<>();"
+fold("list", "order", LIST, "l.add(x);", "l")
+fold("size of a list", "", LIST, "l.add(x);", "l.size() + Collections.max(l)")
+fold("sorted copy of a list", "", LIST, "l.add(x);", "new TreeSet<>(l)")
+fold("sorted stream", "", LIST, "l.add(x);", "l.stream().sorted().collect(Collectors.toList())")
+fold(
+    "sorted start of a stream", "order", LIST, "l.add(x);", "l.stream().limit(2).sorted().collect(Collectors.toList())"
+)
+fold("capped list", "order", LIST, "if (l.size() < 5) l.add(x);", "Collections.max(l)")
+fold("distinct count", "", "Set<Long> s = new HashSet<>();", "s.add(x);", "s.size()")
+fold("order of a hash set", "order", "Set<Long> s = new HashSet<>();", "s.add(x);", "s")
+fold("sorted set", "", "Set<Long> s = new TreeSet<>();", "s.add(x);", "s")
+fold(
+    "sorted set with ties", "order", "Set<Long> s = new TreeSet<>(Comparator.comparing(x -> x / 9));", "s.add(x);", "s"
+)
+fold("duplicate hash keys", "order", "Map<Long, Long> m = new TreeMap<>();", "m.put(x / 9, x);", "m")
+fold("bits", "", "b.clear();", "b.set((int) x);", "b.cardinality()", reducer="BitSet b = new BitSet();")
+fold("counter for each value", "", "", 'if (x > 9) c.getCounter("a", "" + x).increment(x);', "1")
+fold("counter for each rise", "order", "long m = 0;", 'if (x > m) { m = x; c.getCounter("a", "b").increment(1); }', "m")
+fold("check of each value", "", "long s = 0;", "if (x < 0) throw new IOException(); s += x;", "s")
+fold("check of the sum so far", "order", "long s = 0;", "s += x; if (s < 0) throw new IOException();", "s")
+
+GATHER = f"{LIST} {EACH} l.add(v.get());"
+COPIES = "List<Text> l = new ArrayList<>(); for (Text v : vs) l.add(%s); Collections.sort(l); for (Text t : l) c.write(k, t);"
+PARSES = "long s = 0; for (Text v : vs) try { s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
+ESCAPES = "long s = 0; try { for (Text v : vs) s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
+MAXIMUM = f"long m = %s; {EACH} m = Math.max(m, v.get()); c.write(k, new LongWritable(m));"
+REDUCERS |= {
+    "sorted list": Snippet("", reduce=f"{GATHER} Collections.sort(l); {result('l.get(l.size() / 2)')}"),
+    "sorted array": Snippet("", reduce=f"{GATHER} Long[] a = l.toArray(new Long[0]); Arrays.sort(a); {result('a[0]')}"),
+    "list sorted with ties": Snippet(
+        "order", reduce=f"{GATHER} l.sort((a, b) -> (int) (a / 9 - b / 9)); {result('l')}"
+    ),
+    "list sorted on some paths": Snippet(
+        "order", reduce=f"{GATHER} if (l.size() > 2) Collections.sort(l); {result('l')}"
+    ),
+    "floats from a list": Snippet("order", reduce=f"{GATHER} double s = 0; for (long x : l) s += x; {result('s')}"),
+    "sorted copies": Snippet("", reduce=COPIES % "new Text(v)", **TEXTS),
+    "sorted reused value": Snippet("order", reduce=COPIES % "v", **TEXTS),
+    "bad values skipped": Snippet("", reduce=PARSES + result("s"), **TEXTS),
+    "bad value ends the sum": Snippet("order", reduce=ESCAPES + result("s"), **TEXTS),
+    "first": Snippet("order", reduce="c.write(k, vs.iterator().next());"),
+    "all but the first": Snippet("order", reduce=f"vs.iterator().next(); {SUM}"),
+    "every other": Snippet(
+        "order", reduce=f"long s = 0; {EACH} {{ s += v.get(); vs.iterator().next(); }} {result('s')}"
+    ),
+    "identity": Snippet("order", reduce=f"{EACH} c.write(k, v);"),
+    "identity of like values": Snippet("", "c.write(v, new LongWritable(1));", reduce=f"{EACH} c.write(k, v);"),
+    "identity of two constants": Snippet(
+        "order",
+        f"{RARE} c.write(v, new LongWritable(2)); c.write(v, new LongWritable(1));",
+        reduce=f"{EACH} c.write(k, v);",
+    ),
+    "values ignored": Snippet("", reduce=f"{EACH} c.write(k, null);"),
+    "sum by forEach": Snippet("", reduce=f"long[] s = {{0}}; vs.forEach(v -> s[0] += v.get()); {result('s[0]')}"),
+    "value kept for the next key": Snippet(
+        "order", reduce=f"{result('last')} {EACH} last = v.get();", reducer="long last;"
+    ),
+    "combined sum": Snippet("", combine=SUM),
+    "combined maximum": Snippet("", reduce=MAXIMUM % 0, combine=MAXIMUM % "Long.MIN_VALUE"),
+    "combiner with a floor": Snippet("order", reduce=MAXIMUM % "Long.MIN_VALUE", combine=MAXIMUM % 0),
+    "combiner of another kind": Snippet("order", combine=MAXIMUM % 0),
+    "combiner that filters": Snippet("order", combine=SUM.replace("c.write", "if (sum > 1) c.write")),
+    "combiner that skips": Snippet("order", combine=SUM.replace("sum +=", "if (v.get() < 9) sum +=")),
+    "combiner that adds one": Snippet("order", combine=SUM.replace("= 0", "= 1")),
+    "combiner that subtracts": Snippet("order", combine=SUM.replace("+=", "-=")),
+    "combiner that overflows": Snippet("order", combine=SUM.replace("long sum", "int sum")),
+    "combiner that counts": Snippet("order", combine=f'{SUM} c.getCounter("a", "b").increment(1);'),
+    "combiner that changes the key": Snippet("order", combine=SUM.replace("(k,", '(new Text("a"),')),
+    "count after a combiner": Snippet("order", reduce=f"int n = 0; {EACH} n++; {result('n')}", combine=SUM),
+    "squares after a combiner": Snippet("order", reduce=SUM.replace("+= v.get()", "+= v.get() * v.get()"), combine=SUM),
+}
+PAIR = """public static class Pair implements WritableComparable<Pair> { String a; long b;
+  public void write(DataOutput out) throws IOException { out.writeUTF(a); out.writeLong(b); }
+  public void readFields(DataInput in) throws IOException { a = in.readUTF(); b = in.readLong(); }
+  public int hashCode() { return a.hashCode(); }
+  public String toString() { return a + b; }
+  public int compareTo(Pair o) { int first = a.compareTo(o.a); return %s; } }
+  public static class G extends WritableComparator { public G() { super(Pair.class, true); }
+  public int compare(WritableComparable x, WritableComparable y) { return ((Pair) x).a.compareTo(((Pair) y).a); } }"""
+BY_BOTH = "first != 0 ? first : -Long.compare(b, o.b)"
+for title, refuses, comparing, value, reduces in (
+    ("secondary sort", "", BY_BOTH, "p.b", f"{EACH} c.write(k, v);"),
+    ("secondary sort with more in the value", "order", BY_BOTH, "line.length()", f"{EACH} c.write(k, v);"),
+    ("first of a secondary sort", "", BY_BOTH, "line.length()", "c.write(k, null);"),
+    ("key with a part that is not compared", "order", "first", "1", "c.write(k, null);"),
+    ("only the compared part of a key", "", "first", "1", "c.write(k.a, null);"),
+    ("comparator that overflows", "order", "first != 0 ? first : (int) (b - o.b)", "1", "c.write(k.a, null);"),
+    ("comparator that never ties", "order", "first != 0 ? first : b < o.b ? -1 : 1", "1", "c.write(k.a, null);"),
+):
+    REDUCERS[title] = Snippet(
+        refuses,
+        f"Pair p = new Pair(); p.a = line; p.b = offset.get(); c.write(p, new LongWritable({value}));",
+        reduce=reduces,
+        outer=PAIR % comparing,
+        key="Pair",
+        settings=(("mapreduce.job.output.group.comparator.class", "@$G"),),
+    )
+
+DAY = 'new SimpleDateFormat("yyyy")'
+FORMATS = "F.format(new Date(offset.get()))"
+TOKYO = 'TimeZone.setDefault(TimeZone.getTimeZone("Asia/Tokyo"));'
+SHARING |= {
+    "constants": Snippet(
+        "",
+        f"if (S.contains(line) && P.matcher(line).find()) c.write(T[0], ONE);",  # noqa: F541
+        """static final Set<String> S = new HashSet<>(Arrays.asList("a")); static final Text[] T = {new Text("t")};
+        static Pattern P = Pattern.compile("a"); static final LongWritable ONE = new LongWritable(1);""",
+        local=True,
+    ),
+    "static date format": Snippet("threads", emit(FORMATS), f"static final SimpleDateFormat F = {DAY};"),
+    "static date format in local mode": Snippet("threads", emit(FORMATS), f"static DateFormat F = {DAY};", local=True),
+    "date format for each thread": Snippet(
+        "",
+        emit(FORMATS.replace("F.", "F.get().")),
+        f"static final ThreadLocal<DateFormat> F = ThreadLocal.withInitial(() -> {DAY});",
+        local=True,
+    ),
+    "static Text": Snippet(
+        "threads", "T.set(line); c.write(T, offset);", "private static Text T = new Text();", local=True
+    ),
+    "static set in setup": Snippet(
+        "threads", emit("n"), f'static int n; {SETUP} {{ n = c.getConfiguration().getInt("n", 0); }}', local=True
+    ),
+    "static count": Snippet("splits uber threads", emit("n++"), "static int n;"),
+    "static count of tasks": Snippet("uber threads", emit("n"), f"static int n; {SETUP} {{ n++; }}"),
+    "static count of tasks in local mode": Snippet(
+        "splits uber threads rerun", emit("n"), f"static int n; {SETUP} {{ n++; }}", local=True
+    ),
+    "last line for the driver": Snippet(
+        "splits uber threads rerun", f"last = line; {EMIT}", outer="static String last;", local=True
+    ),
+    "mapper's static in the reducer": Snippet(
+        "uber threads", f"last = line; {EMIT}", reduce=result("last"), outer="static String last;"
+    ),
+    "mapper's static in the combiner": Snippet(
+        "order uber threads",
+        f"last = line; {EMIT}",
+        combine=f"if (last == null) throw new IOException(); {SUM}",
+        outer="static String last;",
+    ),
+    "static initializer": Snippet("splits uber threads", mapper=f"static {{ {TOKYO} }}"),
+    "initializer of a helper": Snippet(
+        "uber threads", reduce=result("H.N"), outer=f"static class H {{ static int N; static {{ {TOKYO} }} }}"
+    ),
+    "id drawn once for the JVM": Snippet("splits uber", emit("ID"), "static final UUID ID = UUID.randomUUID();"),
+    "system property": Snippet("splits uber", emit('System.getProperty("a")')),
+    "free heap": Snippet(ALL, f"if (Runtime.getRuntime().freeMemory() > 9) {EMIT}"),
+    "closes the file system": Snippet(
+        "uber threads", reducer=f"{SETUP} {{ try (FileSystem fs = FileSystem.get(c.getConfiguration())) {{}} }}"
+    ),
+    "prints to a task's log": Snippet("", f"System.out.println(line); {EMIT}"),
+    "prints in local mode": Snippet("splits threads rerun", f"System.out.println(line); {EMIT}", local=True),
+    "prints through a writer": Snippet(
+        "splits threads rerun",
+        f"out.println(line); {EMIT}",
+        "PrintWriter out = new PrintWriter(System.out);",
+        local=True,
+    ),
+    "prints to stderr": Snippet("", f"System.err.println(line); {EMIT}", local=True),
+    "writes a local file": Snippet("uber threads rerun", reduce='new FileWriter("log", true).close();'),
+    "calls a service": Snippet("splits uber threads rerun", f"new java.net.URL(line).openStream(); {EMIT}"),
+    "named outputs": Snippet(
+        "",
+        reduce='out.write(k, null, "days/" + k);',
+        reducer=f"MultipleOutputs out; {SETUP} {{ out = new MultipleOutputs(c); }} {CLEANUP} {{ out.close(); }}",
+    ),
+    "named outputs elsewhere": Snippet(
+        "uber threads rerun",
+        reduce='out.write(k, null, "/days/" + k);',
+        reducer=f"MultipleOutputs out; {SETUP} {{ out = new MultipleOutputs(c); }}",
+    ),
+    "starts a thread": Snippet("splits uber threads", f"new Thread(() -> {{}}).start(); {EMIT}"),
+}
+CASES = MAPPERS | REDUCERS | SHARING

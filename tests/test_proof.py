@@ -1,0 +1,114 @@
+"""The proof on small jobs, as Java 8 and as this JDK compile them; its store; and damaged class files."""
+
+import zipfile
+
+import pytest
+from msgspec.structs import replace
+
+from mradvisor.model.proof import Word
+from mradvisor.proof import prove, stored
+from mradvisor.proof.plays import PLAYS
+from mradvisor.proof.table import TABLE
+from tests.proof_cases import CASES
+from tests.snippets import compile_all, job_of, refused
+
+NUMBERS = {name: number for number, name in enumerate(CASES)}
+CHANGES = {"order", "splits", "uber", "threads"}
+
+
+@pytest.fixture(scope="module")
+def compiled(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("snippets")
+    releases = {"old": ["-source", "8", "-target", "8"], "new": []}
+    return {name: compile_all(CASES.values(), folder / name, release) for name, release in releases.items()}
+
+
+@pytest.fixture
+def classes(compiled, tmp_path, monkeypatch):
+    monkeypatch.setenv("MRADVISOR_HOME", str(tmp_path))
+    return compiled["new"]
+
+
+def job(name):
+    return job_of(CASES[name], NUMBERS[name])
+
+
+def with_class(classes, name, data):
+    return lambda names: [data if asked == name else classes([asked])[0] for asked in names]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_job_is_refused_just_what_it_can_notice(compiled, name):
+    for classes in compiled.values():
+        found = refused(job(name), classes)
+        assert set(found) == set(CASES[name].refused.split()), found
+
+
+def test_a_refusal_names_the_class_the_method_and_the_line(classes):
+    number = NUMBERS["set through a helper"]
+    assert refused(job("set through a helper"), classes)["splits"].startswith(
+        f"J{number}$M.isNew, line 10, changes the HashSet in seen"
+    )
+
+
+def test_the_table_names_every_play_and_no_other():
+    assert {effect.play for entries in TABLE.values() for effect in entries.values()} - {""} == set(PLAYS)
+
+
+@pytest.mark.parametrize(
+    ("name", "aspect", "word"),
+    [
+        ("concatenation", "order", Word.REORDER),
+        ("combiner that filters", "order", None),
+        ("set through a helper", "splits", Word.STATELESS),
+        ("reflection", "uber", Word.STATELESS),
+        ("static date format", "threads", None),
+        ("static initializer", "uber", None),
+        ("reader of its own", "splits", None),
+    ],
+)
+def test_a_word_lifts_only_what_it_speaks_of(classes, name, aspect, word):
+    proof = stored.proof_of(job(name), classes)
+    assert [said for said in Word if not proof.objection(aspect, {said})] == ([word] if word else [])
+
+
+def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(classes, monkeypatch):
+    made, find = [], prove.find
+    monkeypatch.setattr(prove, "find", lambda *given: made.append(1) or find(*given))
+    harmless = job("harmless class from a setting")
+    assert stored.proof_of(harmless, classes).refusals == {}
+    assert stored.proof_of(replace(harmless, values=harmless.values | {"day": "2"}), classes).refusals == {}
+    assert len(made) == 1
+
+    plugin = harmless.values["any"]
+    stateful = replace(harmless, values=harmless.values | {"any": plugin.replace("Pure", "Numbers")})
+    assert set(stored.proof_of(stateful, classes).refusals) == {"splits"}
+    assert stored.proof_of(harmless, classes).refusals == {}
+    assert set(stored.proof_of(harmless, with_class(classes, plugin, b"")).refusals) >= {"splits", "uber"}
+    stored.proof_of(harmless, classes)
+    monkeypatch.setattr(stored, "version", lambda: "the next release")
+    stored.proof_of(harmless, classes)
+    assert len(made) == 6
+
+
+def test_a_damaged_stored_proof_is_made_again(classes, tmp_path):
+    before = stored.proof_of(job("list"), classes)
+    [file] = tmp_path.glob("proofs/*")
+    file.write_bytes(file.read_bytes()[:50])
+    assert stored.proof_of(job("list"), classes) == before
+
+
+def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes, tmp_path):
+    harmless = job("count")
+    with zipfile.ZipFile(tmp_path / "job.jar", "w") as jar:
+        jar.writestr(harmless.role("reducer") + ".class", b"another")
+    shipped = replace(harmless, values=harmless.values | {"mapreduce.job.jar": str(tmp_path / "job.jar")})
+    assert set(stored.proof_of(shipped, classes).refusals) == CHANGES
+
+
+def test_a_class_that_is_cut_short_or_too_long_is_refused(classes):
+    harmless = job("sorted copies")
+    name = harmless.role("reducer")
+    [data] = classes([name])
+    for damaged in [*(data[:size] for size in range(0, len(data), 7)), data + b"\0"]:
+        assert set(refused(harmless, with_class(classes, name, damaged))) == CHANGES
