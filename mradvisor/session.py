@@ -243,6 +243,7 @@ class Session:
         )
         orders: dict[str, object] = {
             "task_files": rescue.task_files(job),
+            "slip": pending.stem(self.run_id, self._jobs),
             "self_kill": ending.CAUSES[Cause.ABOVE_MAXIMUM],
         }
         return application(replace(plan, reach=reach), xml, self.run_id).plus(orders)

@@ -1,8 +1,10 @@
 """Runs mradvisor with a careless planner, since the real one is built never to plan a failure. All else is real.
 
-$CARELESS is JSON: the `settings` to force, whether to `halve` each split, and whether the advisor `dies` at launch.
+$CARELESS is JSON: the `settings` to force, whether to `halve` each split, whether the advisor `dies` at launch, and
+whether the job is `trusted` to run twice whatever its proof says.
 """
 
+import dataclasses
 import json
 import os
 import sys
@@ -11,6 +13,7 @@ from msgspec.structs import replace
 
 from mradvisor import __main__, pipeline, session
 from mradvisor.model.advice import Change, Range, Reach
+from mradvisor.model.proof import Proof
 from mradvisor.model.settings import Kind
 
 
@@ -18,7 +21,7 @@ def spoil(wish):
     decide = pipeline.decide
 
     def carelessly(situation):
-        plan = decide(situation)
+        plan = decide(dataclasses.replace(situation, proof=Proof()) if wish.get("trusted") else situation)
         forced = [
             Change(name=name, before=None, after=str(value), reason="a test forces it", kind=Kind.RESHAPING)
             for name, value in wish["settings"].items()
@@ -62,7 +65,7 @@ def rescued(gateway, words, settings, *, jobs=1, stdout=True, **wish):
     code, said, files = gateway.outcome(launcher(gateway, settings, **wish), words)
     assert (code, said if stdout else expected[1], files) == expected, gateway.last.stderr[-5000:]
     assert len(rescue_lines(gateway)) == jobs, gateway.last.stderr[-5000:]
-    assert wish.get("dies") or states(gateway) == [("FAILED", "SUCCEEDED")] * jobs
+    assert states(gateway) == [("FAILED", "SUCCEEDED")] * jobs
 
 
 if __name__ == "__main__":

@@ -14,7 +14,8 @@ import pytest
 from benchmarks import cluster
 from mradvisor import places
 from mradvisor.hadoop import embedded
-from tests.harness import MIN_SPLIT, THREADS, UBER, Gateway, changed, held_back, left_alone
+from tests.careless import rescued
+from tests.harness import MIN_SPLIT, SORT_MB, THREADS, UBER, Gateway, changed, held_back, left_alone
 
 pytestmark = pytest.mark.matrix
 PINS = {version: cluster.HERE / f"pins/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
@@ -45,6 +46,15 @@ def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text)
         assert not held_back(job)
         assert MIN_SPLIT in changed(job)
     assert left_alone(gateway.advise(jar, "Driver", "Limit", "Sum", "Sum", text, "dry"))[MIN_SPLIT] == "mapper-state"
+
+
+@pytest.mark.parametrize(("version", "java"), [*SUPPORTED[:2], ("3.4.3", 25), ("3.5.0", 17)])
+def test_a_rescue_in_local_mode(version, java, tmp_path, cache, jar, text):
+    gateway = Gateway(embedded.install(PINS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
+    gateway.env |= {"JAVA_HOME": java_home(java), "HADOOP_CLIENT_OPTS": "-Xmx320m"}
+    rescued(gateway, [jar, "OldApi", text, "OUT"], {SORT_MB: 2000})
+    leaves_its_buffer = {SORT_MB: 200, "mapreduce.map.sort.spill.percent": 0.0001, "tally.bad.sum": "true"}
+    rescued(gateway, [jar, "Tally", f"-D{MIN_SPLIT}=9999999", "wait", text, "OUT"], leaves_its_buffer)
 
 
 @pytest.fixture
@@ -98,6 +108,13 @@ def test_kerberized_hdfs_from_a_ticket_cache_and_from_a_keytab(kdc, tmp_path, ca
         [job] = gateway.compare(jar, "Driver", *words, "OUT")
         assert job["probe"]["ran"]
         assert THREADS in changed(job)
+
+        tally = jar, "Tally", "-Dmapreduce.job.reduces=0", "wait", "/text", "OUT"
+        rescued(gateway, tally, {"tally.bad.offset": 0})
+        first, second = re.findall(
+            r"Executing with tokens: .*HDFS_DELEGATION_TOKEN.*sequenceNumber=(\d+)", gateway.last.stderr
+        )
+        assert first != second  # On YARN the first job's token would have been cancelled.
 
         gateway.run("kdestroy")
         login = f"-Ddriver.keytab={keytab}", "-Ddriver.principal=user@TEST"

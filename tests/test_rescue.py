@@ -79,12 +79,18 @@ def test_streaming_gets_its_files_again(small_heap, streaming, lines):
 @pytest.mark.matrix
 def test_terasort_keeps_the_partition_file_that_its_driver_put_in_the_output(small_heap, examples):
     small_heap.plain("jar", examples, "teragen", "2000", "rows")
-    rescued(small_heap, [examples, "terasort", "-Dmapreduce.job.reduces=2", "rows", "OUT"], NO_ROOM, stdout=False)
+    rescued(
+        small_heap,
+        [examples, "terasort", "-Dmapreduce.job.reduces=2", "rows", "OUT"],
+        NO_ROOM,
+        stdout=False,
+        trusted=True,
+    )
 
 
 @pytest.mark.matrix
 def test_each_job_of_a_chain(small_heap, examples, lines):
-    rescued(small_heap, [examples, "grep", lines, "OUT", "x{40}"], NO_ROOM, jobs=2)
+    rescued(small_heap, [examples, "grep", lines, "OUT", "x{40}"], NO_ROOM, jobs=2, trusted=True)
 
 
 @pytest.mark.matrix

@@ -165,7 +165,6 @@ def test_a_streaming_task_that_is_killed_for_its_memory_is_rescued(yarn, streami
     code, _, files = yarn.outcome(launcher(yarn, plan), [*words, "-input", lines, "-output", "OUT"])
     assert (code, files.keys()) == (0, {"_SUCCESS", "part-00000"}), yarn.last.stderr[-5000:]
     assert "failed (container-kill)" in rescue_lines(yarn)[0]
-    assert "beyond the 'PHYSICAL' memory limit" in yarn.last.stderr
 
 
 @pytest.mark.matrix

@@ -17,11 +17,21 @@ import java.util.concurrent.locks.ReentrantLock;
 final class Channel {
   private static final ReentrantLock TURN = new ReentrantLock();
   /** Reports that came while another thread had the turn. That thread delivers them. */
-  private static final Queue<Message> UNSENT = new ConcurrentLinkedQueue<>();
+  private static final Queue<Report> UNSENT = new ConcurrentLinkedQueue<>();
 
   private static BufferedReader in;
   private static OutputStream out;
   private static volatile boolean open;
+
+  private static final class Report {
+    final Message message;
+    final Runnable ifLost;
+
+    Report(Message message, Runnable ifLost) {
+      this.message = message;
+      this.ifLost = ifLost;
+    }
+  }
 
   /** Takes "fd,inode,fd,inode". A driver's child inherits the options but not the pipes; the inodes tell it so. */
   static void connect(String pipes) {
@@ -55,7 +65,11 @@ final class Channel {
 
   /** Sends a report that needs no answer, and never waits for another thread's conversation. */
   static void tell(Message report) {
-    UNSENT.add(report);
+    tell(report, () -> {});
+  }
+
+  static void tell(Message report, Runnable ifLost) {
+    UNSENT.add(new Report(report, ifLost));
     deliverIfFree();
   }
 
@@ -74,24 +88,31 @@ final class Channel {
 
   /** As the JVM exits, breaks into another thread's conversation with the reports that wait for its end. */
   static void part() {
-    if (UNSENT.isEmpty() || !open) {
+    if (UNSENT.isEmpty() || out == null) {
       return;
     }
     synchronized (out) {
+      boolean heard = open && write(new Message("parting"));
       open = false;
-      try {
-        new Message("parting").writeTo(out);
-        for (Message report; (report = UNSENT.poll()) != null; ) {
-          report.writeTo(out);
+      for (Report report; (report = UNSENT.poll()) != null; ) {
+        if (!heard || !write(report.message)) {
+          report.ifLost.run();
         }
-      } catch (IOException gone) {
-        // Nobody is left to keep the records.
       }
     }
   }
 
+  private static boolean write(Message message) {
+    try {
+      message.writeTo(out);
+      return true;
+    } catch (IOException gone) {
+      return false;
+    }
+  }
+
   private static void deliverIfFree() {
-    while (open && !UNSENT.isEmpty() && !TURN.isHeldByCurrentThread() && TURN.tryLock()) {
+    while (!UNSENT.isEmpty() && !TURN.isHeldByCurrentThread() && TURN.tryLock()) {
       try {
         deliver();
       } finally {
@@ -101,12 +122,12 @@ final class Channel {
   }
 
   private static void deliver() {
-    try {
-      for (Message report; open && (report = UNSENT.poll()) != null; ) {
-        exchange(report);
+    for (Report report; (report = UNSENT.poll()) != null; ) {
+      try {
+        exchange(report.message);
+      } catch (IOException gone) {
+        report.ifLost.run();
       }
-    } catch (IOException gone) {
-      // The job goes on; only our record of it is lost.
     }
   }
 

@@ -19,6 +19,7 @@ final class Followed {
   /** The jobs that have not ended, and those on YARN that were rescued. */
   private static final Map<String, Followed> KNOWN = new ConcurrentHashMap<>();
   private static final AtomicBoolean WATCHES_EXIT = new AtomicBoolean();
+  private static volatile boolean exiting;
 
   private final JobID id;
   private final ClientProtocol submitter;
@@ -27,6 +28,7 @@ final class Followed {
   private final boolean driverWaited = Prospects.isWaiting(driver);
   /** What a master says when it kills its own job. Such a job has failed, though its state is KILLED. */
   private final String selfKill;
+  private final Slip slip;
   private final ThreadLocal<Cursor> cursors = ThreadLocal.withInitial(Cursor::new);
   private final AtomicBoolean ended = new AtomicBoolean();
 
@@ -66,6 +68,7 @@ final class Followed {
     this.rescue = rescue;
     local = LocalRun.isRunner(submitter);
     selfKill = plan.get("self_kill");
+    slip = new Slip(plan.get("slip"));
     attempt = new Attempt(id, local ? submitter : null);
   }
 
@@ -73,7 +76,7 @@ final class Followed {
     if (!WATCHES_EXIT.getAndSet(true)) {
       try {
         Runtime.getRuntime().addShutdownHook(new Thread(Followed::reportAtExit, "mradvisor-exit"));
-      } catch (IllegalStateException exiting) {
+      } catch (IllegalStateException tooLate) {
         // The driver submits from a shutdown hook of its own.
       }
     }
@@ -222,7 +225,8 @@ final class Followed {
   private boolean end(Message report) {
     Rescue held = rescue;
     rescue = null;
-    if (held == null || killed || report.get("state").equals(State.SUCCEEDED.name())) {
+    // An exit closes the file systems under a local job, which then fails as if it had been killed.
+    if (held == null || killed || exiting || report.get("state").equals(State.SUCCEEDED.name())) {
       tellEnd(report);
       return false;
     }
@@ -230,11 +234,16 @@ final class Followed {
     Attempt second = why == null ? null : held.submit(id, why, submitter, priority);
     if (second != null) {
       attempt = second;
-      Channel.tell(new Message("resubmitted").add("id", second.id).add("for", id).add("maps", held.maps()));
+      slip.note(false, second.id, "SUBMITTED", null);
+      Channel.tell(new Message("resubmitted").add("id", second.id).add("for", id).add("maps", held.maps()), slip::leave);
       return true;
     }
     if (why != null) {
-      Channel.tell(Ending.of(id, State.FAILED, held.refusal()).add("refused", true).add("for", id).add("seconds", 0));
+      slip.note(false, "", State.FAILED, null);
+      Message refusal = Ending.of(id, State.FAILED, held.refusal()).add("refused", true);
+      Channel.tell(refusal.add("for", id).add("seconds", 0), slip::leave);
+    } else if (!Channel.isOpen()) {
+      slip.leave();
     }
     ended.set(true);
     KNOWN.remove(id.toString());
@@ -252,7 +261,10 @@ final class Followed {
   }
 
   private Message timed(Message report) {
-    return report.add("for", id).add("seconds", (System.nanoTime() - attempt.beganNanos) / 1e9);
+    Attempt last = attempt;
+    double seconds = (System.nanoTime() - last.beganNanos) / 1_000_000 / 1000.0;
+    slip.note(last.id == id, last.id, report.get("state"), report.flag("late") ? null : Double.valueOf(seconds));
+    return report.add("for", id).add("seconds", seconds);
   }
 
   private void tellEnd(Message report) {
@@ -260,7 +272,7 @@ final class Followed {
       if (local || attempt.id == id) {
         KNOWN.remove(id.toString());
       }
-      Channel.tell(timed(report));
+      Channel.tell(timed(report), slip::leave);
     }
   }
 
@@ -272,6 +284,7 @@ final class Followed {
   }
 
   private static void reportAtExit() {
+    exiting = true;
     for (Followed job : KNOWN.values()) {
       try {
         job.reportIfOver();
