@@ -8,6 +8,8 @@ SETUP, CLEANUP = (f"protected void {name}(Context c) {THROWS}" for name in ("set
 EACH = "for (LongWritable v : vs)"
 RARE = 'if (line.startsWith("#"))'
 TEXTS = {"value": "Text", "map": "c.write(new Text(line.substring(1)), v);"}
+LOAD = """int n; boolean load(String s) { if (s.isEmpty()) return false;
+  try { n = Integer.parseInt(s); } catch (NumberFormatException bad) { return false; } return n > 0; }"""
 MAPPERS, REDUCERS, SHARING = {}, {}, {}
 
 
@@ -42,7 +44,30 @@ reused(
 )
 reused("set", "Set<String> s = new HashSet<>();", "s.clear(); s.add(line);", 's.contains("a")')
 
+reused("pair of numbers", "long[] a = new long[2];", "a[0] = 1; a[1] = offset.get();", "Arrays.toString(a)")
+
 MAPPERS |= {
+    "half of a pair refilled": Snippet(
+        "splits", f"a[0] = 1; {emit('a[1]')} a[1] = offset.get();", "long[] a = new long[2];"
+    ),
+    "parser that says whether it refilled": Snippet("", f"if (load(line)) {emit('n')}", LOAD),
+    "parser whose answer is misread": Snippet("splits", f"if (!load(line)) {emit('n')}", LOAD),
+    "cleared after use": Snippet("", f"l.add(line); {emit('l')} l.clear();", "List<String> l = new ArrayList<>();"),
+    "cleared after some uses": Snippet(
+        "splits", f"l.add(line); {emit('l')} {RARE} return; l.clear();", "List<String> l = new ArrayList<>();"
+    ),
+    "recursion": Snippet(
+        "", emit("f(line, 0)"), "static int f(String s, int n) { return n > 99 ? s.length() : f(s + n, n + 1); }"
+    ),
+    "recursion with state deep down": Snippet(
+        "splits uber threads", emit("f(0)"), "int calls; int f(int n) { return n == 7 ? calls++ : f(n + 1); }"
+    ),
+    "library that is followed": Snippet("", emit("com.google.common.base.Strings.padStart(line, 9, ' ')")),
+    "library that is too large": Snippet(
+        "splits uber threads",
+        emit('json.readTree(line).get("a").asText()'),
+        "com.fasterxml.jackson.databind.ObjectMapper json = new com.fasterxml.jackson.databind.ObjectMapper();",
+    ),
     "refill that can throw": Snippet(
         "splits", f"try {{ n = Integer.parseInt(line); }} catch (NumberFormatException bad) {{}} {emit('n')}", "int n;"
     ),
@@ -230,6 +255,7 @@ fold(
 )
 fold("sum across keys", "", "", "s += x;", "s", reducer="long s;")
 fold("histogram", "", "int[] h = new int[9];", "h[(int) x]++;", "Arrays.toString(h)")
+fold("sum and count in an array", "", "long[] a = new long[2];", "a[0] += x; a[1] += 1;", "a[0] / a[1]")
 fold("array in order", "order", "long[] h = new long[9]; int n = 0;", "h[n++] = x;", "h[0]")
 fold("weighted by position", "order", "long s = 0, n = 0;", "s += x * n++;", "s")
 fold("sum of sums", "order", "long s = 0, t = 0;", "s += x; t += s;", "t")
@@ -279,6 +305,13 @@ fold(
     "sorted set with ties", "order", "Set<Long> s = new TreeSet<>(Comparator.comparing(x -> x / 9));", "s.add(x);", "s"
 )
 fold("duplicate hash keys", "order", "Map<Long, Long> m = new TreeMap<>();", "m.put(x / 9, x);", "m")
+COUNTS = "Map<Long, Long> m = new %sMap<>();"
+fold("counts in a sorted map", "", COUNTS % "Tree", "m.merge(x / 9, x, Long::sum);", "m")
+fold("counts in a hash map", "order", COUNTS % "Hash", "m.merge(x / 9, x, Long::sum);", "m")
+fold("counts sorted afterwards", "", COUNTS % "Hash", "m.merge(x / 9, x, Long::sum);", "new TreeMap<>(m)")
+fold("merged in two ways", "order", COUNTS % "Tree", "m.merge(1L, x, Long::sum); m.merge(1L, x, Math::max);", "m")
+fold("merged by keeping the first", "order", COUNTS % "Tree", "m.merge(1L, x, (a, b) -> a);", "m")
+fold("maximum in an array", "", "long[] m = {0};", "m[0] = Math.max(m[0], x);", "m[0]")
 fold("bits", "", "b.clear();", "b.set((int) x);", "b.cardinality()", reducer="BitSet b = new BitSet();")
 fold("counter for each value", "", "", 'if (x > 9) c.getCounter("a", "" + x).increment(x);', "1")
 fold("counter for each rise", "order", "long m = 0;", 'if (x > m) { m = x; c.getCounter("a", "b").increment(1); }', "m")
@@ -346,7 +379,7 @@ PAIR = """public static class Pair implements WritableComparable<Pair> { String 
 BY_BOTH = "first != 0 ? first : -Long.compare(b, o.b)"
 for title, refuses, comparing, value, reduces in (
     ("secondary sort", "", BY_BOTH, "p.b", f"{EACH} c.write(k, v);"),
-    ("secondary sort with more in the value", "order", BY_BOTH, "line.length()", f"{EACH} c.write(k, v);"),
+    ("secondary sort with more in the value", "order", BY_BOTH, "v.getLength()", f"{EACH} c.write(k, v);"),
     ("first of a secondary sort", "", BY_BOTH, "line.length()", "c.write(k, null);"),
     ("key with a part that is not compared", "order", "first", "1", "c.write(k, null);"),
     ("only the compared part of a key", "", "first", "1", "c.write(k.a, null);"),

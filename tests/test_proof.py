@@ -1,5 +1,6 @@
 """The proof on small jobs, as Java 8 and as this JDK compile them; its store; and damaged class files."""
 
+import random
 import zipfile
 
 import pytest
@@ -112,3 +113,17 @@ def test_a_class_that_is_cut_short_or_too_long_is_refused(classes):
     [data] = classes([name])
     for damaged in [*(data[:size] for size in range(0, len(data), 7)), data + b"\0"]:
         assert set(refused(harmless, with_class(classes, name, damaged))) == CHANGES
+
+
+def test_random_damage_never_crashes_the_proof(classes):
+    """A changed byte can leave a class that is sound and means something else, so only a crash is always wrong."""
+    stateful = job("set through a helper")
+    name = stateful.role("mapper")
+    [data], chance = classes([name]), random.Random(1)
+    found = []
+    for _ in range(400):
+        damaged = bytearray(data)
+        for _ in range(chance.choice([1, 1, 4])):
+            damaged[chance.randrange(len(data))] = chance.randrange(256)
+        found.append(refused(stateful, with_class(classes, name, bytes(damaged))))
+    assert sum("splits" not in each for each in found) == 0

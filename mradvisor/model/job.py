@@ -51,6 +51,8 @@ class Job(Record, frozen=True, dict=True):
     class_path: str = ""
     old_names: frozenset[str] = frozenset()
     """Deprecated names that the configuration knows a value under."""
+    unexpanded: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    """The settings that are made from others, with each ${name} as it was written."""
     driver_waits: bool = True
     """Whether the driver is seen to follow the job to its end."""
 

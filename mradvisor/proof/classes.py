@@ -76,7 +76,8 @@ class Classes:
         if name == other or other == OBJECT:
             return True
         if name.startswith("["):
-            return other.startswith(("[", "java/"))  # The types of arrays are not told apart.
+            # The types of arrays are not told apart.
+            return other.startswith("[") or other in ("java/lang/Cloneable", "java/io/Serializable")
         return other in self.ancestry(name)
 
     def field(self, member: Member) -> Field:

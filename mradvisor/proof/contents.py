@@ -69,6 +69,15 @@ def change(
             changed = heap.graph.make("change", [before, reference, *inputs], (op, detail), before.refs | kept)
             heap.state.slots[obj, CONTENT] = changed
             heap.touch(obj, CONTENT)
+        _spread(heap, obj)
+
+
+def _spread(heap: Heap, obj: Obj) -> None:
+    """Bring an array's members' own cells in line with its content."""
+    for name in obj.member_cells:
+        content = heap.held(obj, CONTENT)
+        heap.state.slots[obj, name] = heap.graph.make("member", [content], name, content.refs)
+        heap.touch(obj, name)
 
 
 def reset(heap: Heap, reference: Node, objects: Iterable[Obj], content: Node, *, leaves_residue: bool = False) -> None:
@@ -82,3 +91,5 @@ def reset(heap: Heap, reference: Node, objects: Iterable[Obj], content: Node, *,
             residue = heap.graph.make("residue", (heap.held(obj, RESIDUE), heap.held(obj, CONTENT)))
             heap.put(reference, [obj], RESIDUE, residue)
     heap.put(reference, direct, CONTENT, content)
+    for obj in direct:
+        _spread(heap, obj)

@@ -41,7 +41,7 @@ class Act(Enum):
     TASK_FILE = "writes a file of its task's own"
     SIDE_EFFECT = "writes outside the job's output, or calls a service"
     JVM_WIDE = "acts on the whole JVM"
-    CLOSE_SHARED = "closes a file system that the whole JVM shares"
+    DISTURB = "disturbs whatever else runs in its JVM"
     CONFIGURE = "changes its task's settings"
     LEAVE = "leaves data in a static field"
     FOREIGN_CALL = "calls an object that it found in a static field"

@@ -9,7 +9,8 @@ from mradvisor.proof.classfile import DamagedError, Handler, Member, Method
 ILOAD, ISTORE, IINC, GOTO, TABLESWITCH, LOOKUPSWITCH, ATHROW, WIDE, GOTO_W = 21, 54, 132, 167, 170, 171, 191, 196, 200
 GETSTATIC = 178
 BRANCHES = {*range(153, 167), 198, 199}
-ENDS = {GOTO, TABLESWITCH, LOOKUPSWITCH, *range(172, 178), ATHROW}
+RETURNS = range(172, 178)
+ENDS = {GOTO, TABLESWITCH, LOOKUPSWITCH, *RETURNS, ATHROW}
 # jsr, ret and jsr_w, which no compiler has written since Java 5.
 SUBROUTINES = {168, 169, 201}
 OPERANDS = {
@@ -41,7 +42,7 @@ class Instruction(NamedTuple):
         return [self.operands[0]] if self.opcode in BRANCHES or self.opcode == GOTO else []
 
 
-@dataclass
+@dataclass(eq=False)
 class Block:
     start: int
     end: int
@@ -55,10 +56,14 @@ class Block:
         return [*following, *last.targets, *(handler.target for handler in self.handlers)]
 
 
-@dataclass
+@dataclass(eq=False)
 class Cycle:
     start: int
     parts: list["Block | Cycle"]
+
+    @property
+    def starts(self) -> set[int]:
+        return {start for part in self.parts for start in (part.starts if isinstance(part, Cycle) else [part.start])}
 
 
 def ordered(method: Method) -> list[Block | Cycle]:
@@ -66,7 +71,29 @@ def ordered(method: Method) -> list[Block | Cycle]:
     successors = {start: block.successors for start, block in blocks.items()}
     if any(target not in blocks for targets in successors.values() for target in targets):
         raise DamagedError("a jump does not lead to an instruction")
-    return _nest(blocks, successors, set(blocks), 0, is_cycle=False)
+    parts = _nest(blocks, successors, set(blocks), 0, is_cycle=False)
+    doomed: set[int] = set()
+    for part in reversed(parts):
+        if (
+            isinstance(part, Block)
+            and part.instructions[-1].opcode not in RETURNS
+            and doomed.issuperset(part.successors)
+        ):
+            doomed.add(part.start)
+    for start in [part.start for part in parts if part.start in doomed]:
+        if _adopt(parts, blocks[start], {other for other, targets in successors.items() if start in targets}):
+            parts.remove(blocks[start])
+    return parts
+
+
+def _adopt(parts: list[Block | Cycle], block: Block, entries: set[int]) -> bool:
+    """Move a block that can only throw into the loop that it is entered from. It is then no way out of that loop."""
+    for part in parts:
+        if isinstance(part, Cycle) and entries and entries <= part.starts:
+            if not _adopt(part.parts, block, entries):
+                part.parts.append(block)
+            return True
+    return False
 
 
 def statics_read(method: Method) -> list[Member]:

@@ -13,7 +13,6 @@ WHOLE = re.compile(r"[il](add|mul|and|or|xor)|exact add")
 ROUNDED = "fadd", "dadd"
 # The first input is the collection, and the others are what is added to it.
 COLLECTING = "append", "insert", "gather"
-ORDERED_MEMBERS = "append"
 
 
 @dataclass
@@ -26,6 +25,11 @@ class Fold:
     @property
     def kind(self) -> object:
         return next(iter(self.kinds), None)
+
+    @property
+    def keeps_order(self) -> bool:
+        """Say whether it is a collection whose members stand in the order in which they came."""
+        return (self.kind[0] if isinstance(self.kind, tuple) else self.kind) == "append"
 
 
 def position_of(loop: Loop) -> Node | None:
@@ -94,7 +98,7 @@ class _Reading:
         if op == "kept":
             return self._note(None, *inputs[1:]) and self.follow(inputs[0])
         if op in COLLECTING:
-            return self._note(op, *inputs[1:]) and self.follow(inputs[0])
+            return self._note(op if node.detail is None else (op, node.detail), *inputs[1:]) and self.follow(inputs[0])
         if op in ("isub", "lsub"):
             return self._note(f"{op[0]}add", inputs[1]) and self.follow(inputs[0])
         if op in ("min", "max", *ROUNDED) or WHOLE.fullmatch(op):

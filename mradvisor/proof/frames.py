@@ -185,7 +185,10 @@ class Frame:
         _, opcode, operands = instruction
         machine, graph = self._machine, self._graph
         if 21 <= opcode <= 25:
-            self._push(machine.state.slots[self._base + operands[0]], "IJFDL"[opcode - flow.ILOAD])
+            self._push(
+                graph.under(machine.state.guard, machine.state.slots[self._base + operands[0]]),
+                "IJFDL"[opcode - flow.ILOAD],
+            )
         elif 178 <= opcode <= 186:
             self._use_member(opcode, operands[0])
         elif 54 <= opcode <= 58:

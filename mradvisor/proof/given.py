@@ -30,7 +30,7 @@ class Given:
         if name == LOADERS:
             return " ".join(sorted(filter(LOADING.fullmatch, job.chosen)))
         if name == VARIABLES:
-            raw = {key: value for key, value in job.values.items() if "${" in value}
+            raw = {key: value for key, value in job.values.items() if "${" in value} | job.unexpanded
             return " ".join(sorted({f"{key}${used}" for key, value in raw.items() for used in VARIABLE.findall(value)}))
         if name == settings.REDUCERS:  # Only none, one or more makes a difference.
             return str(min(2, job.reducers))

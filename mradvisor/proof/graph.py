@@ -43,6 +43,13 @@ def whole_number(node: Node) -> int | None:
     return node.detail if node.op == "constant" and isinstance(node.detail, int) else None
 
 
+def has_constant_side(node: Node) -> bool:
+    """Say whether the value is a choice of which some side is a constant, as what a helper's many returns give is."""
+    while node.op == "select" and "constant" not in (node.inputs[1].op, node.inputs[2].op):
+        node = node.inputs[1] if node.inputs[1].op == "select" else node.inputs[2]
+    return node.op == "select"
+
+
 def sources(
     roots: Iterable[Node], stop: Callable[[Node], bool] | None = None, seen: set[Node] | None = None
 ) -> Iterator[Node]:
@@ -97,6 +104,15 @@ class Graph:
             return yes
         return no if guard is FALSE else self.make("select", (guard, yes, no), None, yes.refs | no.refs)
 
+    def under(self, guard: Node, node: Node) -> Node:
+        """Give the value as it is on a path, where the path has decided a choice that the value hangs on."""
+        while node.op == "select":
+            chosen = self.both(guard, node.inputs[0])
+            if chosen is not guard and chosen is not FALSE:
+                break
+            node = node.inputs[1 if chosen is guard else 2]
+        return node
+
     def holds(self, condition: Node) -> Node:
         """Give the guard that is true when the condition is."""
         self._ranks.setdefault(condition, len(self._ranks))
@@ -113,8 +129,8 @@ class Graph:
             return TRUE if {"eq": first == second, "lt": first < second, "gt": first > second}[relation] else FALSE
         if left.op == "compare" and second == 0:
             return self.test(relation, left.inputs[0], left.inputs[1], left.detail)
-        if left.op == "select" and second is not None and all(each.op == "constant" for each in left.inputs[1:]):
-            guard, yes, no = left.inputs  # A boolean that a helper returned.
+        if second is not None and has_constant_side(left):
+            guard, yes, no = left.inputs
             return self.choice(guard, self.test(relation, yes, right), self.test(relation, no, right))
         if relation == "gt":
             relation, left, right = "lt", right, left

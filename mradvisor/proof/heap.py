@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from mradvisor.proof.classes import Classes
 from mradvisor.proof.classfile import STATIC, class_of
 from mradvisor.proof.events import Act, Place
-from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, bare
+from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, bare, has_constant_side
 from mradvisor.proof.kinds import is_immutable, is_library
 from mradvisor.proof.objects import (
     BACKING,
@@ -49,6 +49,7 @@ class Heap(Paths):
         """Where each cell was last written."""
         self.shared_writes: dict[Cell, Place] = {}
         """Those that outlive the task."""
+        self.has_met_unknown = False
         self._objects: dict[int, Obj] = {}
         self._stand_ins: dict[str, Obj] = {}
 
@@ -75,7 +76,8 @@ class Heap(Paths):
         return NULL_VALUE if class_of(kind) else self.graph.constant(0)
 
     def held(self, obj: Obj, name: str) -> Node:
-        return self.state.slots.get((obj, name)) or self.initial((obj, name)) or NOTHING
+        node = self.state.slots.get((obj, name)) or self.initial((obj, name)) or NOTHING
+        return self.graph.under(self.state.guard, node) if node.op == "select" else node
 
     def get(self, reference: Node, objects: list[Obj], name: str) -> Node:
         values = [self.held(obj, name) for obj in objects]
@@ -111,6 +113,8 @@ class Heap(Paths):
         """Give the guard under which the reference is null."""
         if reference.refs == MAYBE_NULL:
             return TRUE
+        if has_constant_side(chosen := bare(reference)):
+            return self.graph.choice(chosen.inputs[0], *map(self.is_null, chosen.inputs[1:]))
         return self.graph.holds(self.graph.make("is null", [bare(reference)])) if NULL in reference.refs else FALSE
 
     def check_not_null(self, reference: Node) -> None:
@@ -177,6 +181,7 @@ class Heap(Paths):
 
     def unknown(self, text: str, operands: Iterable[Node] = (), returns: str = "V") -> Node:
         """Note something that cannot be followed, and whether it could read the job's settings."""
+        self.has_met_unknown |= self.is_live
         handed = [*operands, *(self.held(*cell) for cell in self.shared_writes)]
         reached = (obj for obj, _ in self.reachable(handed))
         has_settings = any(obj.sort is Sort.MODEL or obj.about == HAS_SETTINGS for obj in reached)

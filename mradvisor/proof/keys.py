@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from mradvisor.proof.graph import FALSE, NOTHING, TRUE, Node, bare, whole_number
 from mradvisor.proof.machine import Machine
+from mradvisor.proof.objects import MAYBE_NULL, STRING
 from mradvisor.proof.plays.reflection import instantiate
-from mradvisor.proof.plays.writables import RAW_COMPARE, deserialize, key_object, raw_key
+from mradvisor.proof.plays.writables import RAW_COMPARE, deserialize, key_object, parts_written, raw_key
 from mradvisor.proof.table import IO
-from mradvisor.proof.tasks import Role, Task, new_conf, run_task
+from mradvisor.proof.tasks import Role, Task, emits_of, new_conf, run_task
 
 SORTING, GROUPING = "mapreduce.job.output.key.comparator.class", "mapreduce.job.output.group.comparator.class"
 # Each part can compare in three ways, and every combination is tried.
@@ -73,7 +74,7 @@ class _NotAnOrderError(Exception):
     pass
 
 
-def order_of(comparison: Comparison) -> KeyOrder | None:
+def order_of(comparison: Comparison, maps: list[Task]) -> KeyOrder | None:
     """Give the order, if the comparator goes through some of the parts in turn, each one up or down."""
     try:
         signs = _Signs(comparison)
@@ -86,7 +87,16 @@ def order_of(comparison: Comparison) -> KeyOrder | None:
         }
     except _NotAnOrderError:
         return None
-    return KeyOrder(comparison.layout, frozenset(parts)) if _is_lexicographic(table, len(parts)) else None
+    lossy = {part for part in signs.decoded if not _is_always_string(maps, part)}
+    return KeyOrder(comparison.layout, frozenset(parts) - lossy) if _is_lexicographic(table, len(parts)) else None
+
+
+def _is_always_string(maps: list[Task], part: int) -> bool:
+    """Say whether every map sets this part of its keys from a String, so that it is UTF-8."""
+    keys = (parts_written(event.inputs[0]) or [] for event in emits_of(maps) or [])
+    return emits_of(maps) is not None and all(
+        len(key) > part and key[part][1].refs - MAYBE_NULL == STRING for key in keys
+    )
 
 
 def _is_lexicographic(table: dict[tuple[int, ...], int], count: int) -> bool:
@@ -108,6 +118,8 @@ class _Signs:
         self._comparison = comparison
         self._orderings: dict[int, object] = {}
         self._relations: dict[int, int] = {}
+        self.decoded: set[int] = set()
+        """The parts that are Texts, but are compared as Strings."""
 
     def parts(self) -> list[int]:
         """Find the parts that are compared, by trying the ones that are known until no more turn up."""
@@ -160,7 +172,8 @@ class _Signs:
     def _part(self, node: Node) -> tuple[Node, int]:
         """Give the key that a value is a part of, and the part's number."""
         node, keys, layout = bare(node), self._comparison.keys, self._comparison.layout or ()
-        node = bare(node.inputs[0]) if node.op == "I to J" else node
+        is_decoded = node.op == "decoded"
+        node = bare(node.inputs[0]) if is_decoded or node.op == "I to J" else node
         if node in keys:
             return node, WHOLE_KEY
         if node.op in ("part", "raw part") and node.inputs[0] in keys:
@@ -170,5 +183,6 @@ class _Signs:
                 offsets = list(itertools.accumulate(sizes, initial=0))
                 number = offsets.index(number) if number in offsets else len(layout)
             if layout[number : number + 1] == (kind,):
+                self.decoded.update([number] if is_decoded else [])
                 return node.inputs[0], number
         raise _NotAnOrderError

@@ -59,6 +59,13 @@ def are_plain(refs: Refs) -> bool:
     return all(obj.cls in PLAIN and obj.sort is not Sort.INSTANCE for obj in refs - MAYBE_NULL)
 
 
+def oldest(content: Node) -> Node:
+    """Give what an object held before the changes that can be traced back."""
+    while content.op in ("change", "append", "insert", "put"):
+        content = content.inputs[0]
+    return content
+
+
 def apply(machine: "Machine", effect: Effect, call: Call) -> Node:
     return Application(machine, effect, call).run()
 
@@ -111,7 +118,7 @@ class Application:
         deciding = inputs if effect.does is Does.RESETS else seen
         self._may_throw(deciding if op == "call" else [self._graph.make("unordered", deciding)])
         if effect.does is Does.RESETS and not self._is_new:
-            content = self._graph.make("call", inputs, call.member[1:], self._kept)
+            content = self._graph.make("call", inputs, call.member[1:], self._kept) if inputs else NOTHING
             leaves_residue = any(HASHED.search(obj.base) for obj in self._receivers)
             contents.reset(machine, call.this, self._receivers, content, leaves_residue=leaves_residue)
         return self._result(outcome, returned.refs)
@@ -180,13 +187,14 @@ class Application:
     def _change(self, inputs: list[Node], outcome: Node, returned: Refs) -> None:
         machine, effect, call = self._machine, self._effect, self._call
         kept = self._kept | returned | contents.members(machine, self._containers)
+        kept = NO_REFS if effect.looks is Looks.TEXT else kept
         if effect.does in (Does.CHANGES, Does.ADVANCES) and not self._is_new:
+            machine.record(Act.GROW, [oldest(machine.held(obj, CONTENT)) for obj in self._receivers])
             is_deep = effect.does is Does.CHANGES
             changed = [outcome] if effect.looks is not Looks.TEXT else inputs
             contents.change(
                 machine, call.this, self._receivers, "change", changed, kept, call.name, through_views=is_deep
             )
-            machine.record(Act.GROW, [machine.held(obj, CONTENT) for obj in self._receivers])
         elif effect.does is Does.CONFIGURES:
             for obj in contents.with_content(machine, self._receivers):
                 machine.put(
@@ -247,7 +255,9 @@ class Application:
         is_copy = self._effect.gives is Gives.COPY
         viewed = [*contents.with_content(machine, self._receivers), *self._containers]
         members = self._kept | more | (self._members() if is_copy else NO_REFS)
-        slots[obj, CONTENT] = self._graph.retyped(outcome, members)
+        # A new one is just like a cleared one, so that a round which ends by clearing it carries nothing.
+        is_empty = self._is_new and not self._effect.source and not self._call.arguments
+        slots[obj, CONTENT] = NOTHING if is_empty else self._graph.retyped(outcome, members)
         # A copy of a sorted collection may have its comparator.
         inherited = [other for other in contents.behind(machine, viewed) if callbacks.is_function(machine, other)]
         backing = frozenset([*self._functions, *(inherited if is_copy else viewed)])

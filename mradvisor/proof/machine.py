@@ -15,7 +15,7 @@ from mradvisor.proof.given import Given
 from mradvisor.proof.graph import FALSE, NOTHING, Node
 from mradvisor.proof.heap import Heap, field_cell
 from mradvisor.proof.kinds import BOXES, is_immutable, is_library
-from mradvisor.proof.objects import FOREIGN, NO_REFS, NULL, OBJECT, UNKNOWN, Obj, Sort, value_of
+from mradvisor.proof.objects import FOREIGN, MADE, NO_REFS, NULL, OBJECT, UNKNOWN, Obj, Sort, value_of
 from mradvisor.proof.paths import RETURNED, THROWN, State
 from mradvisor.proof.plays import PLAYS
 from mradvisor.proof.statics import Statics
@@ -24,6 +24,11 @@ from mradvisor.proof.table import PRINTS, STATIC_FIELDS, TABLE
 MAX_DEPTH = 60
 # The kinds of method handle, from section 5.4.3.5 of the JVM specification.
 VIRTUAL_HANDLES, STATIC_HANDLE, CONSTRUCTOR_HANDLE = (5, 9), 6, 8
+
+
+def package_of(cls: str) -> str:
+    """Give the start of a class's package, such as "com/example"."""
+    return "/".join(cls.split("/")[:-1][:2])
 
 
 class Function(NamedTuple):
@@ -46,6 +51,9 @@ class Machine(Heap):
         """What initializers have registered for each class of key."""
         self.input_types: tuple[str, ...] = ()
         """The classes of the records in a file that names its own."""
+        self.own_packages: set[str] = set()
+        self.work_for_libraries = 0
+        """Past this much work, code outside the job's packages and Hadoop's is not followed."""
         self._running: list[Method] = []
         self._ordered: Callable[[Method], list[Block | Cycle]] = functools.cache(flow.ordered)
         self._streams = {name: Obj(Sort.LIBRARY, "java/io/PrintStream", about=act) for name, act in PRINTS.items()}
@@ -54,9 +62,44 @@ class Machine(Heap):
         returns = signature(method.type)[1]
         if method.body is None:
             return self.unknown(f"calls the native method {short(method.owner)}.{method.name}", arguments, returns)
-        # A method may well come twice in a chain of calls, on other objects.
-        if self._running.count(method) > 1 or len(self._running) > MAX_DEPTH:
+        if self._is_given_up(method) or len(self._running) > MAX_DEPTH:
+            return self.unknown(
+                f"calls {short(method.owner)}.{method.name}, which is too large to follow", arguments, returns
+            )
+        if self._running.count(method) > 1:  # It may well come twice in a chain of calls, on other objects.
+            return self._recurse(method, arguments)
+        return self._follow(method, arguments)
+
+    def _is_given_up(self, method: Method) -> bool:
+        """Say whether to stop following other people's libraries, so that the rest of the job can still be judged."""
+        is_own = package_of(method.owner) in self.own_packages or method.owner.startswith("org/apache/hadoop/")
+        return not is_own and (self.has_met_unknown or self.work > self.work_for_libraries)
+
+    def _recurse(self, method: Method, arguments: list[Node]) -> Node:
+        """Sum up a recursion that changes nothing: one more call, on anything that it can reach, shows that."""
+        kinds, returns = signature(method.type)
+        reached = dict(self.reachable(arguments))
+        read = [*arguments, *(node for nodes in reached.values() for node in nodes)]
+        gives_object = bool(class_of(returns)) and not is_immutable(class_of(returns))
+        if self._running.count(method) > 2:
+            self.may_throw(*read)
+            return self.graph.source("recursion", read, None, self.any_of(returns, UNKNOWN))
+        types = kinds if method.access & STATIC else (f"L{method.owner};", *kinds)
+        objects = [self.narrowed(frozenset(reached), class_of(kind)) if class_of(kind) else NO_REFS for kind in types]
+        widened = [
+            self.graph.source("recursion", read, None, self.any_of(kind) - {MADE} | refs)
+            for kind, refs in zip(types, objects, strict=True)
+        ]
+        before, first_event = dict(self.state.slots), len(self.events)
+        result = self._follow(method, widened)
+        changed = [
+            slot for slot, _ in self.state.slots.items() - before.items() if slot in before or self.initial(slot)
+        ]
+        if gives_object or changed or any(event.act not in (Act.FAIL, Act.GROW) for event in self.events[first_event:]):
             return self.unknown(f"calls {short(method.owner)}.{method.name} recursively", arguments, returns)
+        return result
+
+    def _follow(self, method: Method, arguments: list[Node]) -> Node:
         site = self.site(method)
         outer = self.caller, self.place, self.sites_used, self.is_catching
         raised, self.raised, self.caller = self.raised, None, site

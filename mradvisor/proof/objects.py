@@ -37,6 +37,7 @@ class Obj:
     """A lambda's method, a model's player, or the kind of event that a write to a stream is."""
     base: str = ""
     """The library class that it is, or extends."""
+    member_cells: tuple[str, ...] = ()
     label: str = ""
     """The field that holds it, for messages."""
 

@@ -12,7 +12,7 @@ from mradvisor.proof.keys import KeyOrder
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.plays.writables import parts_written
 from mradvisor.proof.rules import Obstacle, Rule, obstacle
-from mradvisor.proof.tasks import Task
+from mradvisor.proof.tasks import Task, emits_of
 
 # Whatever order these are done in, they come to the same.
 COMMUTING = Act.COUNT, Act.FAIL
@@ -91,7 +91,7 @@ class Taint:
         if self.combined is not None:
             part = combined_part(node, fold)
             return fold if part in self.combined and _continues(self.combined[part], fold) else None
-        return fold if ignores_order or fold.kind != folds.ORDERED_MEMBERS else None
+        return fold if ignores_order or not fold.keeps_order else None
 
     def _is_settled(self, node: Node, ignores_order: bool, position: Node | None) -> bool:
         if node.op == "value":
@@ -209,10 +209,8 @@ def _is_own_part(number: int, written: tuple[str, Node]) -> bool:
 
 def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell]) -> bool:
     """Say whether keys that tie have the same value: each is the same constant, or is worked out from its key alone."""
-    emits = [event for task in maps for event in task.events if event.act is Act.EMIT]
-    if any(task.runs_script or any(event.is_unknown for event in task.events) for task in maps):
-        return False
-    if len({event.inputs[1] for event in emits}) != 1:
+    emits = emits_of(maps)
+    if not emits or len({event.inputs[1] for event in emits}) != 1:
         return False
     written = (parts_written(emits[0].inputs[0]) or []) if len(emits) == 1 else []
     is_read_back = tuple(kind for kind, _ in written) == keys.layout

@@ -225,7 +225,7 @@ class Paths:
             if obj in earlier or not is_young(obj):
                 continue
             twin = earlier[obj] = self._earlier.setdefault((obj.site, site), dataclasses.replace(obj, is_many=True))
-            twin.born = loop.began
+            twin.born, twin.about, twin.member_cells = loop.began, obj.about, obj.member_cells
             for name, node in young_cells.get(obj, ()):
                 held = following.get((twin, name)) or before.get((twin, name), NOTHING)
                 following[twin, name] = self.graph.make("gather", (held, node), None, held.refs | node.refs)

@@ -94,7 +94,7 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     if given.reducers:
         sorting = keys.compare(machine, keys.SORTING)
         grouping = keys.compare(machine, keys.GROUPING) if given.text(keys.GROUPING) else None
-        key_order = keys.order_of(sorting)
+        key_order = keys.order_of(sorting, maps)
         combine = scripts.combine()
         reduce = scripts.reduce(keys_vary=bool(grouping) or not (key_order and key_order.is_total))
         tasks += [task for task in (sorting.task, grouping and grouping.task, combine, reduce) if task]

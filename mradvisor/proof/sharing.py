@@ -29,7 +29,7 @@ def obstacles(task: Task, given: Given, observed: Container[Act], changed: Mappi
                 yield obstacle(Rule.JVM_WIDE, event, "uber", "threads", *of_maps, *again)
             else:
                 yield obstacle(Rule.JVM_WIDE, event, "uber", "threads")
-        elif event.act is Act.CLOSE_SHARED:
+        elif event.act is Act.DISTURB:
             yield obstacle(Rule.JVM_WIDE, event, "uber", "threads")
         elif event.act is Act.SIDE_EFFECT:
             yield obstacle(Rule.SIDE_EFFECT, event, "uber", "threads", "rerun", *of_maps)

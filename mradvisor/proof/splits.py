@@ -41,7 +41,8 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
             yield obstacle(Rule.ONCE_PER_TASK, event, "splits")
         elif loop not in event.loops and event.act not in TRACELESS:
             yield obstacle(Rule.ONCE_PER_TASK, f"{event}, once for each task", "splits")
-        for node in sources(event.causes, seen=seen):
+        # Holding on to data matters only if what is held comes from an earlier record.
+        for node in sources(event.inputs if event.act is Act.GROW else event.causes, seen=seen):
             if node.op == "carried" and node.detail[0] is loop:
                 slot = node.detail[1]
                 writer = f"{written[slot]} " if slot in written else "an earlier record "

@@ -110,10 +110,12 @@ class Statics:
         machine, refs = self._machine, first.refs
         if name in (BACKING, RESIDUE) or obj.sort is Sort.LAMBDA:
             return first if name != RESIDUE else machine.graph.make("left", [first], (obj, name))
-        if name == CONTENT:
+        if name == CONTENT or name in obj.member_cells:
             if not obj.is_per_thread and all(member.sort is Sort.VALUE for member in refs):
                 refs |= {FOREIGN}
             return machine.graph.make("left", [first], (obj, name), refs | MAYBE_NULL)
+        if name.startswith("<"):
+            return first
         field = self._field(name)
         if field.access & FINAL:
             return first

@@ -77,7 +77,7 @@ VALUES = {
 }
 # These hold nothing that code can change, but lead outside it. Only their listed methods are known.
 HANDLES = {
-    *named("java", "lang/Class lang/Runtime lang/reflect/Constructor io/File nio/file/Path net/URL"),
+    *named("java", "lang/Class lang/ClassLoader lang/Runtime lang/reflect/Constructor io/File nio/file/Path net/URL"),
     *named(UTIL, "concurrent/ThreadLocalRandom logging/Logger logging/Level"),
     *named(f"{HADOOP}/fs", "FileSystem LocalFileSystem FileStatus LocatedFileStatus"),
     *named(f"{IO}/compress", "CompressionCodec CompressionCodecFactory"),
@@ -144,7 +144,15 @@ add(
 add(LANG, "Runtime", {"getRuntime gc": TOTAL, "maxMemory totalMemory freeMemory availableProcessors": OF_JVM})
 add(LANG, "Runtime", {"exec": SIDE_EFFECT, "exit halt": Effect(act=Act.EXIT), "addShutdownHook": JVM_WIDE})
 add(LANG, "ProcessBuilder", {"<init>": PURE, "start": SIDE_EFFECT})
-add(LANG, "Thread", {"sleep yield": TOTAL})
+add(
+    LANG,
+    "Thread",
+    {
+        "sleep yield currentThread getContextClassLoader": replace(TOTAL, gives=Gives.COPY),
+        "interrupt": Effect(act=Act.DISTURB),
+    },
+)
+add(LANG, "ClassLoader", {"getResourceAsStream getSystemResourceAsStream": READS_FILE})
 add(
     LANG,
     "ThreadLocal",
@@ -160,6 +168,7 @@ add(
         "cast": Effect(gives=Gives.ARGUMENT),
         "newInstance": play("instance"),
         "getResourceAsStream": READS_FILE,
+        "getClassLoader": TOTAL,
     },
 )
 add(LANG, "reflect/Constructor", {"newInstance": play("instance"), "setAccessible": TOTAL})
@@ -196,7 +205,8 @@ add(
         "get containsKey containsValue": LOOKUP,
         "getOrDefault": replace(LOOKUP, gives=Gives.ARGUMENT),
         "put putIfAbsent putAll remove replace replaceAll": Effect(Does.CHANGES, Looks.LOOKUP),
-        "merge compute computeIfAbsent computeIfPresent": Effect(Does.CHANGES, Looks.LOOKUP),
+        "merge": play("merge", Effect(Does.CHANGES, Looks.LOOKUP)),
+        "compute computeIfAbsent computeIfPresent": Effect(Does.CHANGES, Looks.LOOKUP),
         "clear": CLEARS,
         "keySet values keys elements": VIEW,
         "entrySet": replace(VIEW, gives=Gives.ENTRIES),
@@ -218,9 +228,10 @@ add(UTIL, "Map$Entry", {"getKey getValue": SURFACE, "setValue": MOVES, "comparin
 add(UTIL, "AbstractMap$SimpleEntry AbstractMap$SimpleImmutableEntry", {"<init>": SURFACE})
 add(UTIL, "ArrayList LinkedList ArrayDeque Vector Stack", {"<init>": SAME_MEMBERS})
 add(UTIL, "HashSet LinkedHashSet", {"<init>": replace(SAME_MEMBERS, looks=Looks.MEMBERS)})
-add(UTIL, "TreeSet", {"<init>": replace(COPY, ignores_order=True)})
-add(UTIL, "HashMap TreeMap EnumMap Hashtable Properties PriorityQueue concurrent/ConcurrentHashMap", {"<init>": COPY})
+add(UTIL, "TreeSet TreeMap", {"<init>": replace(COPY, ignores_order=True)})
+add(UTIL, "HashMap EnumMap Hashtable Properties PriorityQueue concurrent/ConcurrentHashMap", {"<init>": COPY})
 add(UTIL, "LinkedHashMap", {"<init>": play("in_insertion_order", COPY)})
+add(UTIL, "EnumSet", {"of copyOf": replace(COPY, has_own_members=False)})
 add(UTIL, "Properties", {"getProperty stringPropertyNames": PURE, "setProperty load": CHANGES})
 add(UTIL, "Iterator Enumeration", {"hasNext hasMoreElements hasPrevious": replace(SURFACE, fails_by=0)})
 add(UTIL, "Iterator Enumeration", {"next nextElement previous forEachRemaining": ADVANCES, "remove set add": MOVES})
@@ -255,7 +266,7 @@ add(
     },
 )
 add(UTIL, "Objects", {"equals hash hashCode isNull nonNull": TOTAL, "toString": TEXT})
-add(UTIL, "Objects", {"requireNonNull": play("not_null")})
+add(UTIL, "Objects", {"requireNonNull": play("not_null"), "requireNonNullElse": Effect(gives=Gives.ARGUMENT)})
 add(UTIL, "Comparator", {"naturalOrder reverseOrder": play("natural_order"), "compare": PURE})
 add(UTIL, "Comparator", {"comparing comparingInt comparingLong comparingDouble reversed nullsFirst nullsLast": PURE})
 add(UTIL, "Comparator", {"thenComparing thenComparingInt thenComparingLong thenComparingDouble": PURE})
@@ -298,6 +309,7 @@ add(
     "AtomicInteger AtomicLong AtomicBoolean AtomicReference LongAdder",
     {"<init> get sum intValue longValue toString": PURE, "set reset": RESETS, "*": CHANGES},
 )
+add("java/sql", "Timestamp Date", {"<init> valueOf toLocalDate toLocalDateTime": COPY})
 add(UTIL, "Date", {"<init>": play("date"), "setTime": RESETS, "getTime before after toInstant from clone": COPY})
 add(UTIL, "Date", {"getYear getMonth getDate getDay getHours getMinutes getSeconds toString": SCRIBBLES})
 add(
@@ -314,6 +326,7 @@ add(
 )
 add("java/text", "SimpleDateFormat", {"<init>": play("date_format", COPY)})
 add("java/text", "DateFormat", {"parse": play("parse_date", SCRIBBLES), "setTimeZone setLenient": CHANGES})
+add("java/text", "SimpleDateFormat", {"applyPattern": play("apply_pattern", CHANGES)})
 add("java/text", "Format NumberFormat", {"format parse": SCRIBBLES})
 add("java/text", "DecimalFormat DecimalFormatSymbols ParsePosition", {"<init> getInstance getIndex": COPY})
 add("java/text", "NumberFormat", {"getInstance getNumberInstance getIntegerInstance getPercentInstance": COPY})
@@ -386,7 +399,7 @@ for writable, part in SIMPLE_WRITABLES.items():
 add(IO, "Text BytesWritable", {"getLength": play("size"), "getBytes": play("all_bytes")})
 add(IO, "Text BytesWritable", {"copyBytes charAt find decode encode validateUTF8 utf8Length": COPY})
 add(IO, "BytesWritable", {"get": play("all_bytes")})
-add(IO, "Text", {"append": CHANGES, "clear": CLEARS})
+add(IO, "Text", {"toString": play("decode"), "append": CHANGES, "clear": CLEARS})
 add(IO, "Text WritableUtils", {"readString": play("read_part", detail="String")})
 add(IO, "Text WritableUtils", {"writeString": play("write_part", detail="String")})
 for part in "VInt", "VLong":
@@ -438,7 +451,7 @@ add(
 for fs in "FileSystem", "LocalFileSystem":
     add(f"{HADOOP}/fs", fs, {"get getLocal getUri makeQualified getWorkingDirectory getHomeDirectory": PURE})
     add(f"{HADOOP}/fs", fs, {"open exists isFile isDirectory getFileStatus listStatus globStatus": READS_FILE})
-    add(f"{HADOOP}/fs", fs, {"listFiles": READS_FILE, "close closeAll": Effect(act=Act.CLOSE_SHARED)})
+    add(f"{HADOOP}/fs", fs, {"listFiles": READS_FILE, "close closeAll": Effect(act=Act.DISTURB)})
     add(f"{HADOOP}/fs", fs, {"create append mkdirs delete rename createNewFile": play("write_file", SIDE_EFFECT)})
     add(f"{HADOOP}/fs", fs, {"copyFromLocalFile copyToLocalFile moveFromLocalFile deleteOnExit": SIDE_EFFECT})
 add(f"{HADOOP}/fs", "FileStatus", {"getPath getLen isDirectory isDir isFile getModificationTime getBlockSize": PURE})

@@ -12,7 +12,7 @@ from mradvisor.proof.events import Act, Event, Loop, Place, short
 from mradvisor.proof.graph import NOTHING, TRUE, Node, sources
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.kinds import is_library
-from mradvisor.proof.machine import Machine
+from mradvisor.proof.machine import Machine, package_of
 from mradvisor.proof.objects import CONTENT, OBJECT, STRING, Cell, Sort, value_of
 from mradvisor.proof.paths import State
 from mradvisor.proof.plays.reflection import instantiate
@@ -21,6 +21,8 @@ from mradvisor.proof.table import NEW, OLD
 
 ANY = f"L{OBJECT};"
 ATTEMPT, JOB_CONF, REPORTER = f"L{NEW}/TaskAttemptContext;", f"L{OLD}/JobConf;", f"L{OLD}/Reporter;"
+# What one task may spend before it takes the libraries that it calls as unknown: about half a second.
+WORK_FOR_LIBRARIES = 60_000
 SCRIPT_RUNNERS = "org/apache/hadoop/streaming/Pipe", f"{OLD}/pipes/Pipes"
 
 
@@ -48,12 +50,20 @@ class Task:
         return {node.detail for node in sources(causes) if node.op == "left"}
 
 
+def emits_of(tasks: list[Task]) -> list[Event] | None:
+    """Give all that the tasks emit, or None if some of their code is not known."""
+    events = [event for task in tasks for event in task.events]
+    is_known = not any(task.runs_script for task in tasks) and not any(event.is_unknown for event in events)
+    return [event for event in events if event.act is Act.EMIT] if is_known else None
+
+
 def run_task(machine: Machine, role: Role, script: Callable[[Task], object], name: object = None) -> Task:
     """Run a script from a fresh JVM, and gather what it does."""
     task = Task(role)
     machine.state, machine.events, machine.shared_writes = State({}, TRUE), task.events, task.writes
     machine.caller, machine.place, machine.sites_used = (role, name), Place(None), 0
-    machine.statics.used = {}
+    machine.statics.used, machine.has_met_unknown = {}, False
+    machine.work_for_libraries = machine.work + WORK_FOR_LIBRARIES
     script(task)
     if not machine.is_live:  # It would fail under plain Hadoop too, unless the proof has misread it.
         machine.state = State({}, TRUE)
@@ -77,6 +87,7 @@ class Stage:
 
     def __init__(self, machine: Machine, cls: str, kind: str, context: Context) -> None:
         self._machine, self._kind, self._context = machine, kind, context
+        machine.own_packages.add(package_of(cls))
         self._is_new = machine.classes.is_a(cls, f"{NEW}/{kind}")
         self._base = f"{NEW if self._is_new else OLD}/{kind}"
         self._takes_context = f"(L{self._base}$Context;)V"

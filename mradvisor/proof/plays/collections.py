@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 LISTS = {f"java/util/{name}" for name in ("ArrayList", "LinkedList", "ArrayDeque", "Vector", "Stack")}
 SETS = {"java/util/HashSet": "append", "java/util/LinkedHashSet": "append", "java/util/TreeSet": "insert"}
+MAPS = {"java/util/HashMap": "append", "java/util/LinkedHashMap": "append", "java/util/TreeMap": "insert"}
+COMMUTING = re.compile(r"java/lang/(Integer|Long|Math)(sum|min|max)(\(II\)I|\(JJ\)J)")
 
 
 def _alone(machine: Machine, objects: list[Obj]) -> Obj | None:
@@ -59,8 +62,27 @@ def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
         return None
     machine.check_not_null(member)
     contents.change(machine, call.this, [obj], op, inputs, member.refs)
-    machine.record(Act.GROW, [before])
+    machine.record(Act.GROW, [library.oldest(before)])
     return result
+
+
+@play
+def merge(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play `merge(key, number, Long::sum)` and its like, after which a map has the same entries in any order."""
+    obj, (key, value, function) = _alone(machine, call.objects), call.arguments
+    targets = {other.about.target if other.sort is Sort.LAMBDA else None for other in function.refs}
+    target = targets.pop() if len(targets) == 1 else None
+    if not obj or obj.cls not in MAPS or not target or not COMMUTING.fullmatch("".join(target)):
+        return None
+    before = machine.held(obj, CONTENT)
+    if not library.are_plain(before.refs | key.refs | value.refs):
+        return None
+    machine.check_not_null(key)
+    machine.check_not_null(value)
+    inputs = [*contents.read(machine, key, in_order(key.refs)), value]
+    contents.change(machine, call.this, [obj], MAPS[obj.cls], inputs, key.refs | value.refs, target)
+    machine.record(Act.GROW, [library.oldest(before)])
+    return machine.graph.make("call", contents.read(machine, call.this, [obj], deep=True), None, value.refs)
 
 
 @play

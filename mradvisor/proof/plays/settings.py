@@ -9,7 +9,7 @@ from mradvisor.model import settings
 from mradvisor.proof import library
 from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import Act
-from mradvisor.proof.graph import Node, bare
+from mradvisor.proof.graph import NOTHING, Node, bare
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.objects import (
     CONTENT,
@@ -67,7 +67,7 @@ def _built(machine: Machine, content: Node, of_setting: bool) -> str:
     if content.op == "change" and content.detail == "append":
         last = beginning_of(machine, content.inputs[1], of_setting=of_setting) if len(content.inputs) == 2 else REST
         return _built(machine, content.inputs[0], of_setting) + last
-    return "" if content.op == "call" and not content.inputs else REST
+    return "" if content is NOTHING else REST
 
 
 def text_of(machine: Machine, node: Node) -> str | None:

@@ -100,10 +100,21 @@ def draw(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def date_format(machine: Machine, call: Call, effect: Effect) -> Node | None:
     result = library.apply(machine, effect, call)
-    pattern = bare(call.arguments[0]) if call.arguments else NOTHING
-    if pattern.refs == STRING and pattern.op == "constant" and "z" not in re.sub("'.*?'", "", pattern.detail).lower():
+    if call.arguments and _has_no_zone(call.arguments[0]):
         call.objects[0].about = NO_ZONE
     return result
+
+
+@play
+def apply_pattern(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return None if _has_no_zone(call.arguments[0]) else call.unknown(machine)
+
+
+def _has_no_zone(pattern: Node) -> bool:
+    pattern = bare(pattern)
+    return (
+        pattern.refs == STRING and pattern.op == "constant" and "z" not in re.sub("'.*?'", "", pattern.detail).lower()
+    )
 
 
 @play

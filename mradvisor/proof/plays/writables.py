@@ -124,7 +124,13 @@ def hold(machine: Machine, call: Call, effect: Effect) -> Node | None:
         return library.apply(machine, PURE, call)  # It keeps the array, and is a view of it.
     if len(call.arguments) > 1 or call.kinds == ("[B",):
         return None
-    value = call.arguments[0] if call.arguments else machine.graph.constant(0)
+    value = (
+        call.arguments[0]
+        if call.arguments
+        else NOTHING
+        if effect.detail in ("Text", "Bytes")
+        else machine.graph.constant(0)
+    )
     machine.check_not_null(value)
     if call.kinds and class_of(call.kinds[0]).startswith(IO):
         value = machine.get(value, machine.targets(value, class_of(call.kinds[0])), CONTENT)
@@ -138,6 +144,12 @@ def hold(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def give(machine: Machine, call: Call, effect: Effect) -> Node | None:
     return machine.graph.retyped(machine.get(call.this, call.objects, CONTENT), NO_REFS)
+
+
+@play
+def decode(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Give a Text as a String. That loses bytes which are not UTF-8."""
+    return machine.graph.make("decoded", [bare(machine.get(call.this, call.objects, CONTENT))], None, STRING)
 
 
 @play
