@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mradvisor.model.proof import Word
 from mradvisor.proof import prove, stored
+from mradvisor.proof.classfile import ClassFile
 from mradvisor.proof.plays import PLAYS
 from mradvisor.proof.table import TABLE
 from tests.proof_cases import CASES
@@ -115,15 +116,18 @@ def test_a_class_that_is_cut_short_or_too_long_is_refused(classes):
         assert set(refused(harmless, with_class(classes, name, damaged))) == CHANGES
 
 
-def test_random_damage_never_crashes_the_proof(classes):
-    """A changed byte can leave a class that is sound and means something else, so only a crash is always wrong."""
-    stateful = job("set through a helper")
-    name = stateful.role("mapper")
-    [data], chance = classes([name]), random.Random(1)
-    found = []
-    for _ in range(400):
+@pytest.mark.parametrize(
+    ("case", "role", "aspect"), [("set through a helper", "mapper", "splits"), ("list", "reducer", "order")]
+)
+def test_random_damage_is_never_a_crash_or_a_grant(classes, case, role, aspect):
+    unsafe = job(case)
+    name = unsafe.role(role)
+    [data], chance = classes([name]), random.Random(case)
+    instructions = [method.code.bytes for method in ClassFile(data).methods.values()]
+    for _ in range(200):
         damaged = bytearray(data)
         for _ in range(chance.choice([1, 1, 4])):
             damaged[chance.randrange(len(data))] = chance.randrange(256)
-        found.append(refused(stateful, with_class(classes, name, bytes(damaged))))
-    assert sum("splits" not in each for each in found) == 0
+        found = refused(unsafe, with_class(classes, name, bytes(damaged)))
+        # Other instructions are another program, which may well be harmless.
+        assert aspect in found or not all(code in damaged for code in instructions)

@@ -105,7 +105,9 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
         actions = [functools.partial(call, *each) for each in calls]
         machine.cases(machine.held(pool, CONTENT), [*actions, lambda: NOTHING])
 
+    was_guessing, machine.is_guessing = machine.is_guessing, True
     machine.repeat(lambda: graph.holds(graph.source("again", [machine.held(pool, CONTENT)])), step)
+    machine.is_guessing = was_guessing
     return machine.state.slots.pop((pool, CONTENT), NOTHING)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Sequence
 
-from mradvisor.proof.classfile import ABSTRACT, ClassFile, DamagedError, Field, Member, Method
+from mradvisor.proof.classfile import ABSTRACT, BRIDGE, ClassFile, DamagedError, Field, Member, Method
 from mradvisor.proof.events import short
 from mradvisor.proof.objects import OBJECT
 
@@ -78,7 +78,13 @@ class Classes:
         if name.startswith("["):
             # The types of arrays are not told apart.
             return other.startswith("[") or other in ("java/lang/Cloneable", "java/io/Serializable")
-        return other in self.ancestry(name)
+        return not other.startswith("[") and self[other].name in self.ancestry(name)
+
+    def check_bridges(self, name: str) -> None:
+        """Refuse a bridge method that overrides nothing. With one, a mapper would seem to do nothing."""
+        bridges = {key for key, method in self[name].methods.items() if method.access & BRIDGE}
+        if bridges.difference(*(self[ancestor].methods for ancestor in self.ancestry(name)[1:] if bridges)):
+            raise UnreadableError(f"the class {short(name)}, which is damaged: a bridge method leads from nowhere")
 
     def field(self, member: Member) -> Field:
         for ancestor in self.ancestry(member.owner):

@@ -50,6 +50,8 @@ class Heap(Paths):
         self.shared_writes: dict[Cell, Place] = {}
         """Those that outlive the task."""
         self.has_met_unknown = False
+        self.is_guessing = False
+        """While a library calls back with whatever it might pass, some of which will not fit."""
         self._objects: dict[int, Obj] = {}
         self._stand_ins: dict[str, Obj] = {}
 
@@ -102,12 +104,18 @@ class Heap(Paths):
                 self.shared_writes.setdefault((obj, name), self.place)
 
     def targets(self, reference: Node, cls: str) -> list[Obj]:
-        """Give the objects that a use of the reference may reach. The path ends if it can only be null."""
+        """Give the objects that a use of the reference may reach."""
         objects = in_order(self.narrowed(reference.refs, cls) - MAYBE_NULL)
         self.check_not_null(reference)
         if not objects:
-            self.stop()
+            self.dead_end()
         return objects
+
+    def dead_end(self) -> None:
+        """End a path that can only fail. Working code has none, so the proof may have lost sight of an object."""
+        if not self.is_guessing:
+            self.record(Act.UNKNOWN_WITH_SETTINGS, (), "uses an object that is not seen to be there")
+        self.stop()
 
     def is_null(self, reference: Node) -> Node:
         """Give the guard under which the reference is null."""

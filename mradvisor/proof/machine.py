@@ -231,7 +231,7 @@ class Machine(Heap):
         if refs != value.refs or not all(obj.is_exact or self.classes.is_a(obj.cls, cls) for obj in refs):
             self.may_throw(value)
         if not refs:
-            self.stop()
+            self.dead_end()
         return self.graph.retyped(value, refs) if refs != value.refs else value
 
     def new(self, cls: str) -> Node:

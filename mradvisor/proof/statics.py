@@ -78,6 +78,7 @@ class Statics:
                     frames.constant(machine, file, field.constant)[0] if field.constant else machine.zero(field.type)
                 )
                 machine.state.slots[holder, field_cell(cls, field.name)] = first
+        machine.classes.check_bridges(cls)
         for ancestor in file.parent, *file.interfaces:
             if not is_library(ancestor):
                 self.holder(ancestor)
