@@ -122,6 +122,12 @@ def test_another_kind_of_script_is_given_a_variable_that_it_does_not_default(tmp
             carrier.find(hadoop, tmp_path / "empty.jar", shim.RULED_OUT_BY)
 
 
+def test_a_script_that_starts_no_java_is_quoted(tmp_path):
+    hadoop = [script(tmp_path / "hadoop", "#!/bin/sh\necho ERROR: JAVA_HOME is not set >&2; exit 1\n")]
+    with pytest.raises(AdvisorError, match="does not start Java: ERROR: JAVA_HOME is not set"):
+        carrier.find(hadoop, tmp_path / "empty.jar", shim.RULED_OUT_BY)
+
+
 def test_a_job_is_tuned_through_such_a_variable(gateway, job, hadoop):
     start = f'java -cp "$({hadoop} classpath)" ${{HADOOP_CLIENT_OPTS:--Xmx321m}} $HADOOP_JAR_OPTS {RUN_JAR} "$@"'
     behind(gateway, f'[ "$1" = jar ] && shift && exec {start}')

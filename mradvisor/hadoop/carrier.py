@@ -45,9 +45,11 @@ def find(hadoop: list[str], jar: Path, unless: str) -> str:
     """Try the carriers on `hadoop jar`, with a jar that has no class to run, and name the first that serves."""
     bare = {name: value for name, value in os.environ.items() if name not in VARIABLES}
     command = [*hadoop, "jar", str(jar)]
-    if "full version" in _output(command, carrying(BASH, bare, MARK, NOTHING, {})):
+    printed = _output(command, carrying(BASH, bare, MARK, NOTHING, {}))
+    if "full version" in printed:
         return BASH
-    own = _java_arguments(command, bare)
+    if not (own := _java_arguments(command, bare)):
+        raise AdvisorError(f"`hadoop jar` does not start Java: {printed.strip()[-200:]}")
     if ruling := re.search(unless, f" {' '.join(own)} "):
         raise AdvisorError(f"{hadoop[0]} gives its JVM {ruling[0].strip()}, which rules out the shim")
     for name in VARIABLES:
