@@ -150,7 +150,7 @@ def test_tune_runs_the_job_in_full_and_leaves_its_real_output_alone(gateway, exa
     assert "side effects" in gateway.ours("db", "tune", "x", jar, "Driver", *effect, check=False).stderr
     assert not (gateway.folder / "effects").exists()
     rare = gateway.ours("db", "tune", "x", jar, "Driver", "RareEffect", "Sum", "Sum", text, "new", check=False)
-    assert "RareEffect.map writes local files" in rare.stderr
+    assert "side effects: Maps$RareEffect.map" in rare.stderr
 
 
 def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):

@@ -47,8 +47,9 @@ def test_teragen_terasort_and_teravalidate(gateway, examples):
     # TeraSort prints how long its steps took.
     [job] = gateway.compare(examples, "terasort", "-Dmapreduce.job.reduces=3", "rows", "OUT", stdout=False)
     assert job["match"]["reference"] == "terasort"
-    assert not held_back(job)
-    assert job["outcome"]["maps"] < job["maps_before"]
+    # Rows with equal keys would come out in another order, and its reader is its own.
+    assert job["proof"]["refusals"].keys() == {"order", "splits"}
+    assert THREADS not in left_alone(job)
     gateway.plain("jar", examples, "teravalidate", max(gateway.folder.glob("*-out?")), "verdict")
     assert re.fullmatch(r"checksum\t\w+\n", (gateway.folder / "verdict/part-r-00000").read_text())
 
@@ -84,9 +85,21 @@ def test_an_old_api_job_with_no_tool_runner(gateway, jar, text):
     assert job["outcome"]["maps"] < job["maps_before"]
 
 
-@pytest.mark.parametrize("mapper", ["InHouse", "Parsed"])
-def test_an_in_house_counter(gateway, jar, text, mapper):
-    [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT")
+@pytest.mark.parametrize(
+    "words",
+    [["InHouse"], ["Parsed"], ["-Ddriver.chain=true", "Refilled"], ["-Dtable=stop.txt", "Lookup"], ["Filter"]],
+    ids=["counter", "parser", "chain with a date format", "table", "selective filter"],
+)
+def test_an_ordinary_mapper_is_no_obstacle(gateway, jar, text, words):
+    (gateway.folder / "stop.txt").write_bytes(text.read_bytes()[:5000])
+    [job] = gateway.compare(jar, "Driver", *words, "Sum", "Sum", text, "OUT")
+    assert not held_back(job)
+    assert MIN_SPLIT in changed(job)
+
+
+def test_secondary_sort(gateway, examples):
+    (gateway.folder / "pairs").write_text("".join(f"{n * n % 997} {n * 7919 % 10007}\n" for n in range(200_000)))
+    [job] = gateway.compare(examples, "secondarysort", "pairs", "OUT")
     assert not held_back(job)
     assert MIN_SPLIT in changed(job)
 
@@ -95,7 +108,8 @@ def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
     inputs.points(gateway.folder, 2_000_000, seed=1)
     jobs = gateway.compare(jar, "KMeans", "-Dkmeans.iterations=3", "points", "OUT")
     assert [job["probe"]["ran"] for job in jobs] == [True, False, False]
-    assert all(MIN_SPLIT in changed(job) and not held_back(job) for job in jobs)
+    # A key's first point sets the length of its sums, so order matters on ragged input.
+    assert all(THREADS in changed(job) and held_back(job) == {"order-matters"} for job in jobs)
 
 
 def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, text):
@@ -124,8 +138,3 @@ def test_a_quick_job_is_not_probed_and_says_so(gateway, examples, text):
     assert all(name.endswith("pollinterval") for name in changed(job))
     [line] = our_lines(gateway.last)
     assert "cannot repay a probe" in line
-
-
-def test_a_selective_filter_with_library_objects_is_not_taken_for_stateful(gateway, jar, text):
-    [job] = gateway.compare(jar, "Driver", "Filter", "Sum", "Sum", text, "OUT")
-    assert not held_back(job)

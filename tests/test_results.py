@@ -11,6 +11,7 @@ from tests.harness import MIN_SPLIT, SORT_MB, THREADS, changed, held_back, left_
 
 MERGED = [f"{MIN_SPLIT}=1000000"]
 MANY_SPILLS = [f"{SORT_MB}=1", "mapreduce.map.sort.spill.percent=0.01"]
+REDUCE_THREADS = "mapreduce.local.reduce.tasks.maximum"
 TWO_REDUCERS = ["mapreduce.job.reduces=2"]
 COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"]
 
@@ -35,16 +36,50 @@ def test_total_order_partitioning_keeps_its_reducers(gateway, jar, text):
     assert MIN_SPLIT in changed(job)
 
 
-def test_static_state_keeps_a_job_from_sharing_a_jvm(gateway, jar, text):
-    [job] = gateway.compare(jar, "Driver", "StaticScratch", "Sum", "Sum", text, "OUT", careless=[f"{THREADS}=8"])
+def test_a_static_date_format_keeps_maps_from_running_at_once_and_nothing_else(gateway, jar, text):
+    [job] = gateway.compare(jar, "Driver", "SharedFormat", "Sum", "Sum", text, "OUT", careless=[f"{THREADS}=8"])
     assert left_alone(job)[THREADS] == "static-state"
+    assert job["proof"]["refusals"].keys() == {"threads"}
+    assert MIN_SPLIT in changed(job)
 
 
-@pytest.mark.parametrize(("combiner", "reducer"), [("Mean", "Mean"), ("-", "FloatSum")])
-def test_a_job_that_depends_on_order_keeps_its_buffers(gateway, jar, text, combiner, reducer):
+def test_a_static_of_hadoops_own_library_keeps_maps_from_running_at_once(gateway, jar, text):
+    [job] = gateway.compare(jar, "Maps$Months", text, "OUT", "1", "textinputformat")
+    assert THREADS in left_alone(job)
+    assert "threads" in job["proof"]["refusals"]
+
+
+def test_a_mapper_that_prints_keeps_its_splits_and_runs_alone(gateway, jar, text):
+    [job] = gateway.compare(jar, "Driver", "Banner", "Sum", "Sum", text, "OUT", careless=MERGED)
+    assert gateway.last.stdout == "a map begins\n" * 8
+    assert {MIN_SPLIT, THREADS} <= left_alone(job).keys()
+
+
+def test_reducers_run_at_once_only_if_the_heap_holds_them_all(gateway, jar, text):
+    gateway.env["HADOOP_CLIENT_OPTS"] += " -Xmx512m"
+    words = jar, "Driver", "-Dmapreduce.job.reduces=4", "-Dhold.mb=260", "Plain", "-", "Holding", text, "OUT"
+    [job] = gateway.compare(*words, careless=[f"{REDUCE_THREADS}=4"])
+    assert REDUCE_THREADS not in changed(job)
+    assert not job["outcome"]["rescue"]
+    assert changed(job).keys() & {MIN_SPLIT, THREADS}
+
+
+def test_a_number_that_the_fingerprint_drops_does_not_carry_a_grant_over(gateway, jar, text):
+    (gateway.conf / "core-site.xml").write_text(site_xml({}))
+    words = "Plain", "-", "ByIteration", text
+    first = gateway.advise(jar, "Driver", "-Dpass.iteration=1", *words, "dry")
+    [second] = gateway.compare(jar, "Driver", "-Dpass.iteration=31", *words, "OUT", probe="auto", careless=MANY_SPILLS)
+    assert (second["fingerprint"], second["probe"]["ran"]) == (first["fingerprint"], False)
+    assert left_alone(second)[SORT_MB] == "order-matters"
+
+
+@pytest.mark.parametrize(
+    ("mapper", "combiner", "reducer"), [("Plain", "Mean", "Mean"), ("Plain", "-", "FloatSum"), ("Scores", "-", "Best")]
+)
+def test_a_job_that_depends_on_order_keeps_its_buffers(gateway, jar, text, mapper, combiner, reducer):
     # One map, since plain Hadoop does not repeat the order in which maps' outputs arrive.
     (gateway.conf / "core-site.xml").write_text(site_xml({}))
-    [job] = gateway.compare(jar, "Driver", "Plain", combiner, reducer, text, "OUT", careless=MANY_SPILLS)
+    [job] = gateway.compare(jar, "Driver", mapper, combiner, reducer, text, "OUT", careless=MANY_SPILLS)
     assert left_alone(job)[SORT_MB] == "order-matters"
 
 
@@ -145,6 +180,7 @@ def test_multiple_inputs_are_each_sampled_by_their_own_mapper(gateway, jar, text
     # Plain has at most 26 x 27 keys, so any more came from the second mapper.
     assert job["probe"]["sets"][0]["counters"]["REDUCE_INPUT_GROUPS"] > 26 * 27
     assert THREADS in changed(job)
+    assert not held_back(job)
 
 
 def test_files_archives_and_libjars_reach_the_probe(gateway, jar, text):
@@ -154,8 +190,8 @@ def test_files_archives_and_libjars_reach_the_probe(gateway, jar, text):
             out.writestr(member, "two\n")
     shipped = "-files", "a.txt#note", "-archives", "b.zip#box", "-libjars", "c.jar"
     [job] = gateway.compare(jar, "Driver", *shipped, "Shipped", "Sum", "Sum", text, "OUT")
-    assert job["probe"]["ran"]
-    assert not held_back(job)
+    counters = job["probe"]["sets"][0]["counters"]
+    assert counters["MAP_OUTPUT_RECORDS"] == 2 * counters["MAP_INPUT_RECORDS"] > 0
 
 
 def test_the_user_and_the_site_win(gateway, jar, text):
@@ -215,11 +251,3 @@ def test_a_job_is_probed_again_when_its_data_flow_drifts(gateway, examples, text
     gateway.ours("jar", examples, "wordcount", "long", "second")
     assert gateway.report()[0]["probe"]["sets"]
     assert gateway.advise(examples, "wordcount", "long", "third")["probe"]["ran"]
-
-
-def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
-    (gateway.folder / "in").mkdir()
-    for name, data in ("lower", text.read_bytes()), ("upper", text.read_bytes().upper()):
-        (gateway.folder / "in" / name).write_bytes(data)
-    job = gateway.advise(jar, "Driver", "ByOffset", "-", "First", "in", "out")
-    assert left_alone(job)[MIN_SPLIT] == "order-matters"

@@ -39,14 +39,22 @@ def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway
     assert MIN_SPLIT in changed(vouched)
 
 
+def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
+    (gateway.folder / "in").mkdir()
+    for name, data in ("lower", text.read_bytes()), ("upper", text.read_bytes().upper()):
+        (gateway.folder / "in" / name).write_bytes(data)
+    assert probed(gateway, jar, "in", "ByOffset", "-", "First").objections.keys() == {"order"}
+
+
 def test_a_race_between_two_maps_refuses_threads_and_not_uber_mode(gateway, jar, text):
-    profile = probed(gateway, jar, text, STATELESS, "StaticScratch", "Sum", "Sum")
+    profile = probed(gateway, jar, text, STATELESS, "HiddenScratch", "Sum", "Sum")
     assert profile.objections.keys() == {"threads"}
 
 
-def test_tables_are_weighed(gateway, jar, text):
+def test_tables_are_weighed_and_random_sync_marks_are_no_difference(gateway, jar, text):
     (gateway.folder / "table.txt").write_text("".join(f"{number}\n" for number in range(100_000)))
-    profile = probed(gateway, jar, text, "-Dhold.mb=50", "Lookup", "Holding", "Holding")
+    avro = "-Dmapreduce.job.outputformat.class=Reduces$AvroOutput"
+    profile = probed(gateway, jar, text, avro, "-Dhold.mb=50", "Lookup", "Holding", "Holding")
     assert not profile.objections
     assert 50 + 8 < profile.held_mb < 50 + 15
     assert 50 < profile.reducer_held_mb < 56

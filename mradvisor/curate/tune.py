@@ -18,7 +18,6 @@ from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.advice import Match, Pin
 from mradvisor.model.errors import AdvisorError, say
-from mradvisor.model.job import Job
 from mradvisor.model.policy import Probing
 from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import Objection, Why
@@ -62,17 +61,19 @@ def situation_of(halted: dry_run.Halted) -> Situation:
     """With no match and no past, so that a reference owes nothing to the others."""
     profile = add.profile(halted.advice)
     assert halted.advice.cluster and halted.advice.proof
-    if effect := profile.effect or _effect_in_code(halted.job, halted.advice.proof):
+    if effect := profile.effect or _effect_in_code(halted, halted.advice.proof):
         raise AdvisorError(f"trials could repeat the job's side effects: {effect.detail}; use `db promote` on a run")
     if not halted.job.text(settings.OUTPUT):
         raise AdvisorError("the job has no output folder that a trial could replace; use `db promote` on a run")
     return Situation(halted.job, halted.advice.cluster, halted.advice.proof, profile, Match(), halted.policy)
 
 
-def _effect_in_code(job: Job, proof: Proof) -> Objection | None:
-    """Scripts can never be inspected, so only their sample speaks against them."""
-    objections = (refusal.objection for refusal in proof.refusals.get("rerun", ()))
-    return next((found for found in objections if not (job.runs_children and found.why is Why.OPAQUE)), None)
+def _effect_in_code(halted: dry_run.Halted, proof: Proof) -> Objection | None:
+    """Java code that the proof could not follow may do anything. Scripts are judged by their sample alone."""
+    if effect := proof.objection("rerun", halted.policy.words):
+        return effect
+    objections = () if halted.job.runs_children else (refusal.objection for refusal in proof.refusals.get("uber", ()))
+    return next((objection for objection in objections if objection.why is Why.OPAQUE), None)
 
 
 def _neighbours(situation: Situation, shape: Shape) -> Iterator[Shape]:

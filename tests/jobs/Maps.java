@@ -5,6 +5,7 @@ import org.apache.hadoop.fs.FileSystem;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.*;
 import org.apache.hadoop.mapreduce.*;
+import org.apache.hadoop.mapreduce.lib.aggregate.*;
 import org.apache.hadoop.mapreduce.lib.input.*;
 import org.apache.hadoop.mapreduce.lib.output.*;
 import org.apache.hadoop.util.*;
@@ -118,60 +119,8 @@ public class Maps {
     }
   }
 
-  /** Its state changes on one line, near the end of a split that is not sampled. */
-  public static class RareState extends Base {
-    private boolean muted;
-
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      if (offset.get() > 500_000 && offset.get() < 500_200) {
-        muted = true;
-      } else if (!muted) {
-        emit(line, context);
-      }
-    }
-  }
-
-  /** As RareState, with the flag in an array. */
-  public static class RareArray extends Base {
-    private final boolean[] muted = {false};
-
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      if (offset.get() > 500_000 && offset.get() < 500_200) {
-        muted[0] = true;
-      } else if (!muted[0]) {
-        emit(line, context);
-      }
-    }
-  }
-
-  public abstract static class Template extends Base {
-    abstract boolean keeps(long offset);
-
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      if (keeps(offset.get())) {
-        emit(line, context);
-      }
-    }
-  }
-
-  /** As RareState, in a method that its base class calls. */
-  public static class RareOverride extends Template {
-    private boolean muted;
-
-    @Override
-    boolean keeps(long offset) {
-      muted |= offset > 500_000 && offset < 500_200;
-      return !muted;
-    }
-  }
-
-  /** Takes a line apart, and remembers the last heading. Headings are rare. */
   static class Parser {
     private String first;
-    private String heading = "";
 
     boolean parse(String line) {
       if (line.length() < 70) {
@@ -179,13 +128,6 @@ public class Maps {
       }
       first = line.substring(0, 2);
       return true;
-    }
-
-    String section(long offset) {
-      if (offset > 500_000 && offset < 500_200) {
-        heading = "late";
-      }
-      return heading;
     }
   }
 
@@ -197,55 +139,6 @@ public class Maps {
       if (parser.parse(line.toString())) {
         emit(new Text(parser.first), context);
       }
-    }
-  }
-
-  public static class RareHelper extends Base {
-    private final Parser parser = new Parser();
-
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      emit(new Text(parser.section(offset.get()) + line), context);
-    }
-  }
-
-  /** Its keys look random, but a few lines that are not sampled share one. */
-  public static class Hashed extends Base {
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      boolean rare = offset.get() > 500_000 && offset.get() < 500_500;
-      word.set(MD5Hash.digest(rare ? "" : offset.toString()).getDigest());
-      context.write(word, new LongWritable(0));
-    }
-  }
-
-  /** Ends in the same state wherever it began, and assigns no field. */
-  public static class Previous extends Base {
-    private final Text previous = new Text();
-
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      if (previous.getLength() > 0 && !previous.equals(line)) {
-        emit(line, context);
-      }
-      previous.set(line);
-    }
-  }
-
-  public static class TaskNumber extends Base {
-    @Override
-    protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      emit(line, context);
-      if (offset.get() > 1_990_000) {
-        context.write(new Text("task " + context.getTaskAttemptID().getTaskID().getId()), length);
-      }
-    }
-  }
-
-  public static class Cleanup extends Base {
-    @Override
-    protected void cleanup(Context context) throws IOException, InterruptedException {
-      context.write(new Text("tasks"), new LongWritable(1));
     }
   }
 
@@ -261,16 +154,20 @@ public class Maps {
     }
   }
 
-  /** Right with one task at a time in a JVM, and wrong with two. */
-  public static class StaticScratch extends Base {
-    private static final StringBuffer SCRATCH = new StringBuffer();
+  /** Right with one task at a time in a JVM, and wrong with two. Reflection hides that from the proof. */
+  public static class HiddenScratch extends Base {
+    public static volatile String scratch;
 
     @Override
     protected void map(LongWritable offset, Text line, Context context) throws IOException, InterruptedException {
-      SCRATCH.setLength(0);
-      SCRATCH.append(line);
-      Thread.yield();
-      emit(new Text(SCRATCH.toString()), context);
+      try {
+        java.lang.reflect.Field field = HiddenScratch.class.getField("scratch");
+        field.set(null, line.toString());
+        Thread.yield();
+        emit(new Text((String) field.get(null)), context);
+      } catch (ReflectiveOperationException error) {
+        throw new IOException(error);
+      }
     }
   }
 
@@ -391,6 +288,27 @@ public class Maps {
     @Override
     protected void map(Text key, LongWritable value, Context context) throws IOException, InterruptedException {
       context.write(new Text(key.toString().toUpperCase(Locale.ROOT)), value);
+    }
+  }
+
+  /** For Hadoop's aggregate library, which keeps its one instance of this in a static list. */
+  public static class Months extends ValueAggregatorBaseDescriptor {
+    private final java.text.DateFormat month = new java.text.SimpleDateFormat("yyyy-MM");
+
+    @Override
+    public ArrayList<Map.Entry<Text, Text>> generateKeyValPairs(Object offset, Object line) {
+      ArrayList<Map.Entry<Text, Text>> pairs = new ArrayList<>();
+      for (String each : line.toString().split(" ")) {
+        pairs.add(generateEntry(LONG_VALUE_SUM, month.format(new Date(each.hashCode() * 100L)), ONE));
+      }
+      return pairs;
+    }
+
+    @SuppressWarnings("unchecked")
+    public static void main(String[] args) throws Exception {
+      Job job = ValueAggregatorJob.createValueAggregatorJob(args, new Class[] {Months.class});
+      job.setJarByClass(Months.class);
+      System.exit(job.waitForCompletion(true) ? 0 : 1);
     }
   }
 

@@ -55,22 +55,6 @@ public class Reduces {
     }
   }
 
-  /** No key has that many values in a sample. */
-  public static class FirstHundreds extends Base {
-    @Override
-    long fold(Iterable<LongWritable> values) {
-      long sum = 0;
-      int count = 0;
-      for (LongWritable value : values) {
-        if (++count > 800) {
-          break;
-        }
-        sum += value.get();
-      }
-      return sum;
-    }
-  }
-
   /** Exact on a sample. On the whole input the sums pass 2^24, and their last digits depend on the order. */
   public static class FloatSum extends Base {
     @Override
