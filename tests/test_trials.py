@@ -22,11 +22,14 @@ def probed(gateway, jar, text, *words):
 
 
 def test_a_trial_overrules_a_false_word_and_sees_a_mapper_grow(gateway, jar, text):
-    advice = gateway.advise(jar, "Driver", STATELESS, "Distinct", "Sum", "Scratch", text, "out")
+    advice = gateway.advise(jar, "Driver", STATELESS, "Distinct", "Sum", "Sum", text, "out")
     profile = profile_of(gateway, advice)
     assert left_alone(advice)[MIN_SPLIT] == "mapper-state"
     assert profile.objections.keys() == {"splits", "memory"}
-    assert 20 < profile.reducer_held_mb < 26
+
+
+def test_what_a_reducer_holds_only_during_a_key_is_weighed_too(gateway, jar, text):
+    assert 20 < probed(gateway, jar, text, "Scores", "-", "Scratch").reducer_held_mb < 26
 
 
 def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway, jar, text):

@@ -8,11 +8,15 @@ from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.probe.jvm import Jvm, RunFailedError
-from mradvisor.probe.sample import SPLITS, Sample
+from mradvisor.probe.sample import Sample
 
 SORT_MB = 8
-# Hadoop's own objects move a weight by a few kilobytes. A reducer's has only two weights, so it gets more leeway.
-MAP_NOISE_BYTES, REDUCER_NOISE_BYTES = 8 << 10, 64 << 10
+# A slow job's sample is small, and growth would not show in it. So it gets more here, up to a quick job's.
+MAX_BYTES, PIECES = 384 << 10, 16
+# Hadoop's own objects move a weight by about a kilobyte. A reducer is compared only once, so it gets more leeway.
+MAP_NOISE_BYTES, REDUCER_NOISE_BYTES = 2 << 10, 64 << 10
+# A mapper grows if it twice gains this share of its sample. Less is a small table that is filling up.
+GROWTH_SHARE = 0.02
 GROWS = Objection(why=Why.MAPPER_STATE, detail="what the mapper holds grows with the records that it reads")
 NOT_WEIGHED = Objection(why=Why.OPAQUE, detail="a mapper could not be weighed at the end of its records")
 
@@ -47,8 +51,9 @@ def weigh(job: Job, jvm: Jvm, sample: Sample, piece_bytes: int) -> Held:
         settings.SHUFFLE_KEPT_SHARE: 0,
         "io.seqfile.compress.blocksize": 1024,  # A block that is still filling would look like growth.
     }
+    budget_bytes = min(MAX_BYTES, PIECES * piece_bytes)
     try:
-        reply = jvm.run(sample.pieces(sample.mappers, SPLITS * piece_bytes), values, weigh=True)
+        reply = jvm.run(sample.pieces(sample.mappers, budget_bytes), values, weigh=True)
     except RunFailedError as failed:
         return Held(0.0, failed.objection, None)
 
@@ -59,10 +64,10 @@ def weigh(job: Job, jvm: Jvm, sample: Sample, piece_bytes: int) -> Held:
     mappers = tasks("mapper")
     map_bytes = max((mapper.peak_bytes for mapper in mappers), default=0) - (SORT_MB * MB if job.reducers else 0)
     map_bytes += sum(combiner.peak_bytes - combiner.weights[0] for combiner in tasks("combiner"))
-    unbounded = None
+    unbounded, noise_bytes = None, max(MAP_NOISE_BYTES, GROWTH_SHARE * budget_bytes)
     if len(mappers) < sample.mappers or not sample.covers_all_mappers:
         unbounded = NOT_WEIGHED
-    elif any(len(mapper.gains) > 1 and min(mapper.gains) > MAP_NOISE_BYTES for mapper in mappers):
+    elif any(len(mapper.gains) > 1 and min(mapper.gains) > noise_bytes for mapper in mappers):
         unbounded = GROWS  # One gain alone is a buffer that has met a long record.
     return Held(max(0, map_bytes) / MB, unbounded, _reducer_mb(tasks("reducer")) if job.reducers else 0.0)
 

@@ -116,7 +116,7 @@ public class Reduces {
     long fold(Iterable<LongWritable> values) {
       byte[] seen = new byte[20 << 20];
       for (LongWritable value : values) {
-        seen[(int) value.get()] = 1;
+        seen[(int) (value.get() % 100)] = 1;
       }
       return seen[80];
     }
