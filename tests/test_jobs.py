@@ -124,8 +124,10 @@ def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, te
     assert left_alone(job)[MIN_SPLIT] == left_alone(job)[THREADS] == "opaque"
 
     [declared] = gateway.compare(streaming, "-Dmradvisor.stateless=true", *words)
-    assert MIN_SPLIT in changed(declared)
     assert THREADS not in left_alone(declared)
+    assert left_alone(declared)[MIN_SPLIT] == "opaque"  # Nothing shows that its reducer takes values in any order.
+    [both] = gateway.compare(streaming, "-Dmradvisor.stateless=true", "-Dmradvisor.reorder=true", *words, probe="auto")
+    assert MIN_SPLIT in changed(both)
 
     mapper.write_text(mapper.read_text() + "# edited\n")
     gateway.ours("jar", streaming, "-Dmradvisor.stateless=true", *words)
