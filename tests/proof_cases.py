@@ -272,6 +272,20 @@ fold("minimum by a choice", "", "long m = 99;", "m = m < x ? m : x;", "m")
 fold("maximum of floats", "", "double m = 0;", "m = Math.max(m, x);", "m")
 fold("maximum of floats by a test", "order", "double m = -1;", "if (x * 0.0 > m) m = x * 0.0;", "m")
 fold("greatest string", "", "String m = null;", 'String s = "" + x; if (m == null || s.compareTo(m) > 0) m = s;', "m")
+FIRST = "long m = 0; boolean first = true;"
+fold("minimum from the first value", "", FIRST, "if (first || x < m) m = x; first = false;", "m")
+fold("the same in two branches", "", FIRST, "if (first) { m = x; first = false; } else if (x < m) m = x;", "m")
+fold(
+    "first value taken in another way",
+    "order",
+    FIRST,
+    "if (first) m = x + 1; else m = Math.min(m, x); first = false;",
+    "m",
+)
+fold("first value that skips a filter", "order", FIRST, "if (first || x > 0 && x < m) m = x; first = false;", "m")
+fold("flag that is not always turned", "order", FIRST, "if (first || x < m) m = x; if (x > 9) first = false;", "m")
+fold("first value left out", "order", FIRST, "if (!first && x < m) m = x; first = false;", "m")
+fold("first value by a flag", "order", FIRST, "if (first) m = x; first = false;", "m")
 fold("ties in a maximum", "order", "long m = 0, at = 0;", "if (x / 10 > m) { m = x / 10; at = x; }", "at")
 fold("maximum by a margin", "order", "long m = 0;", "if (x > m + 1) m = x;", "m")
 fold("last that differs", "order", "long m = 0;", "if (x != m) m = x;", "m")
@@ -322,6 +336,9 @@ GATHER = f"{LIST} {EACH} l.add(v.get());"
 COPIES = "List<Text> l = new ArrayList<>(); for (Text v : vs) l.add(%s); Collections.sort(l); for (Text t : l) c.write(k, t);"
 PARSES = "long s = 0; for (Text v : vs) try { s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
 ESCAPES = "long s = 0; try { for (Text v : vs) s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
+ROW = """static class Row implements Comparable<Row> { long a; String b; Row(long x) { a = x / 9; b = "" + x; }
+  public int compareTo(Row o) { return %s; } }"""
+SORTS = f"List<Row> l = new ArrayList<>(); {EACH} l.add(new Row(v.get())); Collections.sort(l); {result('l.get(0).b')}"
 MAXIMUM = f"long m = %s; {EACH} m = Math.max(m, v.get()); c.write(k, new LongWritable(m));"
 REDUCERS |= {
     "sorted list": Snippet("", reduce=f"{GATHER} Collections.sort(l); {result('l.get(l.size() / 2)')}"),
@@ -338,6 +355,13 @@ REDUCERS |= {
     "bad values skipped": Snippet("", reduce=PARSES + result("s"), **TEXTS),
     "bad value ends the sum": Snippet("order", reduce=ESCAPES + result("s"), **TEXTS),
     "first": Snippet("order", reduce="c.write(k, vs.iterator().next());"),
+    "first and then the rest": Snippet("", reduce=MAXIMUM % "vs.iterator().next().get()"),
+    "first and the rest in another way": Snippet("order", reduce=MAXIMUM % "-vs.iterator().next().get()"),
+    "objects sorted by all their fields": Snippet(
+        "", reduce=SORTS, outer=ROW % "a != o.a ? Long.compare(a, o.a) : b.compareTo(o.b)"
+    ),
+    "objects sorted by one field": Snippet("order", reduce=SORTS, outer=ROW % "Long.compare(a, o.a)"),
+    "list sorted downwards": Snippet("", reduce=f"{GATHER} l.sort((a, b) -> b.compareTo(a)); {result('l')}"),
     "all but the first": Snippet("order", reduce=f"vs.iterator().next(); {SUM}"),
     "every other": Snippet(
         "order", reduce=f"long s = 0; {EACH} {{ s += v.get(); vs.iterator().next(); }} {result('s')}"

@@ -49,7 +49,7 @@ def can_be_followed(machine: "Machine", call: Call) -> bool:
         (class_of(kind), obj) for kind, node in zip(call.kinds, call.arguments, strict=True) for obj in node.refs
     ]
     for cls, obj in *receivers, *arguments:
-        if obj.sort is Sort.INSTANCE and _overrides_library(machine, obj.cls):
+        if obj.sort is Sort.INSTANCE and call.member[1:] != ("<init>", "()V") and _overrides_library(machine, obj.cls):
             return False
         has_no_content = obj.sort in (Sort.INSTANCE, Sort.LAMBDA, Sort.MODEL) and not contents.with_content(
             machine, [obj]

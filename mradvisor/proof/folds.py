@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from mradvisor.proof.contexts import POSITION
 from mradvisor.proof.events import Loop
-from mradvisor.proof.graph import FALSE, TRUE, Node, bare, sources
+from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, bare, sources, whole_number
+from mradvisor.proof.objects import NULL, Refs
 
 # These commute, and overflow in the same way in any order.
 WHOLE = re.compile(r"[il](add|mul|and|or|xor)|exact add")
@@ -17,14 +18,19 @@ COLLECTING = "append", "insert", "gather"
 
 @dataclass
 class Fold:
+    position: Node
+    first: Node
     kinds: set[object] = field(default_factory=set)
     terms: list[Node] = field(default_factory=list)
     """What goes into it, and what decides whether it does. None of them depends on an earlier round."""
-    first: Node = TRUE
 
     @property
     def kind(self) -> object:
         return next(iter(self.kinds), None)
+
+    @property
+    def is_extreme(self) -> bool:
+        return isinstance(self.kind, tuple) and self.kind[0] in ("min", "max")
 
     @property
     def keeps_order(self) -> bool:
@@ -32,18 +38,19 @@ class Fold:
         return (self.kind[0] if isinstance(self.kind, tuple) else self.kind) == "append"
 
 
-def position_of(loop: Loop) -> Node | None:
+def position_of(loop: Loop, *, skips_first: bool = False) -> Node | None:
     """Give the loop's position among a key's values, if it takes each of them once, from the first to the last."""
     for slot, position in loop.carried.items():
-        if not isinstance(slot, int) and slot[1] == POSITION:
-            first, following, goes_on = position.inputs
-            is_ended = goes_on.inputs[0] if goes_on.inputs[1:] == (FALSE, TRUE) else TRUE
-            asks_for_more = is_ended.op == "eq" and (is_ended.inputs[0].op, is_ended.inputs[0].inputs) == (
-                "more",
-                (position,),
-            )
-            if first.op == "group" and asks_for_more and (following.op, following.inputs) == ("step", (position,)):
-                return position
+        if isinstance(slot, int) or slot[1] != POSITION:
+            continue
+        first, following, goes_on = position.inputs
+        if skips_first and first.op == "step":
+            first = first.inputs[0]
+        is_ended = goes_on.inputs[0] if goes_on.inputs[1:] == (FALSE, TRUE) else TRUE
+        asked = is_ended.inputs[0] if is_ended.op == "eq" else TRUE
+        steps_once = (following.op, following.inputs) == ("step", (position,))
+        if first.op == "group" and steps_once and (asked.op, asked.inputs) == ("more", (position,)):
+            return position
     return None
 
 
@@ -63,21 +70,88 @@ def depends_on_round(node: Node, loop: Loop, position: Node) -> bool:
 def fold_of(last: Node) -> Fold | None:
     """Give the fold that a `last` node is the result of, if it is one."""
     loop, carried = last.detail, bare(last.inputs[0])
-    position = position_of(loop)
+    position = position_of(loop, skips_first=True)
     if not position or carried.op != "carried" or carried.detail[0] is not loop:
         return None
-    reading = _Reading(loop, position, carried)
-    is_fold = reading.follow(carried.inputs[1]) and len(reading.fold.kinds) <= 1
-    return reading.fold if is_fold else None
+    first, following, _ = carried.inputs
+    at_first = _first_round_tests(carried, loop)
+    reading = _Reading(loop, position, carried, {test: not answer for test, answer in at_first.items()})
+    if not reading.follow(following) or len(reading.fold.kinds) > 1:
+        return None
+    fold, start = reading.fold, position.inputs[0]
+    if not at_first and start.op == "group":
+        return fold
+    # It begins with what it takes of the first value, in the loop's first round or before the loop.
+    if len(fold.terms) != 1 or not fold.is_extreme:
+        return None
+    term, fold.first = bare(fold.terms[0]), NOTHING
+    if start.op == "step":
+        return fold if not at_first and _is_same_but(first, term, start.inputs[0], position) else None
+    return fold if _decided(following, at_first) is term else None
+
+
+def _conditions(guard: Node) -> set[Node]:
+    return {node.inputs[0] for node in sources([guard], lambda node: node.op != "guard")}
+
+
+def _decided(node: Node, answers: dict[Node, bool]) -> Node:
+    """Follow a value's choices as far as the answers decide them."""
+    node = bare(node)
+    if node.op != "select" or not answers:
+        return node
+    sides = {
+        _decided(node.inputs[1 if outcome is TRUE else 2], answers) for outcome in _outcomes(node.inputs[0], answers)
+    }
+    return sides.pop() if len(sides) == 1 else node
+
+
+def _first_round_tests(held: Node, loop: Loop) -> dict[Node, bool]:
+    """Give the conditions in its update that have one answer in the first round, and the other in all later ones."""
+    found = {}
+    selects = sources([held.inputs[1]], lambda node: node.op not in ("select", "as"))
+    for test in {test for node in selects if node.op == "select" for test in _conditions(node.inputs[0])}:
+        carried = test.inputs[0] if test.op in ("eq", "is null") else TRUE
+        if carried.op != "carried" or carried.detail[0] is not loop:
+            continue
+        first, following, _ = carried.inputs
+        if test.op == "is null":  # What is taken is never null.
+            if carried is held and bare(first) is NULL_VALUE and NULL not in _refs_if(following, {test: True}):
+                found[test] = True
+        elif None not in (whole_number(first), whole_number(test.inputs[1])):  # A flag that the first round turns.
+            answer = bare(first) is test.inputs[1]
+            turned = _decided(following, {test: answer})
+            stays = _decided(following, {test: not answer}) in (turned, carried)
+            if stays and whole_number(turned) is not None and (turned is test.inputs[1]) != answer:
+                found[test] = answer
+    return found
+
+
+def _refs_if(node: Node, answers: dict[Node, bool]) -> Refs:
+    while node.op == "select" and len(outcomes := _outcomes(node.inputs[0], answers)) == 1:
+        node = node.inputs[1 if TRUE in outcomes else 2]
+    return node.refs
+
+
+def _is_same_but(one: Node, other: Node, in_one: Node, in_other: Node) -> bool:
+    """Say whether two values are worked out in the same way, but for one node in the place of another."""
+    one, other = bare(one), bare(other)
+    if other is in_other or one is other:
+        return one is (in_one if other is in_other else other)
+    is_alike = (
+        one.op == other.op != "carried" and one.detail == other.detail and 0 < len(one.inputs) == len(other.inputs)
+    )
+    return is_alike and all(
+        _is_same_but(*pair, in_one, in_other) for pair in zip(one.inputs, other.inputs, strict=True)
+    )
 
 
 class _Reading:
     """Follows a carried value from the end of a round back to its beginning."""
 
-    def __init__(self, loop: Loop, position: Node, carried: Node) -> None:
-        self._loop, self._position = loop, position
+    def __init__(self, loop: Loop, position: Node, carried: Node, answers: dict[Node, bool]) -> None:
+        self._loop, self._position, self._answers = loop, position, answers
         self._followed = {carried}
-        self.fold = Fold(first=carried.inputs[0])
+        self.fold = Fold(position, carried.inputs[0])
 
     def _is_fresh(self, node: Node) -> bool:
         return not depends_on_round(node, self._loop, self._position)
@@ -88,7 +162,7 @@ class _Reading:
         return all(map(self._is_fresh, terms))
 
     def follow(self, node: Node) -> bool:
-        node = bare(node)
+        node = _decided(node, self._answers)
         if node in self._followed:
             return True
         self._followed.add(node)
@@ -110,7 +184,7 @@ class _Reading:
             guard, yes, no = inputs
             if self._is_fresh(guard):
                 return self._note(None, guard) and self.follow(yes) and self.follow(no)
-            return self._follow_extreme(guard, bare(yes), bare(no))
+            return self._follow_extreme(guard, _decided(yes, self._answers), _decided(no, self._answers))
         is_inner = op in ("carried", "last") and (node.detail[0] if op == "carried" else node.detail) is not self._loop
         return is_inner and self._note(None, inputs[-1]) and all(map(self.follow, inputs[:-1]))
 
@@ -124,24 +198,18 @@ class _Reading:
 
     def _follow_extreme(self, guard: Node, yes: Node, no: Node) -> bool:
         """Follow `if (term > held) held = term`, in any of its forms and among other conditions."""
-        takes_term = self._is_fresh(yes)
-        term, held, takes, keeps = (yes, no, TRUE, FALSE) if takes_term else (no, yes, FALSE, TRUE)
-        conditions = {node.inputs[0] for node in sources([guard], lambda node: node.op != "guard")}
+        term, held, keeps = (yes, no, FALSE) if self._is_fresh(yes) else (no, yes, TRUE)
+        conditions = _conditions(guard) - self._answers.keys()
         comparing = {condition for condition in conditions if not self._is_fresh(condition)}
-        is_first = {condition for condition in comparing if (condition.op, condition.inputs) == ("is null", (held,))}
-        if is_first:  # `held == null || term > held`
-            if conditions != comparing or _outcomes(guard, dict.fromkeys(is_first, True)) != {takes}:
-                return False
-            conditions = comparing = comparing - is_first
         orderings = {condition.detail for condition in comparing}
         if len(orderings) != 1 or not all(c.op in ("lt", "eq") and set(c.inputs) == {term, held} for c in comparing):
             return False
+
+        def outcomes(less: tuple[Node, Node]) -> set[Node]:
+            return _outcomes(guard, self._answers | {c: c.op == "lt" and c.inputs == less for c in comparing})
+
         for kind, worse in ("max", (term, held)), ("min", (held, term)):
-            answers = {condition: condition.op == "lt" and condition.inputs == worse for condition in comparing}
-            answers |= dict.fromkeys(is_first, False)
-            better = {condition: condition.op == "lt" and condition.inputs == worse[::-1] for condition in answers}
-            # A worse term is never taken, and a better one whenever the first would have been.
-            if _outcomes(guard, answers) == {keeps} and (not is_first or _outcomes(guard, better) == {takes}):
+            if outcomes(worse) == {keeps} and outcomes(worse[::-1]) != {keeps}:
                 return self._note((kind, orderings.pop()), term, *(conditions - comparing)) and self.follow(held)
         return False
 

@@ -80,6 +80,7 @@ class Application:
             in_order(machine.narrowed(argument.refs, cls) - MAYBE_NULL) if cls else []
             for argument, cls in zip(call.arguments, self._classes, strict=True)
         ]
+        self._never_gives_null = call.member.owner in ("java/lang/String", *BOXES.values()) and not effect.source
         self._kept = NO_REFS
         """The arguments that may become members."""
         self._containers: list[Obj] = []
@@ -220,8 +221,8 @@ class Application:
         if not cls:
             return outcome
         if is_immutable(cls):
-            is_sure = call.makes_value or (
-                effect.fails_by == 0 and call.name not in ("getMessage", "getLocalizedMessage")
+            is_sure = (
+                call.makes_value or self._never_gives_null or (effect.fails_by == 0 and "Message" not in call.name)
             )
             refs = machine.any_of(call.returns)
             return self._graph.retyped(outcome, refs - {NULL} if is_sure else refs)
@@ -236,7 +237,9 @@ class Application:
         if effect.fails_by == 0 and not cls.startswith("["):
             return machine.reference(obj)
         shape = self._graph.make("unordered", [outcome]) if outcome.op == "listed" else outcome
-        return machine.reference(obj, shape, may_be_null=effect.fails_by != 0 and not effect.keeps_bag)
+        return machine.reference(
+            obj, shape, may_be_null=not (effect.fails_by == 0 or effect.keeps_bag or self._never_gives_null)
+        )
 
     def _made(self, cls: str) -> Refs:
         """Give the members that the library may make for its result."""
@@ -247,7 +250,9 @@ class Application:
             return frozenset([entry])
         if not self._effect.has_own_members:
             return NO_REFS
-        return self._machine.any_of(cls[1:]) if cls.startswith("[") else frozenset([MADE])
+        if not cls.startswith("["):
+            return frozenset([MADE])
+        return self._machine.any_of(cls[1:]) - (MAYBE_NULL if self._never_gives_null else NO_REFS)
 
     def _fill(self, obj: Obj, outcome: Node, more: Refs) -> None:
         """Give a new object its content, and what it is a view of."""

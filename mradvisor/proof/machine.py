@@ -51,7 +51,7 @@ class Machine(Heap):
         """What initializers have registered for each class of key."""
         self.input_types: tuple[str, ...] = ()
         """The classes of the records in a file that names its own."""
-        self.own_packages: set[str] = set()
+        self.own_packages = {package_of(given.key_class), package_of(given.value_class)}
         self.work_for_libraries = 0
         """Past this much work, code outside the job's packages and Hadoop's is not followed."""
         self._running: list[Method] = []

@@ -70,7 +70,7 @@ class Taint:
             fold = self._fold(node, ignores_order)
             if fold:
                 pending.append((fold.first, ignores_order, position))
-                pending += [(term, False, folds.position_of(node.detail)) for term in fold.terms]
+                pending += [(term, False, fold.position) for term in fold.terms]
             elif self._is_settled(node, ignores_order, position):
                 continue
             elif self._differs(node):
@@ -109,9 +109,8 @@ class Taint:
 
 def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
     """Give the part of the values that the fold takes, if it takes just that, of every value."""
-    position = folds.position_of(last.detail)
     terms = [_without("J to I" if fold.kind == "iadd" else "", term) for term in fold.terms]
-    if len(terms) != 1 or terms[0].op != "part" or not position or not folds.is_element(terms[0].inputs[0], position):
+    if len(terms) != 1 or terms[0].op != "part" or not folds.is_element(terms[0].inputs[0], fold.position):
         return None
     is_subtracted = any(node.op in ("isub", "lsub") for node in sources([bare(last.inputs[0]).inputs[1]], _is_carried))
     part: tuple[int, str] = terms[0].detail
@@ -134,11 +133,11 @@ def _continues(earlier: Fold, later: Fold) -> bool:
     begins, resumes = whole_number(earlier.first), whole_number(later.first)
     if earlier.kind in SUM_PARTS:
         return begins == 0
-    if not isinstance(earlier.kind, tuple) or earlier.kind[0] not in ("min", "max"):
+    if not earlier.is_extreme:
         return False
     if begins is None or resumes is None:
         return bare(earlier.first) is bare(later.first) and bare(earlier.first).op == "constant"
-    return begins <= resumes if earlier.kind[0] == "max" else begins >= resumes
+    return begins <= resumes if earlier.kind == ("max", "") else begins >= resumes
 
 
 def obstacles(

@@ -231,6 +231,7 @@ add(UTIL, "HashSet LinkedHashSet", {"<init>": replace(SAME_MEMBERS, looks=Looks.
 add(UTIL, "TreeSet TreeMap", {"<init>": replace(COPY, ignores_order=True)})
 add(UTIL, "HashMap EnumMap Hashtable Properties PriorityQueue concurrent/ConcurrentHashMap", {"<init>": COPY})
 add(UTIL, "LinkedHashMap", {"<init>": play("in_insertion_order", COPY)})
+add(UTIL, "AbstractCollection AbstractList AbstractSet AbstractMap", {"<init>": TOTAL})
 add(UTIL, "EnumSet", {"of copyOf": replace(COPY, has_own_members=False)})
 add(UTIL, "Properties", {"getProperty stringPropertyNames": PURE, "setProperty load": CHANGES})
 add(UTIL, "Iterator Enumeration", {"hasNext hasMoreElements hasPrevious": replace(SURFACE, fails_by=0)})

@@ -1,6 +1,6 @@
 """Library methods of which the proof must know more than an entry in the table can say. An entry names its play."""
 
-from mradvisor.proof.plays import collections, formats, reflection, scalars, settings, state, writables
+from mradvisor.proof.plays import collections, formats, reflection, scalars, settings, sorting, state, writables
 from mradvisor.proof.plays.registry import PLAYS
 
-__all__ = ["PLAYS", "collections", "formats", "reflection", "scalars", "settings", "state", "writables"]
+__all__ = ["PLAYS", "collections", "formats", "reflection", "scalars", "settings", "sorting", "state", "writables"]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from mradvisor.proof import arrays, contents, library
 from mradvisor.proof.effect import Call, Effect
 from mradvisor.proof.events import Act
-from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node, bare, whole_number
+from mradvisor.proof.graph import NOTHING, Node, bare, whole_number
 from mradvisor.proof.heap import in_order
 from mradvisor.proof.objects import (
     BACKING,
@@ -37,9 +37,9 @@ MAPS = {"java/util/HashMap": "append", "java/util/LinkedHashMap": "append", "jav
 COMMUTING = re.compile(r"java/lang/(Integer|Long|Math)(sum|min|max)(\(II\)I|\(JJ\)J)")
 
 
-def _alone(machine: Machine, objects: list[Obj]) -> Obj | None:
+def alone(machine: Machine, objects: list[Obj]) -> Obj | None:
     """Give the library object, if there is just one, and it is no view and has no comparator."""
-    if len(objects) != 1 or objects[0].sort is not Sort.LIBRARY:
+    if len(objects) != 1 or not contents.with_content(machine, objects):
         return None
     return objects[0] if machine.held(objects[0], BACKING) is NOTHING else None
 
@@ -47,14 +47,14 @@ def _alone(machine: Machine, objects: list[Obj]) -> Obj | None:
 @play
 def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Add a member. With `append` only the members' order can depend on the order of adding; with `insert` nothing."""
-    obj, member = _alone(machine, call.objects), call.arguments[-1]
+    obj, member = alone(machine, call.objects), call.arguments[-1]
     if not obj or len(call.arguments) != 1:
         return None
     before = machine.held(obj, CONTENT)
-    if obj.cls in LISTS:
+    if obj.base in LISTS:
         op, inputs, result = "append", [member], machine.graph.constant(1)
-    elif obj.cls in SETS and library.are_plain(before.refs | member.refs):
-        op, inputs = SETS[obj.cls], contents.read(machine, member, in_order(member.refs))
+    elif obj.base in SETS and library.are_plain(before.refs | member.refs):
+        op, inputs = SETS[obj.base], contents.read(machine, member, in_order(member.refs))
         result = machine.graph.make(
             "call", [*contents.read(machine, call.this, [obj], deep=True, residue=False), *inputs]
         )
@@ -69,10 +69,10 @@ def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def merge(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Play `merge(key, number, Long::sum)` and its like, after which a map has the same entries in any order."""
-    obj, (key, value, function) = _alone(machine, call.objects), call.arguments
+    obj, (key, value, function) = alone(machine, call.objects), call.arguments
     targets = {other.about.target if other.sort is Sort.LAMBDA else None for other in function.refs}
     target = targets.pop() if len(targets) == 1 else None
-    if not obj or obj.cls not in MAPS or not target or not COMMUTING.fullmatch("".join(target)):
+    if not obj or obj.base not in MAPS or not target or not COMMUTING.fullmatch("".join(target)):
         return None
     before = machine.held(obj, CONTENT)
     if not library.are_plain(before.refs | key.refs | value.refs):
@@ -80,22 +80,9 @@ def merge(machine: Machine, call: Call, effect: Effect) -> Node | None:
     machine.check_not_null(key)
     machine.check_not_null(value)
     inputs = [*contents.read(machine, key, in_order(key.refs)), value]
-    contents.change(machine, call.this, [obj], MAPS[obj.cls], inputs, key.refs | value.refs, target)
+    contents.change(machine, call.this, [obj], MAPS[obj.base], inputs, key.refs | value.refs, target)
     machine.record(Act.GROW, [library.oldest(before)])
     return machine.graph.make("call", contents.read(machine, call.this, [obj], deep=True), None, value.refs)
-
-
-@play
-def sort(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    obj = _alone(machine, in_order(call.this.refs - MAYBE_NULL))
-    orders = [bare(order) for order in call.operands[1:]]
-    is_natural = all(order is NULL_VALUE or order.op == "natural order" for order in orders)
-    if not obj or not is_natural or not library.are_plain(machine.held(obj, CONTENT).refs):
-        return None
-    members = [machine.held(member, CONTENT) for member in contents.behind(machine, [obj], deep=True)[1:]]
-    contents.change(machine, call.this, [obj], "sorted", [*orders, *members])
-    machine.may_throw(call.this, machine.held(obj, CONTENT))
-    return NOTHING
 
 
 @play
