@@ -37,7 +37,7 @@ def print_refusals(harmless):
     refused.sort(key=lambda trial: len(trial.program.fragments))
     for fragment, count in sorted(used.items()):
         holding = [trial for trial in refused if fragment in trial.program.fragments]
-        if len(holding) > 0.9 * count:
+        if count >= 5 and len(holding) > 0.9 * count:
             first = next(refusal for claim in CLAIMS for refusal in holding[0].in_the_way(claim))
             print(f"{fragment}: {len(holding)} of {count} refused; {holding[0].program.package}: {first.text}")
 

@@ -5,7 +5,8 @@ A fragment is a table of texts in `pieces/*.toml`. In any of them:
     «right¦wrong¦wrong»   is harmless as its first option; each other option is one near miss
     ⟦one‖another⟧         is harmless either way, and is chosen at random
     #                     is a number that keeps this fragment's names apart from another's
-    /* never */           begins a block that no input should reach, and /* fixed */ a condition that a setting decides
+    /* never */           begins a block that the input need not reach
+    /* fixed */           begins a condition that a setting decides
 """
 
 import re

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'.'|[{}();]|[^"'{}();]+""")
-CLASS_HEAD = re.compile(r"(^|\s)(class|enum) \w|\bnew [\w.]+(<[^()]*>)?\(\)$")
+CLASS_HEAD = re.compile(r"(^|\s)(class|enum|interface) \w|\bnew [\w.]+(<[^()]*>)?\(\)$")
 BRANCH_HEAD = re.compile(r"(for|while|catch) \(")
 LABEL = re.compile(r"(case \w+|default):")
 # What an `if` tests, or a conditional expression's test of the record.

@@ -1,6 +1,6 @@
 """Tries generated programs: sets what the proof grants each beside what the oracle saw it notice."""
 
-import functools  # noqa: I001
+import functools
 import math
 import os
 import subprocess

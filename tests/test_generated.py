@@ -1,0 +1,71 @@
+"""Sets the proof against generated jobs: whatever it grants, a job must not notice when that thing is varied."""
+
+import pytest
+
+from mradvisor.proof.rules import Rule
+from tests.generated import layout, programs
+from tests.generated.trials import CLAIMS, harmless_share, try_programs
+
+# Some way under the shares that `python -m tests.generated 5000 1` prints, since a few hundred programs vary more.
+LEAST_GRANTED = {"order": 0.75, "splits": 0.55, "uber": 0.8, "threads": 0.8}
+
+
+@pytest.fixture(scope="module")
+def trials(hadoop):
+    """Try every near miss once, and as many harmless programs."""
+    return try_programs(hadoop, programs.ROUND)
+
+
+def assert_none(trials):
+    assert not trials, f"{len(trials)} programs, such as:\n\n" + "\n\n".join(map(str, trials[:3]))
+
+
+def assert_a_fair_test(trials):
+    assert_none([trial for trial in trials if trial.observation.unreached])
+    assert_none([trial for trial in trials if any(aspect == "plain" for _, aspect in trial.observation.noticed)])
+    assert_none([trial for trial in trials if trial.observation.noticed and not trial.program.miss])
+    # Now and then a near miss is hidden by the rest of its program, as a repeated record is by a maximum.
+    misses = [trial for trial in trials if trial.program.miss]
+    unnoticed = [trial.program.miss for trial in misses if not trial.observation.noticed]
+    assert len(unnoticed) < 0.03 * len(misses), unnoticed
+
+
+def test_the_input_reaches_every_branch_and_only_near_misses_notice_a_change(trials):
+    assert_a_fair_test(trials)
+
+
+def test_each_claim_is_noticed_by_some_programs(trials):
+    assert {claim for trial in trials for claim in trial.observation.noticed} == set(CLAIMS)
+
+
+def test_nothing_is_granted_that_a_program_notices(trials):
+    assert_none([trial for trial in trials if trial.false_grants()])
+
+
+@pytest.mark.parametrize("rule", Rule)
+def test_the_proof_is_wrong_without_any_one_rule(trials, rule):
+    assert any(trial.false_grants(without=rule) for trial in trials if not trial.false_grants())
+
+
+@pytest.mark.parametrize("claim", CLAIMS, ids=" ".join)
+def test_most_harmless_programs_are_granted(trials, claim):
+    assert harmless_share(trials, claim) > LEAST_GRANTED[claim[1]]
+
+
+def test_a_seed_decides_its_programs():
+    def sources(seed):
+        return [programs.generate(number, seed).source for number in range(40)]
+
+    assert sources(1) == sources(1) != sources(2)
+
+
+def test_both_ways_out_of_a_condition_are_marked():
+    twin = layout.twin_of("class A { int f(int n) { if (n > 1) { n++; } return n == 7 ? 1 : 2; } }")
+    assert [branch.split()[-1] for branch in twin.branches.values()] == ["holds", "fails"] * 2
+
+
+@pytest.mark.matrix
+def test_nothing_is_granted_falsely_in_5000_programs(hadoop):
+    trials = try_programs(hadoop, 5000, seed=1)
+    assert_none([trial for trial in trials if trial.false_grants()])
+    assert_a_fair_test(trials)
