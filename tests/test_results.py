@@ -216,26 +216,20 @@ def test_an_old_name_for_a_setting_that_has_no_default_is_the_users_word(gateway
     assert "mapreduce.map.java.opts" in setup["chosen"]
 
 
-def test_after_a_tuned_run_fails_the_next_is_untuned_and_that_plan_is_not_used_again(gateway, jar, text):
+def test_a_failure_that_the_untuned_job_shares_does_not_end_its_tuning(gateway, jar, text):
     flag = gateway.folder / "fail"
     words = "jar", jar, "Driver", f"-Dfail.while={flag}", "Flaky", "Sum", "Sum", text
     gateway.advise(*words[1:], "dry")
     flag.touch()
     assert gateway.ours(*words, "first", check=False).returncode == 1
     [failed] = gateway.report()
+    assert (failed["outcome"]["state"], failed["outcome"]["rescue"]["state"]) == ("FAILED", "FAILED")
+    assert failed["outcome"]["saved_seconds"] < 0
     flag.unlink()
     gateway.ours(*words, "second")
-    [untuned] = gateway.report()
-    gateway.ours(*words, "third")
     [later] = gateway.report()
-    assert (failed["outcome"]["state"], untuned["settings"], untuned["untuned"]["why"]) == (
-        "FAILED",
-        [],
-        "last-run-failed",
-    )
-    assert changed(later).keys() < changed(failed).keys()
-    assert later["untuned"]["why"] == "failed-before"
-    assert changed(later)
+    assert later["untuned"] is None
+    assert MIN_SPLIT in changed(later)
 
 
 def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(gateway, jar, text):
