@@ -34,6 +34,7 @@ reused("buffer", "StringBuffer b = new StringBuffer();", "b.delete(0, b.length()
 reused("list", "List<String> l = new ArrayList<>();", "l.clear(); l.add(line);", "l")
 reused("matcher", 'Matcher m = Pattern.compile("a").matcher("");', "m.reset(line);", "m.find()")
 reused("calendar", "Calendar d = Calendar.getInstance();", "d.setTimeInMillis(offset.get());", "d.get(1)")
+reused("date", "Date d = new Date(0);", "d.setTime(offset.get());", "d")
 reused("array", "int[] a = new int[9];", "Arrays.fill(a, 0); a[line.length()]++;", "a[3]")
 reused("random", "Random r = new Random(1);", "r.setSeed(offset.get());", "r.nextInt()")
 reused(
@@ -155,6 +156,8 @@ MAPPERS |= {
     "own loop": Snippet("splits", mapper=f"public void run(Context c) {THROWS} {{ c.nextKeyValue(); super.run(c); }}"),
     "file name": Snippet("", emit("((FileSplit) c.getInputSplit()).getPath().getName()")),
     "split's start": Snippet("splits", emit("((FileSplit) c.getInputSplit()).getStart()")),
+    "split as text": Snippet("splits", emit("c.getInputSplit()")),
+    "all the settings": Snippet(ALL, f"for (Map.Entry<String, String> e : c.getConfiguration()) {emit('e')}"),
     "task id": Snippet("splits", emit("c.getTaskAttemptID().getTaskID().getId()")),
     "task id by a setting": Snippet(
         "splits", emit('c.getConfiguration().get("mapred.task." + name)'), 'String name = "partition";'
@@ -272,6 +275,7 @@ fold("minimum by a choice", "", "long m = 99;", "m = m < x ? m : x;", "m")
 fold("maximum of floats", "", "double m = 0;", "m = Math.max(m, x);", "m")
 fold("maximum of floats by a test", "order", "double m = -1;", "if (x * 0.0 > m) m = x * 0.0;", "m")
 fold("greatest string", "", "String m = null;", 'String s = "" + x; if (m == null || s.compareTo(m) > 0) m = s;', "m")
+fold("earliest date", "", "Date m = null;", "Date d = new Date(x); if (m == null || d.before(m)) m = d;", "m")
 FIRST = "long m = 0; boolean first = true;"
 fold("minimum from the first value", "", FIRST, "if (first || x < m) m = x; first = false;", "m")
 fold("the same in two branches", "", FIRST, "if (first) { m = x; first = false; } else if (x < m) m = x;", "m")
@@ -377,6 +381,14 @@ REDUCERS |= {
     "sum by forEach": Snippet("", reduce=f"long[] s = {{0}}; vs.forEach(v -> s[0] += v.get()); {result('s[0]')}"),
     "value kept for the next key": Snippet(
         "order", reduce=f"{result('last')} {EACH} last = v.get();", reducer="long last;"
+    ),
+    "keys sorted downwards": Snippet(
+        "",
+        "c.write(offset, offset);",
+        key="LongWritable",
+        settings=(
+            ("mapreduce.job.output.key.comparator.class", "org.apache.hadoop.io.LongWritable$DecreasingComparator"),
+        ),
     ),
     "combined sum": Snippet("", combine=SUM),
     "combined maximum": Snippet("", reduce=MAXIMUM % 0, combine=MAXIMUM % "Long.MIN_VALUE"),

@@ -1,6 +1,7 @@
 """The job's own code that a library calls: lambdas, comparators, and the methods that every object has."""
 
 import functools
+import re
 from typing import TYPE_CHECKING
 
 from mradvisor.proof import contents
@@ -23,12 +24,7 @@ COMMON = {
 # A parameter of one of these types takes the job's own objects, and only the common methods are called on them.
 ANY_OBJECT = "java/lang/Object", "java/lang/Comparable", "java/lang/Enum", "java/lang/Throwable", "org/apache/hadoop/"
 # These call a subclass's methods only in ways that their entries in the table play out.
-MADE_TO_EXTEND = (
-    "java/lang/Object",
-    "java/lang/ThreadLocal",
-    "org/apache/hadoop/mapre",
-    "org/apache/hadoop/io/WritableCo",
-)
+MADE_TO_EXTEND = re.compile(r"java/lang/(Object|ThreadLocal)|org/apache/hadoop/(mapre.*|io/.*Comparator)")
 
 
 def is_function_type(cls: str) -> bool:
@@ -63,7 +59,7 @@ def can_be_followed(machine: "Machine", call: Call) -> bool:
 def _overrides_library(machine: "Machine", cls: str) -> bool:
     """Say whether the class overrides a method of a library class, which that class's other methods may call."""
     parents = [machine.classes[parent] for parent in machine.classes.parents(cls)]
-    theirs = [file for file in parents if is_library(file.name) and not file.name.startswith(MADE_TO_EXTEND)]
+    theirs = [file for file in parents if is_library(file.name) and not MADE_TO_EXTEND.fullmatch(file.name)]
     own = (key for file in parents if not is_library(file.name) for key in file.methods)
     overriding = {key for key in own if not key[0].startswith("<") and COMMON.get(key[0]) != key[1]}
     return any(not file.methods[key].access & STATIC for file in theirs for key in overriding & file.methods.keys())

@@ -23,6 +23,8 @@ class Fold:
     kinds: set[object] = field(default_factory=set)
     terms: list[Node] = field(default_factory=list)
     """What goes into it, and what decides whether it does. None of them depends on an earlier round."""
+    replaces_null: bool = False
+    """It begins as null, and ends as something else, since a key has at least one value."""
 
     @property
     def kind(self) -> object:
@@ -85,6 +87,7 @@ def fold_of(last: Node) -> Fold | None:
     if len(fold.terms) != 1 or not fold.is_extreme:
         return None
     term, fold.first = bare(fold.terms[0]), NOTHING
+    fold.replaces_null = any(test.op == "is null" for test in at_first)
     if start.op == "step":
         return fold if not at_first and _is_same_but(first, term, start.inputs[0], position) else None
     return fold if _decided(following, at_first) is term else None

@@ -128,7 +128,7 @@ class Heap(Paths):
     def check_not_null(self, reference: Node) -> None:
         is_null = self.is_null(reference)
         if is_null is not FALSE and self.graph.both(self.state.guard, is_null) is not FALSE:
-            self.may_throw(reference)
+            self.may_throw(is_null)
 
     def narrowed(self, refs: Refs, cls: str) -> Refs:
         """Give those of the objects that may be of the class."""

@@ -14,6 +14,7 @@ from mradvisor.proof.kinds import BOXES, is_immutable, is_value
 from mradvisor.proof.objects import (
     BACKING,
     CONTENT,
+    DATE,
     MADE,
     MAYBE_NULL,
     NO_REFS,
@@ -23,6 +24,7 @@ from mradvisor.proof.objects import (
     Obj,
     Refs,
     Sort,
+    value_of,
 )
 from mradvisor.proof.table import CHANCE, PURE, SIMPLE_WRITABLES
 
@@ -56,7 +58,7 @@ def of_immutable(cls: str, name: str) -> Effect | None:
 
 
 def are_plain(refs: Refs) -> bool:
-    return all(obj.cls in PLAIN and obj.sort is not Sort.INSTANCE for obj in refs - MAYBE_NULL)
+    return all(obj.cls in PLAIN and obj.sort is not Sort.INSTANCE for obj in refs - MAYBE_NULL - value_of(DATE))
 
 
 def oldest(content: Node) -> Node:
@@ -134,7 +136,9 @@ class Application:
         inputs = []
         for number, (argument, objects) in enumerate(zip(self._call.arguments, self._given, strict=True)):
             is_kept_only = self._effect.looks is Looks.SURFACE and self._classes[number] in MEMBER_TYPES
-            if not objects or is_kept_only:
+            if self._effect.looks is Looks.TEXT and any(obj.cls.endswith("/InputSplit") for obj in objects):
+                inputs.append(self._graph.make(Source.TASK, (), "its split's bounds"))
+            elif not objects or is_kept_only:
                 inputs.append(argument)
             elif text := self._bytes_in_use(number, objects):
                 inputs += contents.read(self._machine, NOTHING, text)

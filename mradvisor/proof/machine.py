@@ -15,7 +15,7 @@ from mradvisor.proof.given import Given
 from mradvisor.proof.graph import FALSE, NOTHING, Node
 from mradvisor.proof.heap import Heap, field_cell
 from mradvisor.proof.kinds import BOXES, is_immutable, is_library
-from mradvisor.proof.objects import FOREIGN, MADE, NO_REFS, NULL, OBJECT, UNKNOWN, Obj, Sort, value_of
+from mradvisor.proof.objects import DATE, FOREIGN, MADE, NO_REFS, NULL, OBJECT, UNKNOWN, Obj, Sort, value_of
 from mradvisor.proof.paths import RETURNED, THROWN, State
 from mradvisor.proof.plays import PLAYS
 from mradvisor.proof.statics import Statics
@@ -43,15 +43,17 @@ class Function(NamedTuple):
 
 
 class Machine(Heap):
-    def __init__(self, classes: Classes, given: Given) -> None:
+    def __init__(self, classes: Classes, given: Given, *, dates_change: bool = False) -> None:
         super().__init__(classes)
         self.given = given
+        self.dates_change = dates_change
+        """Until the code is seen to set a Date, each one that it makes is taken as a plain number."""
         self.statics = Statics(self)
         self.comparators: dict[str, Node] = {}
         """What initializers have registered for each class of key."""
         self.input_types: tuple[str, ...] = ()
         """The classes of the records in a file that names its own."""
-        self.own_packages = {package_of(given.key_class), package_of(given.value_class)}
+        self.own_packages = {package_of(given.key_class), package_of(given.value_class)} - {"org/apache"}
         self.work_for_libraries = 0
         """Past this much work, code outside the job's packages and Hadoop's is not followed."""
         self._running: list[Method] = []
@@ -235,7 +237,7 @@ class Machine(Heap):
         return self.graph.retyped(value, refs) if refs != value.refs else value
 
     def new(self, cls: str) -> Node:
-        if is_immutable(cls):
+        if is_immutable(cls) or (cls == DATE and not self.dates_change):
             return self.graph.make("blank", (), self.site(cls), value_of(cls))
         if not is_library(cls):
             self.statics.holder(cls)

@@ -99,6 +99,9 @@ class Taint:
         if node.op in ("part", "raw part") and node.inputs[0].op == "key":
             is_ordered = node.op == "part" and node.detail[0] in self.keys.parts
             return is_ordered and (self.combined is None or all(at.op == "group" for at in node.inputs[0].inputs))
+        if node.op == "is null" and node.inputs[0].op == "last":
+            fold = folds.fold_of(node.inputs[0])
+            return bool(fold and fold.replaces_null)
         return node.op == "residue" and ignores_order
 
     def _differs(self, node: Node) -> bool:

@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
@@ -18,6 +19,7 @@ from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.paths import TooLargeError
+from mradvisor.proof.plays.state import DateChangesError
 from mradvisor.proof.rules import REASONS, Obstacle, Rule, obstacle
 from mradvisor.proof.tasks import Role, Scripts, Task
 
@@ -38,7 +40,17 @@ def obstacles(job: Job, read_classes: ReadClasses) -> list[Obstacle]:
 
 
 def find(classes: Classes, given: Given) -> list[Obstacle]:
-    machine = Machine(classes, given)
+    try:
+        found = _guarded(Machine(classes, given))
+    except DateChangesError:
+        found = _guarded(Machine(classes, given, dates_change=True))
+    # With no reducer there are no values to order.
+    return found if given.reducers else [replace(each, aspects=each.aspects - {"order"}) for each in found]
+
+
+def _guarded(machine: Machine) -> list[Obstacle]:
+    """Give the obstacles. Whatever keeps the machine from finishing refuses everything."""
+    given = machine.given
     try:
         with _deep_recursion():
             return list(dict.fromkeys(_obstacles(machine)))
@@ -145,7 +157,7 @@ def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:
             aspects = ["uber", "threads", *_rerun(given)]
             is_mapper, has_settings = task.role is Role.MAP, event.act is Act.UNKNOWN_WITH_SETTINGS
             aspects += ["splits"] if is_mapper or has_settings else []
-            aspects += ["order"] if given.reducers and (has_settings or not is_mapper) else []
+            aspects += ["order"] if has_settings or not is_mapper else []
             yield obstacle(Rule.UNKNOWN_CODE, event, *aspects)
 
 

@@ -13,7 +13,7 @@ from mradvisor.proof.tasks import Task
 # A task may do these once, since they leave no trace unless what they depend on differs between tasks.
 TRACELESS = Act.FAIL, Act.GROW, Act.LEAVE, Act.FOREIGN_CALL, Act.CONFIGURE, Act.EXIT
 # So is chance that is drawn once for the task. What each record draws for itself, plain Hadoop could have drawn too.
-BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM
+BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM, Source.WORK_FOLDER
 
 
 def named(slot: Slot) -> str:

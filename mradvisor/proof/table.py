@@ -311,7 +311,8 @@ add(
     {"<init> get sum intValue longValue toString": PURE, "set reset": RESETS, "*": CHANGES},
 )
 add("java/sql", "Timestamp Date", {"<init> valueOf toLocalDate toLocalDateTime": COPY})
-add(UTIL, "Date", {"<init>": play("date"), "setTime": RESETS, "getTime before after toInstant from clone": COPY})
+add(UTIL, "Date", {"<init>": play("date"), "setTime": play("set_date", RESETS), "toInstant from clone": COPY})
+add(UTIL, "Date", {"getTime": play("unbox", TOTAL), "before after": play("is_before_or_after")})
 add(UTIL, "Date", {"getYear getMonth getDate getDay getHours getMinutes getSeconds toString": SCRIBBLES})
 add(
     UTIL,
@@ -445,7 +446,7 @@ add(
         f"{READS_SETTING} {READS_SETTINGS}": play("setting", COPY),
         "set setInt setLong setFloat setDouble setBoolean setStrings setIfUnset unset": play("set_setting", CHANGES),
         "getClass getClassByName": play("class_named"),
-        "getNumMapTasks": Effect(source=Source.TUNED),
+        "getNumMapTasks iterator spliterator forEach": Effect(source=Source.TUNED),
         "getNumReduceTasks getJobName getUser getWorkingDirectory": PURE,
     },
 )

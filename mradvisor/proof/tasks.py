@@ -23,6 +23,7 @@ ANY = f"L{OBJECT};"
 ATTEMPT, JOB_CONF, REPORTER = f"L{NEW}/TaskAttemptContext;", f"L{OLD}/JobConf;", f"L{OLD}/Reporter;"
 # What one task may spend before it takes the libraries that it calls as unknown: about half a second.
 WORK_FOR_LIBRARIES = 60_000
+CHAINS = {f"{lib}/Chain{role}" for lib in (f"{NEW}/lib/chain", f"{OLD}/lib") for role in ("Mapper", "Reducer")}
 SCRIPT_RUNNERS = "org/apache/hadoop/streaming/Pipe", f"{OLD}/pipes/Pipes"
 
 
@@ -155,7 +156,7 @@ class Scripts:
     def _map(self, mapper: str, form: str, task: Task) -> None:
         machine, given = self._machine, self._given
         conf = new_conf(machine)
-        stages = self._chain("mapper") if short(mapper) == "ChainMapper" and mapper.startswith(NEW[:-4]) else [mapper]
+        stages = self._chain("mapper") if mapper in CHAINS else [mapper]
         task.runs_script = mapper.startswith(SCRIPT_RUNNERS)
         machine.input_types = self._input_types(stages[0])
         advance, current, close_reader = self._reader(form, conf, task)
@@ -179,7 +180,7 @@ class Scripts:
         else:
             emit, close = self._output(conf, self._new_reduces)
         stages = [(reducer, "Reducer")]
-        if is_chain := short(reducer) == "ChainReducer" and reducer.startswith(NEW[:-4]):
+        if is_chain := reducer in CHAINS:
             stages = [(given.first("mapreduce.chain.reducer.reducer.class"), "Reducer")]
             stages += [(cls, "Mapper") for cls in self._chain("reducer")]
         task.runs_script = reducer.startswith(SCRIPT_RUNNERS)

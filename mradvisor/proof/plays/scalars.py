@@ -14,6 +14,7 @@ from mradvisor.proof.heap import in_order
 from mradvisor.proof.kinds import BOXES
 from mradvisor.proof.objects import (
     CONTENT,
+    DATE,
     MAYBE_NULL,
     NO_REFS,
     NULL,
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
 
 
-PRIMITIVES = {box: kind for kind, box in BOXES.items()}
+PRIMITIVES = {box: kind for kind, box in BOXES.items()} | {DATE: "J"}
 NULL_WRITABLE = f"{IO}/NullWritable"
 
 
@@ -49,7 +50,7 @@ def held_value(machine: Machine, reference: Node) -> tuple[str, Node] | None:
 
 def ordering_of(cls: str) -> str:
     """Name the order of a class's values. Whole numbers have the one that the JVM's branches use."""
-    return "" if re.fullmatch(r"V?(Int|Integer|Long|Short|Byte|Character)(Writable)?", short(cls)) else short(cls)
+    return "" if re.fullmatch(r"V?(Int|Integer|Long|Short|Byte|Character|Date)(Writable)?", short(cls)) else short(cls)
 
 
 def has_true_order(machine: Machine, cls: str) -> bool:
@@ -74,11 +75,19 @@ def compare(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def are_equal(machine: Machine, call: Call, effect: Effect) -> Node | None:
     is_by_sign = call.member.owner.endswith(("FloatWritable", "DoubleWritable"))
-    order = None if is_by_sign or NULL in call.arguments[0].refs else compare(machine, call, effect)
-    if not order:
-        return None
+    return (
+        None if is_by_sign or NULL in call.arguments[0].refs else _answer(machine, "eq", compare(machine, call, effect))
+    )
+
+
+@play
+def is_before_or_after(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    return _answer(machine, "lt" if call.name == "before" else "gt", compare(machine, call, effect))
+
+
+def _answer(machine: Machine, relation: str, order: Node | None) -> Node | None:
     graph = machine.graph
-    return graph.select(graph.test("eq", order, graph.constant(0)), graph.constant(1), graph.constant(0))
+    return order and graph.select(graph.test(relation, order, graph.constant(0)), graph.constant(1), graph.constant(0))
 
 
 @play
@@ -100,7 +109,7 @@ def box(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 @play
 def unbox(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    is_same_type = all(PRIMITIVES.get(obj.cls) == call.returns for obj in call.objects)
+    is_same_type = all(obj.sort is Sort.VALUE and PRIMITIVES.get(obj.cls) == call.returns for obj in call.objects)
     return machine.graph.retyped(call.this, NO_REFS) if is_same_type else None
 
 

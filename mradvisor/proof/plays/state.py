@@ -14,6 +14,7 @@ from mradvisor.proof.heap import in_order
 from mradvisor.proof.kinds import is_library
 from mradvisor.proof.objects import (
     CONTENT,
+    DATE,
     MAYBE_NULL,
     NO_REFS,
     OBJECT,
@@ -21,6 +22,7 @@ from mradvisor.proof.objects import (
     STRING,
     Obj,
     Sort,
+    value_of,
 )
 from mradvisor.proof.plays.registry import play
 from mradvisor.proof.table import (
@@ -76,11 +78,22 @@ def calendar(machine: Machine, call: Call, effect: Effect) -> Node | None:
     return result
 
 
+class DateChangesError(Exception):
+    """The code sets a Date that was taken for a number, so the proof must begin again."""
+
+
 @play
 def date(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    return library.apply(
-        machine, replace(PURE, fails_by=0 if call.kinds == ("J",) else None) if call.arguments else CHANCE, call
-    )
+    if call.makes_value and call.kinds == ("J",):
+        return machine.graph.retyped(call.arguments[0], value_of(DATE))
+    return library.apply(machine, (TOTAL if call.kinds == ("J",) else PURE) if call.arguments else CHANCE, call)
+
+
+@play
+def set_date(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    if any(obj.sort is Sort.VALUE for obj in call.objects):
+        raise DateChangesError
+    return None
 
 
 @play
