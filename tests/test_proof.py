@@ -6,12 +6,15 @@ import zipfile
 import pytest
 from msgspec.structs import replace
 
+from mradvisor.model.policy import Policy
 from mradvisor.model.proof import Word
+from mradvisor.model.reasons import Objection, Why
 from mradvisor.proof import prove, stored
 from mradvisor.proof.classfile import ClassFile
 from mradvisor.proof.plays import PLAYS
 from mradvisor.proof.table import TABLE
 from tests.proof_cases import CASES
+from tests.records import situation
 from tests.snippets import compile_all, job_of, refused
 
 NUMBERS = {name: number for number, name in enumerate(CASES)}
@@ -61,6 +64,8 @@ def test_the_table_names_every_play_and_no_other():
     ("name", "aspect", "word"),
     [
         ("concatenation", "order", Word.REORDER),
+        ("combiner that overflows", "order", Word.REORDER),
+        ("combiner that counts", "order", None),
         ("combiner that filters", "order", None),
         ("set through a helper", "splits", Word.STATELESS),
         ("reflection", "uber", Word.STATELESS),
@@ -72,6 +77,18 @@ def test_the_table_names_every_play_and_no_other():
 def test_a_word_lifts_only_what_it_speaks_of(classes, name, aspect, word):
     proof = stored.proof_of(job(name), classes)
     assert [said for said in Word if not proof.objection(aspect, {said})] == ([word] if word else [])
+
+
+def test_the_word_covers_an_unproved_combiner_only_where_the_sample_agrees(classes):
+    vouched = {
+        "proof": stored.proof_of(job("combiner that overflows"), classes),
+        "policy": Policy(words={Word.REORDER}),
+    }
+    clean = situation(**vouched)
+    seen = Objection(why=Why.ORDER_MATTERS, detail="the sample's output changed with more spills")
+    assert clean.objection("order") is None
+    assert situation(**vouched, profile=None).objection("order").why is Why.NO_PROFILE
+    assert situation(**vouched, profile=replace(clean.profile, objections={"order": seen})).objection("order") == seen
 
 
 def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(classes, monkeypatch):

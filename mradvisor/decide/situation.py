@@ -21,6 +21,7 @@ from mradvisor.spill import markov
 
 LARGE_IO_BUFFER_BYTES = 64 << 10
 NO_EVIDENCE = Objection(why=Why.NO_PROFILE, detail="only a probe can show what the job's tasks hold")
+UNTRIED_COMBINER = Objection(why=Why.NO_PROFILE, detail="a combiner that is not proved must be tried on a sample")
 # Linux writes a file back in chunks of 4 MB (MIN_WRITEBACK_PAGES).
 WRITEBACK_BYTES = 4 << 20
 # Uber mode's default limit on input is a block of the staging file system. Assumed: none is larger than this.
@@ -45,7 +46,10 @@ class Situation:
         """Say why a class of change is not granted. Only the proof grants one; the sample's trials can refuse it."""
         if refused := self.proof.objection(aspect, self.policy.words):
             return refused
-        vouched = aspect == "order" and Word.REORDER in self.policy.words
+        needs_trial = self.proof.needs_trial(aspect)
+        if needs_trial and not self.profile:
+            return UNTRIED_COMBINER
+        vouched = aspect == "order" and Word.REORDER in self.policy.words and not needs_trial
         if self.profile and not vouched and (seen := self.profile.objection(aspect)):
             return seen
         return self.objection("order") if aspect == "splits" else None

@@ -22,6 +22,8 @@ class Word(StrEnum):
 class Refusal(Record, frozen=True):
     objection: Objection
     lifted_by: Word | None = None
+    needs_trial: bool = False
+    """The word lifts it only if the sample's trials see nothing against the aspect either."""
 
 
 class Proof(Record, frozen=True):
@@ -29,6 +31,9 @@ class Proof(Record, frozen=True):
     """An aspect that is not here is granted."""
     settings_read: tuple[str, ...] = ()
     """The tunable settings that the job's results depend on."""
+
+    def needs_trial(self, aspect: Aspect) -> bool:
+        return any(refusal.needs_trial for refusal in self.refusals.get(aspect, ()))
 
     def objection(self, aspect: Aspect, words: Container[Word] = ()) -> Objection | None:
         """Give the first refusal of the aspect that the owner's words do not lift."""

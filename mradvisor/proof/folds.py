@@ -93,7 +93,7 @@ def fold_of(last: Node) -> Fold | None:
     return fold if _decided(following, at_first) is term else None
 
 
-def _conditions(guard: Node) -> set[Node]:
+def conditions_of(guard: Node) -> set[Node]:
     return {node.inputs[0] for node in sources([guard], lambda node: node.op != "guard")}
 
 
@@ -112,7 +112,7 @@ def _first_round_tests(held: Node, loop: Loop) -> dict[Node, bool]:
     """Give the conditions in its update that have one answer in the first round, and the other in all later ones."""
     found = {}
     selects = sources([held.inputs[1]], lambda node: node.op not in ("select", "as"))
-    for test in {test for node in selects if node.op == "select" for test in _conditions(node.inputs[0])}:
+    for test in {test for node in selects if node.op == "select" for test in conditions_of(node.inputs[0])}:
         carried = test.inputs[0] if test.op in ("eq", "is null") else TRUE
         if carried.op != "carried" or carried.detail[0] is not loop:
             continue
@@ -202,7 +202,7 @@ class _Reading:
     def _follow_extreme(self, guard: Node, yes: Node, no: Node) -> bool:
         """Follow `if (term > held) held = term`, in any of its forms and among other conditions."""
         term, held, keeps = (yes, no, FALSE) if self._is_fresh(yes) else (no, yes, TRUE)
-        conditions = _conditions(guard) - self._answers.keys()
+        conditions = conditions_of(guard) - self._answers.keys()
         comparing = {condition for condition in conditions if not self._is_fresh(condition)}
         orderings = {condition.detail for condition in comparing}
         if len(orderings) != 1 or not all(c.op in ("lt", "eq") and set(c.inputs) == {term, held} for c in comparing):

@@ -1,4 +1,4 @@
-"""Proves that a job's output is the same for any order of a key's values, however often its combiner runs."""
+"""Proves that a job's output is the same for any order of a key's values."""
 
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -55,7 +55,7 @@ class Taint:
         return found
 
     def _depends_on_round(self, cause: Node, loop: Loop, position: Node, asks: Node) -> bool:
-        conditions = [node.inputs[0] for node in sources([cause], lambda node: node.op != "guard")] or [cause]
+        conditions = folds.conditions_of(cause) or {cause}
         return any(folds.depends_on_round(node, loop, position) for node in conditions if node is not asks)
 
     def of(self, roots: Iterable[Node], position: Node | None = None) -> Node | None:
@@ -90,7 +90,7 @@ class Taint:
             return None
         if self.combined is not None:
             part = combined_part(node, fold)
-            return fold if part in self.combined and _continues(self.combined[part], fold) else None
+            return fold if part in self.combined and continues(self.combined[part], fold) else None
         return fold if ignores_order or not fold.keeps_order else None
 
     def _is_settled(self, node: Node, ignores_order: bool, position: Node | None) -> bool:
@@ -112,7 +112,7 @@ class Taint:
 
 def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
     """Give the part of the values that the fold takes, if it takes just that, of every value."""
-    terms = [_without("J to I" if fold.kind == "iadd" else "", term) for term in fold.terms]
+    terms = [without("J to I" if fold.kind == "iadd" else "", term) for term in fold.terms]
     if len(terms) != 1 or terms[0].op != "part" or not folds.is_element(terms[0].inputs[0], fold.position):
         return None
     is_subtracted = any(node.op in ("isub", "lsub") for node in sources([bare(last.inputs[0]).inputs[1]], _is_carried))
@@ -120,7 +120,7 @@ def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
     return None if is_subtracted else part
 
 
-def _without(conversion: str, node: Node) -> Node:
+def without(conversion: str, node: Node) -> Node:
     node = bare(node)
     return bare(node.inputs[0]) if node.op == conversion else node
 
@@ -129,7 +129,7 @@ def _is_carried(node: Node) -> bool:
     return node.op == "carried"
 
 
-def _continues(earlier: Fold, later: Fold) -> bool:
+def continues(earlier: Fold, later: Fold) -> bool:
     """Say whether the later fold gives the same result whether or not some of its values went through the earlier."""
     if earlier.kind != later.kind:
         return False
@@ -143,70 +143,18 @@ def _continues(earlier: Fold, later: Fold) -> bool:
     return begins <= resumes if earlier.kind == ("max", "") else begins >= resumes
 
 
-def obstacles(
-    reduce: Task,
-    combine: Task | None,
-    maps: list[Task],
-    keys: KeyOrder,
-    observed: Container[Act],
-    changed: Container[Cell],
-) -> Iterator[Obstacle]:
-    """`observed` are the acts that count as results here, and `changed` the shared cells that some task writes."""
-    events = [event for event in reduce.events if event.act in observed]
-    taint = Taint(keys, not combine and _values_follow_key(maps, keys, changed))
+def obstacles(events: list[Event], maps: list[Task], keys: KeyOrder, changed: Container[Cell]) -> Iterator[Obstacle]:
+    """`events` are the reducer's. `maps` are those whose records reach it as they are, with no combiner between."""
+    taint = Taint(keys, _values_follow_key(maps, keys, changed))
     for event in events:
         if source := taint.of_event(event):
             yield obstacle(Rule.VALUE_ORDER, f"{event}, which depends on {_named(source)}", "order")
-    if combine:
-        combined = _combined(combine, keys, observed, changed)
-        if shared := combine.writes.keys() & {cell for task in maps for cell in task.writes.keys() | task.reads()}:
-            combined = f"{combine.writes[shared.pop()]} changes a static field that the mapper uses, on another thread"
-        if isinstance(combined, str):
-            yield obstacle(Rule.COMBINER, combined, "order")
-            return
-        taint = Taint(keys, combined=combined, rounds=True)
-        for event in filter(taint.of_event, events):
-            yield obstacle(Rule.COMBINER, f"{event}, which depends on how often the combiner has run", "order")
 
 
 def _named(source: Node) -> str:
     if source.op == "key":
         return "a part of the key that the sort does not order"
     return "the order of a key's values" if source.op == "value" else str(source.detail)
-
-
-def _combined(combine: Task, keys: KeyOrder, observed: Container[Act], changed: Container[Cell]) -> Combined | str:
-    """Give the combiner's folds, if it emits one record a key with each part a fold of itself. Or else say why not."""
-    emits = [event for event in combine.events if event.act is Act.EMIT]
-    if combine.runs_script or not emits:
-        return "the combiner cannot be inspected" if combine.runs_script else "the combiner emits nothing"
-    emit, plain = emits[-1], Taint(keys, combined={})
-    for event in combine.events:
-        is_harmless = event.act is Act.FAIL and not plain.of_event(event)
-        if event is not emit and not is_harmless and (event.act in observed or event.is_unknown):
-            return f"{event} in the combiner, which may run any number of times"
-        if any(node.op == "left" and node.detail in changed for node in sources(event.causes)):
-            return f"{event} in the combiner, which depends on a static field that tasks change"
-    if emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].goes_on:
-        return f"{emit} in the combiner, but not just once for each key"
-    key_parts, value_parts = map(parts_written, emit.inputs[:2])
-    if not keys.is_total or key_parts is None or not all(_is_own_part(*each) for each in enumerate(key_parts)):
-        return f"{emit} in the combiner, with a key that is not shown to be the one that it was given"
-    combined: Combined = {}
-    for number, (kind, written) in enumerate(value_parts or []):
-        value = _without("I to J", written)
-        fold = folds.fold_of(value) if value.op == "last" else None
-        is_whole = fold and kind in SUM_PARTS.get(str(fold.kind), (kind,))
-        if fold and is_whole and combined_part(value, fold) == (number, kind) and _continues(fold, fold):
-            combined[number, kind] = fold
-    if value_parts is None or len(combined) < len(value_parts):
-        return f"{emit} in the combiner, whose value is not just the sum, the least or the greatest of the values"
-    return combined
-
-
-def _is_own_part(number: int, written: tuple[str, Node]) -> bool:
-    kind, value = written
-    return value.op == "part" and value.detail == (number, kind) and value.inputs[0].op == "key"
 
 
 def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell]) -> bool:

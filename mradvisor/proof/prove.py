@@ -2,14 +2,14 @@
 
 import contextlib
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, replace
 
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
-from mradvisor.model.proof import Aspect, Proof, Refusal, Word
+from mradvisor.model.proof import Aspect, Proof, Refusal
 from mradvisor.model.reasons import Objection
-from mradvisor.proof import driver, keys, order, sharing, splits
+from mradvisor.proof import combiner, driver, keys, order, sharing, splits
 from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
 from mradvisor.proof.effect import Source
@@ -63,19 +63,19 @@ def _guarded(machine: Machine) -> list[Obstacle]:
     except (LookupError, ValueError, TypeError, AttributeError):  # Bytecode that the JVM's verifier would refuse.
         problem = "leads to code that does not fit together"
     found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *_rerun(given))]
-    if given.reducers and given.first(*ROLES["combiner"]):  # No word covers this one.
-        found.append(obstacle(Rule.COMBINER, f"the combiner was not proved, since {found[0]}", "order"))
+    if given.reducers and given.first(*ROLES["combiner"]):
+        found.append(combiner.unproved(f"the combiner was not proved, since {found[0]}"))
     return found
 
 
 def proof(found: list[Obstacle]) -> Proof:
-    """Keep, for each aspect, the first obstacle that each word lifts and the first that none does."""
-    firsts: dict[Aspect, dict[Word | None, Refusal]] = {}
+    """Keep, for each aspect, the first obstacle that is lifted in each way."""
+    firsts: dict[Aspect, dict[object, Refusal]] = {}
     for each in found:
+        objection = Objection(why=REASONS[each.rule], detail=each.detail)
         for aspect in sorted(each.aspects):
-            word = each.lifted_by(aspect)
-            refusal = Refusal(objection=Objection(why=REASONS[each.rule], detail=each.detail), lifted_by=word)
-            firsts.setdefault(aspect, {}).setdefault(word, refusal)
+            refusal = Refusal(objection=objection, lifted_by=each.lifted_by(aspect), needs_trial=each.needs_trial)
+            firsts.setdefault(aspect, {}).setdefault((objection.why, refusal.lifted_by, refusal.needs_trial), refusal)
     return Proof(
         refusals={aspect: tuple(refusals.values()) for aspect, refusals in firsts.items()},
         settings_read=tuple(sorted({each.setting for each in found} - {""})),
@@ -97,32 +97,45 @@ def _rerun(given: Given) -> tuple[Aspect, ...]:
     return ("rerun",) if given.is_local else ()
 
 
+@dataclass
+class Shuffle:
+    """What runs between the maps and the output."""
+
+    sorting: keys.Comparison
+    grouping: keys.Comparison | None
+    key_order: keys.KeyOrder | None
+    combine: Task | None
+    reduce: Task
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [
+            task
+            for task in (self.sorting.task, self.grouping and self.grouping.task, self.combine, self.reduce)
+            if task
+        ]
+
+
+def _shuffle(machine: Machine, scripts: Scripts, maps: list[Task]) -> Shuffle:
+    sorting = keys.compare(machine, keys.SORTING)
+    grouping = keys.compare(machine, keys.GROUPING) if machine.given.text(keys.GROUPING) else None
+    key_order = keys.order_of(sorting, maps)
+    keys_vary = bool(grouping) or not (key_order and key_order.is_total)
+    return Shuffle(sorting, grouping, key_order, scripts.combine(), scripts.reduce(keys_vary=keys_vary))
+
+
 def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     given, scripts = machine.given, Scripts(machine)
-    observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
-    observed -= set() if given.is_local else {Act.PRINT}  # On a cluster it goes to the task's log.
     maps = list(scripts.maps())
-    tasks = list(maps)
-    if given.reducers:
-        sorting = keys.compare(machine, keys.SORTING)
-        grouping = keys.compare(machine, keys.GROUPING) if given.text(keys.GROUPING) else None
-        key_order = keys.order_of(sorting, maps)
-        combine = scripts.combine()
-        reduce = scripts.reduce(keys_vary=bool(grouping) or not (key_order and key_order.is_total))
-        tasks += [task for task in (sorting.task, grouping and grouping.task, combine, reduce) if task]
+    shuffle = _shuffle(machine, scripts, maps) if given.reducers else None
+    tasks = [*maps, *(shuffle.tasks if shuffle else [])]
     changed = {cell: place for task in tasks for cell, place in task.writes.items()}
     _drop_unseen_leavings(machine, tasks)
-    if given.reducers:
-        if not key_order:
-            detail = f"{short(sorting.name)} is not shown to compare keys part by part"
-            yield obstacle(Rule.KEY_ORDER, detail, "order")
-        elif grouping and order.Taint(key_order).of([grouping.result]):
-            yield obstacle(Rule.KEY_ORDER, f"{short(grouping.name)} groups by what the sort does not order", "order")
-        if combine and given.text("mapreduce.job.combiner.group.comparator.class"):
-            yield obstacle(Rule.COMBINER, "the combiner groups keys in a way of its own", "order")
-        if combine and any(event.act is Act.CONFIGURE for task in maps for event in task.events):
-            yield obstacle(Rule.COMBINER, "the mapper changes settings that the combiner may read", "order")
-        yield from order.obstacles(reduce, combine, maps, key_order or keys.UNORDERED, observed, changed)
+    observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
+    if not given.is_local:
+        observed.remove(Act.PRINT)  # It goes to the task's log.
+    if shuffle:
+        yield from _of_order(shuffle, maps, given, observed, changed)
     yield from splits.of_settings(given)
     for task in maps:
         yield from splits.obstacles(task, observed, machine.written)
@@ -133,6 +146,24 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     yield from _unaccounted(machine)
     for name in sorted(given.variables() & settings.TUNABLE.keys()):
         yield Obstacle(Rule.TUNED_SETTING, frozenset(), f"another setting is made from {name}", name)
+
+
+def _of_order(
+    shuffle: Shuffle, maps: list[Task], given: Given, observed: set[Act], changed: Container[Cell]
+) -> Iterator[Obstacle]:
+    key_order, grouping = shuffle.key_order or keys.UNORDERED, shuffle.grouping
+    if not shuffle.key_order:
+        yield obstacle(
+            Rule.KEY_ORDER, f"{short(shuffle.sorting.name)} is not shown to compare keys part by part", "order"
+        )
+    elif grouping and order.Taint(key_order).of([grouping.result]):
+        yield obstacle(Rule.KEY_ORDER, f"{short(grouping.name)} groups by what the sort does not order", "order")
+    reduced = [event for event in shuffle.reduce.events if event.act in observed]
+    yield from order.obstacles(reduced, [] if shuffle.combine else maps, key_order, changed)
+    if shuffle.combine:
+        if given.text("mapreduce.job.combiner.group.comparator.class"):
+            yield combiner.unproved("the combiner groups keys in a way of its own")
+        yield from combiner.obstacles(shuffle.combine, reduced, maps, key_order, observed, changed)
 
 
 def _drop_unseen_leavings(machine: Machine, tasks: list[Task]) -> None:

@@ -40,6 +40,7 @@ class Obstacle:
     detail: str
     setting: str = ""
     """A setting that the code reads, and that must therefore stay as it is."""
+    needs_trial: bool = False
 
     def __str__(self) -> str:
         return self.detail
@@ -47,7 +48,8 @@ class Obstacle:
     def lifted_by(self, aspect: Aspect) -> Word | None:
         """Give the word that covers this. Neither covers a hazard that its plain meaning says nothing of."""
         if aspect == "order":
-            return Word.REORDER if self.rule in (Rule.UNKNOWN_CODE, Rule.VALUE_ORDER, Rule.KEY_ORDER) else None
+            is_covered = self.needs_trial or self.rule in (Rule.UNKNOWN_CODE, Rule.VALUE_ORDER, Rule.KEY_ORDER)
+            return Word.REORDER if is_covered else None
         return Word.STATELESS if self.rule in (Rule.UNKNOWN_CODE, Rule.CARRIED_STATE, Rule.STATIC_LEFT) else None
 
 

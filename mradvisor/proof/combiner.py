@@ -1,0 +1,90 @@
+"""Proves that a job's output is the same however often its combiner runs, and on whichever of a key's values."""
+
+from collections.abc import Container, Iterator
+
+from mradvisor.proof import folds
+from mradvisor.proof.events import Act, Event
+from mradvisor.proof.graph import Node, sources
+from mradvisor.proof.keys import KeyOrder
+from mradvisor.proof.objects import Cell
+from mradvisor.proof.order import SUM_PARTS, Combined, Taint, combined_part, continues, without
+from mradvisor.proof.plays.writables import parts_written
+from mradvisor.proof.rules import Obstacle, Rule, obstacle
+from mradvisor.proof.tasks import Task
+
+
+def unproved(detail: str) -> Obstacle:
+    """Give an obstacle for a combiner that may well be sound. The owner's word lifts it, if the sample agrees."""
+    return Obstacle(Rule.COMBINER, frozenset(["order"]), detail, needs_trial=True)
+
+
+def obstacles(
+    combine: Task,
+    reduced: list[Event],
+    maps: list[Task],
+    keys: KeyOrder,
+    observed: Container[Act],
+    changed: Container[Cell],
+) -> Iterator[Obstacle]:
+    """`reduced` are the reducer's events, and `observed` the acts that count as results."""
+    for detail in _harms(combine, maps, observed, changed):
+        yield obstacle(Rule.COMBINER, detail, "order")
+    combined = _folds(combine, keys)
+    if isinstance(combined, str):
+        yield unproved(combined)
+        return
+    for event in filter(Taint(keys, combined=combined, rounds=True).of_event, reduced):
+        yield unproved(f"{event}, which depends on how often the combiner has run")
+
+
+def _harms(combine: Task, maps: list[Task], observed: Container[Act], changed: Container[Cell]) -> Iterator[str]:
+    """Say what the combiner is seen to do that it must not."""
+    for cell in combine.writes.keys() & {cell for task in maps for cell in task.writes.keys() | task.reads()}:
+        yield f"{combine.writes[cell]} changes a static field that the mapper uses, on another thread"
+    if any(event.act is Act.CONFIGURE for task in maps for event in task.events):
+        yield "the mapper changes settings that the combiner may read"
+    for event in combine.events:
+        if event.act in observed and event.act not in (Act.EMIT, Act.FAIL):
+            yield f"{event} in the combiner, which may run any number of times"
+        if any(node.op == "left" and node.detail in changed for node in sources(event.causes)):
+            yield f"{event} in the combiner, which depends on a static field that tasks change"
+    emits = [event for event in combine.events if event.act is Act.EMIT]
+    if len(emits) == 1 and emits[0].loops == (combine.main_loop,) and not _is_unconditional(emits[0]):
+        yield f"{emits[0]} in the combiner for only some keys"
+
+
+def _is_unconditional(emit: Event) -> bool:
+    """Say whether only an exception can keep a round from coming to the event."""
+    conditions = folds.conditions_of(emit.guard) - folds.conditions_of(emit.loops[0].goes_on)
+    return all(condition.op == "throws" for condition in conditions)
+
+
+def _folds(combine: Task, keys: KeyOrder) -> Combined | str:
+    """Give the combiner's folds, if it emits one record a key with each part a fold of itself. Or else say why not."""
+    emits = [event for event in combine.events if event.act is Act.EMIT]
+    if not emits:
+        return "the combiner is not seen to emit anything"
+    emit, plain = emits[-1], Taint(keys, combined={})
+    if len(emits) > 1 or emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].goes_on:
+        return f"{emit} in the combiner, but not just once for each key"
+    key_parts, value_parts = map(parts_written, emit.inputs[:2])
+    if not keys.is_total or key_parts is None or not all(_is_own_part(*each) for each in enumerate(key_parts)):
+        return f"{emit} in the combiner, with a key that is not shown to be the one that it was given"
+    combined: Combined = {}
+    for number, (kind, written) in enumerate(value_parts or []):
+        value = without("I to J", written)
+        fold = folds.fold_of(value) if value.op == "last" else None
+        is_whole = fold and kind in SUM_PARTS.get(str(fold.kind), (kind,))
+        if fold and is_whole and combined_part(value, fold) == (number, kind) and continues(fold, fold):
+            combined[number, kind] = fold
+    if value_parts is None or len(combined) < len(value_parts):
+        return f"{emit} in the combiner, whose value is not just the sum, the least or the greatest of the values"
+    for event in combine.events:
+        if event.is_unknown or (event.act is Act.FAIL and plain.of_event(event)):
+            return f"{event} in the combiner, which may run any number of times"
+    return combined
+
+
+def _is_own_part(number: int, written: tuple[str, Node]) -> bool:
+    kind, value = written
+    return value.op == "part" and value.detail == (number, kind) and value.inputs[0].op == "key"
