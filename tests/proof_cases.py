@@ -382,6 +382,13 @@ REDUCERS |= {
     "value kept for the next key": Snippet(
         "order", reduce=f"{result('last')} {EACH} last = v.get();", reducer="long last;"
     ),
+    "pairs swapped from a SequenceFile": Snippet(
+        "",
+        settings=(
+            ("mapreduce.job.map.class", f"{LIB}.map.InverseMapper"),
+            ("mapreduce.job.inputformat.class", f"{LIB}.input.SequenceFileInputFormat"),
+        ),
+    ),
     "keys sorted downwards": Snippet(
         "",
         "c.write(offset, offset);",

@@ -16,7 +16,7 @@ from mradvisor.proof.machine import Machine, package_of
 from mradvisor.proof.objects import CONTENT, OBJECT, STRING, Cell, Sort, value_of
 from mradvisor.proof.paths import State
 from mradvisor.proof.plays.reflection import instantiate
-from mradvisor.proof.plays.writables import copy_of, serialize
+from mradvisor.proof.plays.writables import WRITABLE, copy_of, serialize
 from mradvisor.proof.table import NEW, OLD
 
 ANY = f"L{OBJECT};"
@@ -24,6 +24,11 @@ ATTEMPT, JOB_CONF, REPORTER = f"L{NEW}/TaskAttemptContext;", f"L{OLD}/JobConf;",
 # What one task may spend before it takes the libraries that it calls as unknown: about half a second.
 WORK_FOR_LIBRARIES = 60_000
 CHAINS = {f"{lib}/Chain{role}" for lib in (f"{NEW}/lib/chain", f"{OLD}/lib") for role in ("Mapper", "Reducer")}
+# Hadoop's mappers that emit what they are given, as it is (1) or with the key and the value swapped (-1).
+PASSING_ON = {
+    **dict.fromkeys((f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper"), 1),
+    **dict.fromkeys((f"{NEW}/lib/map/InverseMapper", f"{OLD}/lib/InverseMapper"), -1),
+}
 SCRIPT_RUNNERS = "org/apache/hadoop/streaming/Pipe", f"{OLD}/pipes/Pipes"
 
 
@@ -233,15 +238,14 @@ class Scripts:
 
     def _input_types(self, mapper: str) -> tuple[str, ...]:
         """Give the classes that the mapper takes. One that passes its records on must take what the job shuffles."""
-        classes = self._machine.classes
-        for owner in () if mapper.startswith(SCRIPT_RUNNERS) else classes.parents(mapper):
-            for method in classes[owner].methods.values():
-                if method.name == "map" and not method.access & BRIDGE and len(signature(method.type)[0]) >= 3:
-                    if owner in (f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper") and self._given.reducers:
-                        return self._given.key_class, self._given.value_class
-                    declared = [class_of(kind) for kind in signature(method.type)[0][:2]]
-                    return tuple("org/apache/hadoop/io/Writable" if cls == OBJECT else cls for cls in declared)
-        return ("org/apache/hadoop/io/Writable",) * 2
+        classes, given = self._machine.classes, self._given
+        parents = [] if mapper.startswith(SCRIPT_RUNNERS) else classes.parents(mapper)
+        methods = (method for parent in parents for method in classes[parent].methods.values() if method.name == "map")
+        method = next((each for each in methods if not each.access & BRIDGE and len(signature(each.type)[0]) > 2), None)
+        if method and method.owner in PASSING_ON and given.reducers:
+            return (given.key_class, given.value_class)[:: PASSING_ON[method.owner]]
+        declared = [class_of(kind) for kind in signature(method.type)[0][:2]] if method else [OBJECT, OBJECT]
+        return tuple(WRITABLE if cls == OBJECT else cls for cls in declared)
 
     def _reader(
         self, form: str, conf: Node, task: Task
