@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.harness import our_lines
+from tests.harness import our_lines, tree
 
 KINDS = "combined", "old-combined", "tagged", "joined", "old-joined", "ClosedFormat", "unnamed"
 # Stands in for the planner, which would not choose these ranges. RANGES is an expression over the job's `splits`.
@@ -53,11 +53,30 @@ def test_no_sample_holds_for_every_kind_of_split(gateway, jar, inputs):
     assert len(gateway.report()) == 2 * len(KINDS)
 
 
-def test_a_format_is_asked_once_with_the_real_id_and_its_changes_reach_the_tasks(gateway, jar, inputs):
-    done = gateway.ours("--probe", "never", "jar", jar, "SplitSources", "Curious", "open", "out")
-    job_id = gateway.report()[0]["outcome"]["job_id"]
-    assert done.stdout == f"asked, with id {job_id}\nsecret one\nran, with id {job_id}\n"
-    assert (gateway.folder / "out/0/part-r-00000").read_text() == "three\ttwo\n"
+def without_id(printed):
+    asked, ran = re.findall(r"with id (job_local\d+_0001)", printed)
+    assert asked == ran
+    return printed.replace(asked, "ID")
+
+
+def test_a_format_is_asked_once_with_hadoops_own_context_and_its_changes_count(gateway, jar, inputs, text):
+    (gateway.folder / "secrets.json").write_text('{"filed": "four"}')
+    options = "-Dmapreduce.job.credentials.json=secrets.json", "-Dsources.strict=true", "-files", "secrets.json"
+    words = "jar", jar, "SplitSources", *options, "Curious", text
+    plain, ours = gateway.plain(*words, "plain"), gateway.ours("--probe", "always", *words, "ours")
+    assert without_id(ours.stdout) == without_id(plain.stdout)
+    assert "staged true\ncached 1\nsecrets 3\n" in ours.stdout
+    assert tree(gateway.folder / "ours") == tree(gateway.folder / "plain")
+    assert (gateway.folder / "ours/0/part-r-00000").read_text().startswith("three\ttwo\n")
+    assert gateway.report()[0]["probe"]["ran"]
+
+
+@pytest.mark.parametrize("thrown", ["io.IOException", "lang.InterruptedException", "lang.OutOfMemoryError"])
+def test_what_a_format_throws_is_thrown_once_and_as_it_is(gateway, jar, inputs, thrown):
+    words = "jar", jar, "SplitSources", f"-Dsources.throw=java.{thrown}", "Curious", "open", "out"
+    done = gateway.ours(*words, check=False)
+    assert (done.returncode, without_id(done.stdout).count("asked"), our_lines(done)) == (1, 1, [])
+    assert f'Exception in thread "main" java.{thrown}\n' in done.stderr
 
 
 def test_a_lack_of_memory_while_the_job_is_described_leaves_it_to_run_untuned(gateway, jar, inputs):

@@ -109,6 +109,10 @@ public class SplitSources extends Configured implements Tool {
     public List<InputSplit> getSplits(JobContext context) throws IOException {
       Configuration conf = context.getConfiguration();
       System.out.println("asked, with id " + context.getJobID());
+      System.out.println("a job " + (context instanceof Job) + ", of " + conf.get("mapreduce.job.user.name"));
+      System.out.println("staged " + new File(new Path(conf.get("mapreduce.job.dir")).toUri().getPath(), "job.jar").exists());
+      System.out.println("cached " + (context.getCacheFiles() == null ? 0 : context.getCacheFiles().length));
+      System.out.println("secrets " + context.getCredentials().numberOfSecretKeys());
       System.out.println("secret " + new String(context.getCredentials().getSecretKey(new Text("driver's"))));
       context.getCredentials().addSecretKey(new Text("format's"), "two".getBytes());
       conf.set("sources.note", "three");
@@ -128,6 +132,9 @@ public class SplitSources extends Configured implements Tool {
     @Override
     protected void map(Object key, Object value, Context context) throws IOException, InterruptedException {
       byte[] secret = context.getCredentials().getSecretKey(new Text("format's"));
+      if (context.getConfiguration().get("sources.note") == null && context.getConfiguration().get("sources.strict") != null) {
+        throw new IllegalStateException("the format's note is missing");
+      }
       context.write(new Text(context.getConfiguration().get("sources.note", "")), new Text(secret == null ? new byte[0] : secret));
     }
   }

@@ -2,6 +2,7 @@ package mradvisor;
 
 import java.io.IOException;
 import java.security.PrivilegedExceptionAction;
+import java.util.List;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
@@ -32,7 +33,7 @@ final class Rescue {
     void close();
   }
 
-  /** Comes before the plan is applied, and before Hadoop points the job's settings at staged copies of its files. */
+  /** Comes before the splits are cut anew. */
   Rescue(Splits own, Message plan) throws IOException, InterruptedException {
     conf = new JobConf(own.conf);
     splits = new KeptSplits(own.all, conf);
@@ -117,7 +118,8 @@ final class Rescue {
     Reflect.call(job, "connect"); // The local runner copies the settings now, and must not see the stand-ins.
     JobConf live = (JobConf) job.getConfiguration();
     CheckedOutput.install(live);
-    StandIn.install(live, splits.restore(live));
+    List<Object> restored = splits.restore(live);
+    StandIn.install(live, context -> restored);
     try {
       job.submit();
       return new Followed.Attempt(job.getJobID(), local ? (ClientProtocol) Reflect.get(job.getCluster(), "client") : null);

@@ -1,5 +1,6 @@
 package mradvisor;
 
+import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -12,9 +13,10 @@ import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.JobContext;
 import org.apache.hadoop.mapreduce.RecordReader;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
+import org.apache.hadoop.mapreduce.task.JobContextImpl;
 
 /**
- * Takes the InputFormat's place for the one call that asks for splits, and answers with those already made and merged.
+ * Takes the InputFormat's place for the one call that asks for splits, and has a source of ours answer it.
  * It puts the real class back as it answers, which is before job.xml is written: the workers never see it.
  */
 public final class StandIn extends InputFormat<Object, Object> implements org.apache.hadoop.mapred.InputFormat<Object, Object> {
@@ -22,39 +24,54 @@ public final class StandIn extends InputFormat<Object, Object> implements org.ap
 
   private String key;
   private String realFormat;
-  private List<Object> splits;
+  private Source source;
+
+  interface Source {
+    List<Object> splits(JobContext job) throws IOException, InterruptedException, ClassNotFoundException;
+  }
 
   static String formatKey(JobConf conf) {
     return conf.getUseNewMapper() ? "mapreduce.job.inputformat.class" : "mapred.input.format.class";
   }
 
-  static void install(JobConf conf, List<Object> splits) {
+  static void install(JobConf conf, Source source) {
     StandIn held = new StandIn();
     held.key = formatKey(conf);
     held.realFormat = conf.getRaw(held.key);
-    held.splits = splits;
+    held.source = source;
     WAITING.put(conf, held);
     conf.set(held.key, StandIn.class.getName());
   }
 
-  static List<Object> remove(Configuration conf) {
+  static Source remove(Configuration conf) {
     StandIn held = WAITING.remove(conf);
     if (held == null) {
       return null;
     }
     Edits.restore(conf, held.key, held.realFormat);
-    return held.splits;
+    return held.source;
   }
 
   @Override
   @SuppressWarnings({"unchecked", "rawtypes"})
   public List<InputSplit> getSplits(JobContext job) {
-    return (List) remove(job.getConfiguration());
+    return (List) StandIn.<RuntimeException>answer(job);
   }
 
   @Override
   public org.apache.hadoop.mapred.InputSplit[] getSplits(JobConf conf, int hint) {
-    return remove(conf).toArray(new org.apache.hadoop.mapred.InputSplit[0]);
+    JobContext job = new JobContextImpl(conf, null); // The old API's formats are given only the settings.
+    return StandIn.<RuntimeException>answer(job).toArray(new org.apache.hadoop.mapred.InputSplit[0]);
+  }
+
+  /** Lets each exception through as it is, also one that getSplits does not declare. */
+  @SuppressWarnings("unchecked")
+  private static <T extends Exception> List<Object> answer(JobContext job) throws T {
+    try {
+      return remove(job.getConfiguration()).splits(job);
+    } catch (Exception formats) {
+      throw (T) formats;
+    }
   }
 
   @Override

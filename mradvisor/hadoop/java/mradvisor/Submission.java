@@ -13,6 +13,7 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.ClusterMetrics;
+import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
@@ -60,7 +61,7 @@ final class Submission implements InvocationHandler {
       try {
         Yarn yarn = Facts.isLocal(conf) ? null : Yarn.of(stock);
         JobID id = yarn == null ? stock.getNewJobID() : yarn.newJobId();
-        tune(id, yarn);
+        awaitSplits(id, yarn);
         return id;
       } catch (ReflectiveOperationException | ClassCastException | LinkageError unknownClient) {
         sayNotTuned(unknownClient);
@@ -86,20 +87,29 @@ final class Submission implements InvocationHandler {
     }
   }
 
-  private void tune(JobID id, Yarn yarn) throws ReflectiveOperationException {
+  /** Tunes the job when Hadoop asks for its splits. So its format is asked once, with Hadoop's own context. */
+  private void awaitSplits(JobID id, Yarn yarn) throws ReflectiveOperationException {
     StandIn.remove(conf); // An earlier submission of this job may have failed half-way.
     if (followed != null) {
       followed.endIfNeverSubmitted();
     }
     edits.undo(Collections.<String>emptyList());
-    Splits splits = null;
+    Splits splits = new Splits((JobConf) conf);
+    StandIn.install((JobConf) conf, context -> {
+      splits.ask(context);
+      try {
+        tune(id, yarn, splits);
+      } catch (ReflectiveOperationException unknownClient) {
+        sayNotTuned(unknownClient);
+      }
+      return splits.all;
+    });
+  }
+
+  private void tune(JobID id, Yarn yarn, Splits splits) throws ReflectiveOperationException {
     boolean planned = false;
     try {
-      try {
-        splits = new Splits((JobConf) conf, id);
-      } catch (IOException badInput) {
-        return; // Hadoop is about to meet the same missing input, and say so itself.
-      }
+      splits.keepFormatsChanges();
       Message job = Prospects.add(Facts.job(splits.conf, splits), splits.conf).add("id", id);
       Facts.cluster(job, conf, yarn);
       Message plan = converse(job, splits);
@@ -118,9 +128,6 @@ final class Submission implements InvocationHandler {
       if (planned) {
         Channel.tell(new Message("dropped").add("id", id));
       }
-    }
-    if (splits != null) {
-      StandIn.install(splits.conf, splits.all); // Tuned or not, the job's format is asked for its splits once.
     }
   }
 
@@ -185,7 +192,11 @@ final class Submission implements InvocationHandler {
   private Object rehearse(Method method, Object[] args) throws Throwable {
     String name = method.getName();
     if (name.equals("getStagingAreaDir") && Prospects.isSubmitting(Thread.currentThread())) {
-      Splits splits = new Splits((JobConf) conf, new JobID());
+      Job context = Job.getInstance(conf);
+      context.setJobID(new JobID()); // A dry run takes no id.
+      Splits splits = new Splits((JobConf) conf);
+      splits.ask(context);
+      splits.keepFormatsChanges();
       Message job = Prospects.add(Facts.job(splits.conf, splits), splits.conf).add("id", "");
       if (stock != null) {
         Facts.cluster(job, conf, null);
