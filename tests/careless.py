@@ -1,10 +1,8 @@
 """Runs mradvisor with a careless planner, since the real one is built never to plan a failure. All else is real.
 
-$CARELESS is JSON: the `settings` to force, whether to `halve` each split, whether the advisor `dies` at launch, and
-whether the job is `trusted` to run twice whatever its proof says.
+$CARELESS is JSON: the `settings` to force, whether to `halve` each split, and whether the advisor `dies` at launch.
 """
 
-import dataclasses
 import json
 import os
 import sys
@@ -13,7 +11,6 @@ from msgspec.structs import replace
 
 from mradvisor import __main__, pipeline, session
 from mradvisor.model.advice import Change, Range, Reach
-from mradvisor.model.proof import Proof
 from mradvisor.model.settings import Kind
 
 
@@ -21,7 +18,7 @@ def spoil(wish):
     decide = pipeline.decide
 
     def carelessly(situation):
-        plan = decide(dataclasses.replace(situation, proof=Proof()) if wish.get("trusted") else situation)
+        plan = decide(situation)
         forced = [
             Change(name=name, before=None, after=str(value), reason="a test forces it", kind=Kind.RESHAPING)
             for name, value in wish["settings"].items()

@@ -129,7 +129,8 @@ MAPPERS |= {
     "digest": Snippet(
         "",
         emit("d.digest(line.getBytes())[0]"),
-        'java.security.MessageDigest d; { try { d = java.security.MessageDigest.getInstance("MD5"); } catch (Exception e) {} }',
+        """java.security.MessageDigest d; { try { d = java.security.MessageDigest.getInstance("MD5");
+          } catch (Exception e) {} }""",
     ),
     "table loaded in setup": Snippet(
         "",
@@ -192,28 +193,36 @@ MAPPERS |= {
     ),
     "format that keeps Hadoop's reader": Snippet(
         "",
-        outer="public static class F extends TextInputFormat { protected boolean isSplitable(JobContext c, Path p) { return true; } }",
+        outer="""public static class F extends TextInputFormat {
+          protected boolean isSplitable(JobContext c, Path p) { return true; } }""",
         settings=(("mapreduce.job.inputformat.class", "@$F"),),
     ),
     "reader of its own": Snippet(
         "splits",
         outer="""public static class F extends TextInputFormat {
           public RecordReader<LongWritable, Text> createRecordReader(InputSplit s, TaskAttemptContext c) {
-            return new LineRecordReader() { public boolean nextKeyValue() throws IOException { super.nextKeyValue(); return super.nextKeyValue(); } }; } }""",
+            return new LineRecordReader() { public boolean nextKeyValue() throws IOException {
+          super.nextKeyValue(); return super.nextKeyValue(); } }; } }""",
         settings=(("mapreduce.job.inputformat.class", "@$F"),),
     ),
     "partitioner with state": Snippet(
         "splits",
-        outer="public static class P extends Partitioner<Text, LongWritable> { int n; public int getPartition(Text k, LongWritable v, int all) { return n++ % all; } }",
+        outer="""public static class P extends Partitioner<Text, LongWritable> { int n;
+          public int getPartition(Text k, LongWritable v, int all) { return n++ % all; } }""",
         settings=(("mapreduce.job.partitioner.class", "@$P"), ("mapreduce.job.reduces", "3")),
     ),
 }
-PLUGINS = """public static class Pure implements UnaryOperator<String> { public String apply(String s) { return s.trim(); } }
-  public static class Numbers implements UnaryOperator<String> { int n; public String apply(String s) { return s + n++; } }"""
+PLUGINS = """public static class Pure implements UnaryOperator<String> { public String apply(String s) {
+          return s.trim(); } }
+  public static class Numbers implements UnaryOperator<String> { int n; public String apply(String s) {
+          return s + n++; } }"""
 LOADS = f"""UnaryOperator<String> f; {SETUP} {{ Configuration conf = c.getConfiguration();
-  f = (UnaryOperator<String>) org.apache.hadoop.util.ReflectionUtils.newInstance(conf.getClass("any", Pure.class), conf); }}"""
+
+
+          f = (UnaryOperator<String>) org.apache.hadoop.util.ReflectionUtils.newInstance(conf.getClass("any", Pure.class), conf); }}"""
 SECOND = """public static class N extends Mapper<Text, LongWritable, Text, LongWritable> { long n;
-  protected void map(Text k, LongWritable v, Context c) throws IOException, InterruptedException { c.write(k, new LongWritable(%s)); } }"""
+  protected void map(Text k, LongWritable v, Context c) throws IOException, InterruptedException {
+          c.write(k, new LongWritable(%s)); } }"""
 LIB = "org.apache.hadoop.mapreduce.lib"
 CHAIN = (
     ("mapreduce.job.map.class", f"{LIB}.chain.ChainMapper"),
@@ -337,7 +346,8 @@ fold("check of each value", "", "long s = 0;", "if (x < 0) throw new IOException
 fold("check of the sum so far", "order", "long s = 0;", "s += x; if (s < 0) throw new IOException();", "s")
 
 GATHER = f"{LIST} {EACH} l.add(v.get());"
-COPIES = "List<Text> l = new ArrayList<>(); for (Text v : vs) l.add(%s); Collections.sort(l); for (Text t : l) c.write(k, t);"
+COPIES = """List<Text> l = new ArrayList<>(); for (Text v : vs) l.add(%s); Collections.sort(l);
+          for (Text t : l) c.write(k, t);"""
 PARSES = "long s = 0; for (Text v : vs) try { s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
 ESCAPES = "long s = 0; try { for (Text v : vs) s += Long.parseLong(v.toString()); } catch (NumberFormatException e) {}"
 ROW = """static class Row implements Comparable<Row> { long a; String b; Row(long x) { a = x / 9; b = "" + x; }

@@ -84,13 +84,12 @@ def test_terasort_keeps_the_partition_file_that_its_driver_put_in_the_output(sma
         [examples, "terasort", "-Dmapreduce.job.reduces=2", "rows", "OUT"],
         NO_ROOM,
         stdout=False,
-        trusted=True,
     )
 
 
 @pytest.mark.matrix
 def test_each_job_of_a_chain(small_heap, examples, lines):
-    rescued(small_heap, [examples, "grep", lines, "OUT", "x{40}"], NO_ROOM, jobs=2, trusted=True)
+    rescued(small_heap, [examples, "grep", lines, "OUT", "x{40}"], NO_ROOM, jobs=2)
 
 
 @pytest.mark.matrix

@@ -24,3 +24,8 @@ def test_a_streaming_job_needs_both_words_for_new_splits(gateway, streaming, scr
 def test_the_option_counts_before_jar(gateway, streaming, scripts):
     gateway.ours("--allow-reorder", "--probe", "always", "jar", streaming, *scripts)
     assert refused(gateway.report()[0]) == {MIN_SPLIT, THREADS}
+
+
+def test_a_setting_that_another_is_made_from_stays_as_it_is(gateway, examples, text):
+    job = gateway.advise("--probe", "never", examples, "wordcount", f"-Dapp.mb=${{{SORT_MB}}}", text, "out")
+    assert job["proof"] == {"refusals": {}, "settings_read": [SORT_MB]}

@@ -57,6 +57,7 @@ def job(message: Message) -> Job:
         cwd=message.text("cwd"),
         code_urls=tuple(message.all("code")),
         class_path=message.text("class_path"),
+        unexpanded=dict(zip(message.all("unexpanded.name"), message.all("unexpanded.value"), strict=True)),
         driver_waits=message.all("waits") != ["false"],
         old_names=frozenset(message.all("old_name")),
     )

@@ -7,13 +7,7 @@ public final class Agent {
   /** The one folder that a contained JVM can write to, or null in a JVM that runs a real job. */
   static final String SCRATCH = System.getenv("MRADVISOR_SCRATCH");
 
-  private static boolean started;
-
   public static void premain(String pipes) throws Exception {
-    if (started) {
-      return; // The agent is named in two variables, in case hadoop-env.sh overwrites one.
-    }
-    started = true;
     Channel.connect(pipes);
     if (SCRATCH != null && Channel.isOpen()) {
       System.setProperty("java.io.tmpdir", new File(SCRATCH, "tmp").getPath());

@@ -76,6 +76,9 @@ final class Facts {
         // A value set under an old name, before MapReduce was loaded, keeps its default's source; the overlay knows.
         String[] sources = set.containsKey(name) ? null : conf.getPropertySources(name);
         job.add("name", name).add("value", value);
+        if (conf.getRaw(name).contains("${")) {
+          job.add("unexpanded.name", name).add("unexpanded.value", conf.getRaw(name));
+        }
         job.add("source", sources == null || sources.length == 0 ? "" : sources[sources.length - 1]);
       }
     }
