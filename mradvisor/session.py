@@ -191,7 +191,7 @@ class Session:
                 raise out_of_time
             try:
                 with bar("probing") as progress:
-                    return measure.probe(job, self._driver, self._shim, deadline, progress)
+                    return measure.probe(job, self._driver, self._shim, deadline, progress, proof)
             except NoProbeError as failed:
                 # A job late in a chain is not to be remembered as too slow for the little time that was left.
                 cut_short = failed.objection.why is Why.DEADLINE and probe_seconds < PROBES_SECONDS - MIN_PROBE_SECONDS
@@ -204,7 +204,9 @@ class Session:
         proof = proof_of(job, functools.partial(files.classes, self._driver))
         cluster = describe.cluster(facts, policy)
         cache_bytes = sum(files.length(self._driver, file.uri) or 0 for file in cache_files(job)[:MAX_CACHE_FILES])
-        advice, plan = pipeline.advise(self.db, job, identity, cluster, policy, probing, probe, proof, cache_bytes)
+        advice, plan = pipeline.advise(
+            self.db, job, identity, cluster, policy, probing, probe, proof, cache_bytes, self._driver
+        )
         return replace(advice, setup=setup.of(job, self._arguments, cache_bytes)), plan
 
     def _tune(self, message: Message) -> Message | None:

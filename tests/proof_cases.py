@@ -60,6 +60,15 @@ MAPPERS |= {
     "recursion": Snippet(
         "", emit("f(line, 0)"), "static int f(String s, int n) { return n > 99 ? s.length() : f(s + n, n + 1); }"
     ),
+    "recursion that builds": Snippet(
+        "",
+        emit("chain(line).size()"),
+        """static class L { L next; int size() { return next == null ? 1 : 1 + next.size(); } }
+        static L chain(String s) { L l = new L(); if (s.length() > 1) l.next = chain(s.substring(1)); return l; }""",
+    ),
+    "recursion that reads state deep down": Snippet(
+        "splits", emit("f(0)") + " last = line;", "String last; String f(int n) { return n == 7 ? last : f(n + 1); }"
+    ),
     "recursion with state deep down": Snippet(
         "splits uber threads", emit("f(0)"), "int calls; int f(int n) { return n == 7 ? calls++ : f(n + 1); }"
     ),
@@ -212,14 +221,59 @@ MAPPERS |= {
         settings=(("mapreduce.job.partitioner.class", "@$P"), ("mapreduce.job.reduces", "3")),
     ),
 }
+PROPERTIES = f'int n; Properties p = new Properties(); {SETUP} {{ p.load(new FileReader("p")); }}'
+HOLDER = "static class H { int n; public int hashCode() { return n; } } H h = new H();"
+BUFFER = "byte[] b = new byte[64];"
+DECODES = "org.apache.commons.codec.binary.Hex.decodeHex(line.toCharArray());"
+# Each keeps state where an entry in the table could lose sight of it.
+for title, fields, code in (
+    (
+        "array copied",
+        BUFFER,
+        f"byte[] o = new byte[64]; System.arraycopy(b, 0, o, 0, 64); b[line.length()]++; {emit('o[3]')}",
+    ),
+    (
+        "Writable around an array",
+        f"{BUFFER} BytesWritable w = new BytesWritable(b);",
+        f"b[line.length()]++; {emit('w.getBytes()[0]')}",
+    ),
+    ("array that a decoder fills", BUFFER, f"Base64.getDecoder().decode(line.getBytes(), b); {emit('b[9]')}"),
+    (
+        "callback given null",
+        "int n;",
+        emit("new HashMap<String, Integer>().compute(line, (a, b) -> b == null ? n++ : b)"),
+    ),
+    ("loaded properties", PROPERTIES, f"if (p.get(line) != null) n++; {emit('n')}"),
+    ("padded copy", "int n;", f'if (Arrays.copyOf(line.split(","), 3)[2] == null) n++; {emit("n")}'),
+    (
+        "library's exception",
+        "int n;",
+        f"try {{ {DECODES} }} catch (org.apache.commons.codec.DecoderException e) {{ {emit('n++')} }}",
+    ),
+    (
+        "append out of bounds",
+        "int n;",
+        f"try {{ new StringBuilder().append(line, 0, 9); }} catch (Exception e) {{ {emit('n++')} }}",
+    ),
+    ("hash code as text", HOLDER, f"h.n++; {emit('Optional.of(h).toString()')}"),
+    (
+        "library's consumer",
+        "IntSummaryStatistics s = new IntSummaryStatistics();",
+        f"IntStream.of(1).forEach(s); {emit('s')}",
+    ),
+    ("split among other arguments", "", emit('String.format("%s", c.getInputSplit())')),
+):
+    MAPPERS[title] = Snippet("splits", code, fields)
+MAPPERS["counts by compute"] = Snippet(
+    "", emit("new HashMap<String, Integer>().compute(line, (a, b) -> b == null ? 1 : b + 1)")
+)
 PLUGINS = """public static class Pure implements UnaryOperator<String> { public String apply(String s) {
           return s.trim(); } }
   public static class Numbers implements UnaryOperator<String> { int n; public String apply(String s) {
           return s + n++; } }"""
 LOADS = f"""UnaryOperator<String> f; {SETUP} {{ Configuration conf = c.getConfiguration();
-
-
-          f = (UnaryOperator<String>) org.apache.hadoop.util.ReflectionUtils.newInstance(conf.getClass("any", Pure.class), conf); }}"""
+  Class<?> named = conf.getClass("any", Pure.class);
+  f = (UnaryOperator<String>) org.apache.hadoop.util.ReflectionUtils.newInstance(named, conf); }}"""
 SECOND = """public static class N extends Mapper<Text, LongWritable, Text, LongWritable> { long n;
   protected void map(Text k, LongWritable v, Context c) throws IOException, InterruptedException {
           c.write(k, new LongWritable(%s)); } }"""
@@ -387,6 +441,21 @@ REDUCERS |= {
         f"{RARE} c.write(v, new LongWritable(2)); c.write(v, new LongWritable(1));",
         reduce=f"{EACH} c.write(k, v);",
     ),
+    "identity of files' names": Snippet(
+        "order",
+        'c.write(v, new Text(c.getConfiguration().get("map.input.file")));',
+        reduce="for (Text v : vs) c.write(k, v);",
+        value="Text",
+    ),
+    "reused value in a sorted set": Snippet(
+        "order", reduce=f"Set<Text> s = new TreeSet<>(); for (Text v : vs) s.add(v); {result('s.size()')}", **TEXTS
+    ),
+    "sizes of MapWritables": Snippet(
+        "",
+        "MapWritable m = new MapWritable(); m.put(v, offset); c.write(v, m);",
+        reduce=f"int n = 0; for (MapWritable m : vs) n += m.size(); {result('n')}",
+        value="MapWritable",
+    ),
     "values ignored": Snippet("", reduce=f"{EACH} c.write(k, null);"),
     "sum by forEach": Snippet("", reduce=f"long[] s = {{0}}; vs.forEach(v -> s[0] += v.get()); {result('s[0]')}"),
     "value kept for the next key": Snippet(
@@ -470,6 +539,28 @@ SHARING |= {
     "static Text": Snippet(
         "threads", "T.set(line); c.write(T, offset);", "private static Text T = new Text();", local=True
     ),
+    # The driver is found only in its jar, which these two are given in a test of their own.
+    "driver that reads what was combined": Snippet(
+        "", combine=SUM, outer="Object n = TaskCounter.REDUCE_INPUT_RECORDS;"
+    ),
+    "driver that counts maps": Snippet("", outer="Object n = JobCounter.TOTAL_LAUNCHED_MAPS;"),
+    "identity hash": Snippet("splits uber threads", emit("K.A.hashCode()"), "enum K { A }"),
+    "enums in a hash table": Snippet(
+        "splits uber threads", emit("new HashSet<>(Arrays.asList(K.values()))"), "enum K { A }"
+    ),
+    "function that the driver replaces": Snippet(
+        "splits uber threads rerun",
+        emit("f.apply(line)"),
+        outer="private static Function<String, String> f = s -> s; static void use(Function g) { f = g; }",
+        local=True,
+    ),
+    "initializer that reads a record": Snippet(
+        ALL, f"now = line; {emit('H.FIRST')}", outer="static String now; static class H { static String FIRST = now; }"
+    ),
+    "static scratch": Snippet(
+        "splits uber threads rerun", "T.set(line); c.write(T, offset);", outer="static Text T = new Text();", local=True
+    ),
+    "constant comparator": Snippet("", emit("new TreeSet<>(String.CASE_INSENSITIVE_ORDER).add(line)"), local=True),
     "static set in setup": Snippet(
         "threads", emit("n"), f'static int n; {SETUP} {{ n = c.getConfiguration().getInt("n", 0); }}', local=True
     ),
@@ -479,7 +570,10 @@ SHARING |= {
         "splits uber threads rerun", emit("n"), f"static int n; {SETUP} {{ n++; }}", local=True
     ),
     "last line for the driver": Snippet(
-        "splits uber threads rerun", f"last = line; {EMIT}", outer="static String last;", local=True
+        "splits uber threads rerun",
+        f"last = line; {EMIT}",
+        outer="static String last; static String result() { return last; }",
+        local=True,
     ),
     "mapper's static in the reducer": Snippet(
         "uber threads", f"last = line; {EMIT}", reduce=result("last"), outer="static String last;"

@@ -76,7 +76,7 @@ def test_pi(gateway, examples):
     tuned = gateway.ours("--probe", "always", "jar", examples, "pi", "4", "1000")
     assert estimate(tuned) == estimate(gateway.plain("jar", examples, "pi", "4", "1000"))
     assert "Estimated value of Pi is 3.14" in tuned.stdout
-    assert THREADS in changed(gateway.report()[0])
+    assert left_alone(gateway.report()[0])[THREADS] == "side-files"  # Its reducer writes a file of its own.
 
 
 def test_an_old_api_job_with_no_tool_runner(gateway, jar, text):
@@ -125,9 +125,7 @@ def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, te
 
     [declared] = gateway.compare(streaming, "-Dmradvisor.stateless=true", *words)
     assert THREADS not in left_alone(declared)
-    assert left_alone(declared)[MIN_SPLIT] == "opaque"  # Nothing shows that its reducer takes values in any order.
-    [both] = gateway.compare(streaming, "-Dmradvisor.stateless=true", "-Dmradvisor.reorder=true", *words, probe="auto")
-    assert MIN_SPLIT in changed(both)
+    assert MIN_SPLIT in changed(declared)
 
     mapper.write_text(mapper.read_text() + "# edited\n")
     gateway.ours("jar", streaming, "-Dmradvisor.stateless=true", *words)

@@ -52,7 +52,7 @@ def test_a_job_is_refused_just_what_it_can_notice(compiled, name):
 def test_a_refusal_names_the_class_the_method_and_the_line(classes):
     number = NUMBERS["set through a helper"]
     assert refused(job("set through a helper"), classes)["splits"].startswith(
-        f"J{number}$M.isNew, line 10, changes the HashSet in seen"
+        f"for one record J{number}$M.isNew, line 10, leaves data in the HashSet in seen; J{number}$M.map, line 13,"
     )
 
 
@@ -123,6 +123,24 @@ def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes
         jar.writestr(harmless.role("reducer") + ".class", b"another")
     shipped = replace(harmless, values=harmless.values | {"mapreduce.job.jar": str(tmp_path / "job.jar")})
     assert set(stored.proof_of(shipped, classes).refusals) == CHANGES
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("static scratch", {"threads"}),
+        ("last line for the driver", None),
+        ("driver that reads what was combined", {"order", "splits"}),
+        ("driver that counts maps", {"splits"}),
+    ],
+)
+def test_what_the_drivers_jar_reads_counts_as_output(classes, tmp_path, name, expected):
+    local = job(name)
+    with zipfile.ZipFile(tmp_path / "job.jar", "w") as jar:
+        for cls in (f"J{NUMBERS[name]}{nested}" for nested in ("", "$M", "$R", "$C")):
+            jar.writestr(f"{cls}.class", classes([cls])[0])
+    found = refused(replace(local, code_urls=((tmp_path / "job.jar").as_uri(),)), classes)
+    assert set(found) == (expected or set(CASES[name].refused.split()))
 
 
 def test_a_class_that_is_cut_short_or_too_long_is_refused(classes):

@@ -192,6 +192,13 @@ def test_files_archives_and_libjars_reach_the_probe(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", *shipped, "Shipped", "Sum", "Sum", text, "OUT")
     counters = job["probe"]["sets"][0]["counters"]
     assert counters["MAP_OUTPUT_RECORDS"] == 2 * counters["MAP_INPUT_RECORDS"] > 0
+    assert not held_back(job)
+
+
+def test_a_driver_reads_back_the_number_of_maps_that_its_format_made(gateway, jar, text):
+    [job] = gateway.compare(jar, "Driver", "-Ddriver.maps=true", "Plain", "Sum", "Sum", text, "OUT")
+    assert gateway.last.stdout == "8 maps\n"
+    assert job["outcome"]["maps"] < 8
 
 
 def test_the_user_and_the_site_win(gateway, jar, text):

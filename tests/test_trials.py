@@ -85,3 +85,20 @@ def test_a_table_that_has_grown_is_weighed_again(gateway, jar, text, setting):
     assert grown["probe"]["ran"]
     assert profile_of(gateway, grown).held_mb > 30
     assert b"table-" not in (gateway.data / "mradvisor.db").read_bytes()
+
+
+@pytest.mark.matrix
+def test_a_table_on_hdfs_is_found_again_and_weighed_again_once_it_has_grown(yarn, jar, text):
+    for day, lines in ("monday", 10), ("tuesday", 20), ("wednesday", 400_000):
+        (yarn.folder / day).write_text("".join(f"{number}\n" for number in range(lines)))
+    yarn.plain("fs", "-put", "monday", "tuesday", "wednesday", text, "/")
+
+    def advise(day):
+        return yarn.advise(jar, "Driver", f"-Dtable=/{day}", "Lookup", "Sum", "Sum", f"/{text.name}", "/out")
+
+    assert profile_of(yarn, advise("monday")).side_data.named_bytes == 20
+    alike = advise("tuesday")
+    assert not alike["probe"]["ran"]
+    assert "no-profile" not in left_alone(alike).values()
+    grown = advise("wednesday")
+    assert grown["probe"]["ran"] or "no-profile" in left_alone(grown).values()

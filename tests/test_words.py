@@ -16,8 +16,8 @@ def scripts(text):
     return "-mapper", "cut -c1-2", "-reducer", "uniq -c", "-input", text, "-output", "out"
 
 
-def test_a_streaming_job_needs_both_words_for_new_splits(gateway, streaming, scripts):
-    assert refused(gateway.advise(streaming, STATELESS, *scripts)) == {MIN_SPLIT, SORT_MB}
+def test_a_streaming_job_gets_new_splits_for_one_word_and_buffers_for_the_other(gateway, streaming, scripts):
+    assert refused(gateway.advise(streaming, STATELESS, *scripts)) == {SORT_MB}
     assert refused(gateway.advise("--allow-reorder", streaming, STATELESS, *scripts)) == set()
 
 

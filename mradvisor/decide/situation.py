@@ -52,7 +52,15 @@ class Situation:
         vouched = aspect == "order" and Word.REORDER in self.policy.words and not needs_trial
         if self.profile and not vouched and (seen := self.profile.objection(aspect)):
             return seen
-        return self.objection("order") if aspect == "splits" else None
+        return self.objection("order") if aspect == "splits" and not self._is_cut_on_trust else None
+
+    @property
+    def _is_cut_on_trust(self) -> bool:
+        """Say whether the word `stateless` alone allows new cuts: the order is not known, and the sample agrees."""
+        if Word.STATELESS not in self.policy.words or not self.profile or self.profile.objection("order"):
+            return False
+        refusals = self.proof.refusals.get("order", ())
+        return all(each.needs_trial or (each.lifted_by and each.objection.why is Why.OPAQUE) for each in refusals)
 
     @property
     def unprobed(self) -> Objection | None:

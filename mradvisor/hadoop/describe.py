@@ -58,6 +58,7 @@ def job(message: Message) -> Job:
         code_urls=tuple(message.all("code")),
         class_path=message.text("class_path"),
         unexpanded=dict(zip(message.all("unexpanded.name"), message.all("unexpanded.value"), strict=True)),
+        running_classes=frozenset(message.all("running")),
         driver_waits=message.all("waits") != ["false"],
         old_names=frozenset(message.all("old_name")),
     )

@@ -53,6 +53,8 @@ class Job(Record, frozen=True, dict=True):
     """Deprecated names that the configuration knows a value under."""
     unexpanded: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
     """The settings that are made from others, with each ${name} as it was written."""
+    running_classes: frozenset[str] = frozenset()
+    """Those on any of the driver's stacks as it submits the job."""
     driver_waits: bool = True
     """Whether the driver is seen to follow the job to its end."""
 

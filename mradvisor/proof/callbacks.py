@@ -9,8 +9,8 @@ from mradvisor.proof.classfile import ABSTRACT, STATIC, Method, class_of, signat
 from mradvisor.proof.effect import Call
 from mradvisor.proof.graph import NOTHING, Node
 from mradvisor.proof.heap import in_order
-from mradvisor.proof.kinds import is_library
-from mradvisor.proof.objects import CONTENT, MAYBE_NULL, NO_REFS, OBJECT, Obj, Refs, Sort
+from mradvisor.proof.kinds import FUNCTIONS, is_library
+from mradvisor.proof.objects import CONTENT, MADE_VALUE, MAYBE_NULL, NO_REFS, NULL, OBJECT, Obj, Refs, Sort
 
 if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
@@ -29,7 +29,7 @@ MADE_TO_EXTEND = re.compile(r"java/lang/(Object|ThreadLocal)|org/apache/hadoop/(
 
 def is_function_type(cls: str) -> bool:
     others = "java/util/Comparator", "org/apache/hadoop/fs/PathFilter", "java/lang/Runnable"
-    return cls.startswith("java/util/function/") or cls in others
+    return cls.startswith(FUNCTIONS) or cls in others
 
 
 def is_function(machine: "Machine", obj: Obj, used_as: str = "java/util/Comparator") -> bool:
@@ -46,6 +46,8 @@ def can_be_followed(machine: "Machine", call: Call) -> bool:
     ]
     for cls, obj in *receivers, *arguments:
         if obj.sort is Sort.INSTANCE and call.member[1:] != ("<init>", "()V") and _overrides_library(machine, obj.cls):
+            return False
+        if obj.sort is Sort.INSTANCE and cls == "java/util/Comparator" and obj.base != OBJECT:
             return False
         has_no_content = obj.sort in (Sort.INSTANCE, Sort.LAMBDA, Sort.MODEL) and not contents.with_content(
             machine, [obj]
@@ -80,7 +82,7 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
 
     def call(obj: Obj, method: Method | None) -> Node:
         before = machine.held(pool, CONTENT)
-        refs = offered | owners | before.refs | contents.members(machine, before.refs)
+        refs = offered | owners | {NULL, MADE_VALUE} | before.refs | contents.members(machine, before.refs)
         kinds, returns = signature(method.type if method else obj.about.type)
         arguments = [
             graph.source(
@@ -93,6 +95,8 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
         else:
             result = machine.apply_function(obj, machine.reference(obj, before), arguments, returns)
         learnt = contents.read(machine, result, in_order(result.refs - MAYBE_NULL), deep=True)
+        if any(obj.sort is Sort.INSTANCE for obj in result.refs):  # The library may compare it by its own methods.
+            learnt += [node for _, nodes in machine.reachable([result]) for node in nodes]
         kept = NO_REFS if method and method.name in COMMON else result.refs
         machine.state.slots[pool, CONTENT] = graph.make("call", [before, *learnt], None, before.refs | kept)
         return NOTHING
@@ -116,4 +120,6 @@ def _methods(machine: "Machine", obj: Obj, name: str) -> list[Method | None]:
     abstract = (key for cls in interfaces for key, method in classes[cls].methods.items() if method.access & ABSTRACT)
     keys = [(name, COMMON[name])] if name else [key for key in abstract if key[0] not in COMMON]
     found = [classes.method(obj.cls, *key) for key in keys]
+    if name == "toString" and found[0] and found[0].owner == OBJECT:  # That prints the hash code.
+        return _methods(machine, obj, "hashCode")
     return [method for method in found if method and not is_library(method.owner)]

@@ -161,6 +161,9 @@ class ClassFile:
         owner, signature = self._entry(index, FIELD, METHOD, INTERFACE_METHOD)[1]
         return Member(self.class_name(owner), *map(self.text, self._entry(signature, NAME_AND_TYPE)[1]))
 
+    def named_classes(self) -> list[str]:
+        return [self.class_name(index) for index, (tag, _) in self._pool.items() if tag == CLASS]
+
     def refers_to(self, member: Member) -> bool:
         return any(tag in (FIELD, METHOD) and self.member(index) == member for index, (tag, _) in self._pool.items())
 

@@ -8,6 +8,8 @@ from mradvisor.proof.heap import Heap, in_order
 from mradvisor.proof.kinds import has_spare_bytes
 from mradvisor.proof.objects import BACKING, CONTENT, NO_REFS, RESIDUE, Obj, Refs, Sort
 
+COMPARATOR = "java/util/Comparator"
+
 
 def with_content(heap: Heap, objects: Iterable[Obj]) -> list[Obj]:
     """Give the library objects, and those of the job's own that extend a library class."""
@@ -45,6 +47,13 @@ def read(
     return seen
 
 
+def value(heap: Heap, reference: Node, objects: list[Obj]) -> Node:
+    """Give what a simple Writable holds. One that was made around an array holds whatever is in that now."""
+    if all(heap.held(obj, BACKING) is NOTHING for obj in objects):
+        return heap.get(reference, objects, CONTENT)
+    return heap.graph.make("call", read(heap, reference, objects))
+
+
 def change(
     heap: Heap,
     reference: Node,
@@ -61,6 +70,8 @@ def change(
     is_sure = len(direct) == 1 and not direct[0].is_many
     for obj in with_content(heap, behind(heap, direct)) if through_views else direct:
         before = heap.held(obj, CONTENT)
+        if obj.cls == COMPARATOR:  # A sorted collection has one behind it, and only calls it.
+            continue
         if isinstance(obj.about, Act):
             heap.record(obj.about, [*read(heap, reference, direct), *inputs])
         elif is_sure and obj is direct[0]:
@@ -83,7 +94,7 @@ def _spread(heap: Heap, obj: Obj) -> None:
 def reset(heap: Heap, reference: Node, objects: Iterable[Obj], content: Node, *, leaves_residue: bool = False) -> None:
     """Replace the objects' content. For a view that is only a change, to part of what lies behind it."""
     direct = with_content(heap, objects)
-    if any(obj.cls != "java/util/Comparator" for obj in with_content(heap, behind(heap, direct)[len(direct) :])):
+    if any(obj.cls != COMPARATOR for obj in with_content(heap, behind(heap, direct)[len(direct) :])):
         change(heap, reference, direct, "change", [content], content.refs)
         return
     for obj in direct:

@@ -10,6 +10,7 @@ from mradvisor.proof.events import Act
 from mradvisor.proof.graph import NOTHING, Node
 from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import OBJECT, Sort
+from mradvisor.proof.paths import ANY_EXCEPTION
 from mradvisor.proof.plays.reflection import class_node, instantiate
 from mradvisor.proof.plays.writables import deserialize
 from mradvisor.proof.table import COPY, OF_TASK, TOTAL
@@ -52,6 +53,10 @@ class Values:
     def _next(self) -> Node:
         machine, graph = self._machine, self._machine.graph
         position = machine.held(self._obj, POSITION)
+
+        if machine.is_catching:  # After `hasNext` this leads nowhere.
+            ended = graph.test("eq", self._has_more(), graph.constant(0))
+            machine.throw(machine.fork(ended), graph.make("thrown", (), None, ANY_EXCEPTION))
 
         def refill_key() -> Node:
             deserialize(machine, self.key, graph.make("key", [position if self._keys_vary else self._group]))

@@ -63,6 +63,8 @@ class Effect:
     """How many of its first operands decide whether it throws, if not all of them."""
     has_own_members: bool = True
     """Whether the result can hold objects that were not in the operands."""
+    adds_values: bool = False
+    """The receiver gets strings as members, or the result is padded with nulls."""
     keeps_bag: bool = False
     """The result has the same members in the same order."""
     ignores_order: bool = False
@@ -84,6 +86,8 @@ class Source:
     """A clock, or a random number with no seed."""
     TASK = "task"
     """The task's number, or its split's bounds."""
+    FILE = "file"
+    """The name of the file that a record is in."""
     PROGRESS = "progress"
     """A counter's value, or how far the task has come."""
     JVM = "jvm"

@@ -32,7 +32,7 @@ class Act(Enum):
 
     EMIT = "emits a record"
     COUNT = "adds to a counter"
-    FAIL = "may fail"
+    FAIL = "does something that can throw"
     GROW = "holds on to data"
     PRINT = "prints"
     LOG = "logs"
@@ -43,7 +43,7 @@ class Act(Enum):
     JVM_WIDE = "acts on the whole JVM"
     DISTURB = "disturbs whatever else runs in its JVM"
     CONFIGURE = "changes its task's settings"
-    LEAVE = "leaves data in a static field"
+    LEAVE = "sets a static field that others can read"
     FOREIGN_CALL = "calls an object that it found in a static field"
     UNKNOWN = "does something that is not known"
     UNKNOWN_WITH_SETTINGS = "does something that is not known, and may read the settings"

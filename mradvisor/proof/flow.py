@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from mradvisor.proof.classfile import DamagedError, Handler, Member, Method
 
 ILOAD, ISTORE, IINC, GOTO, TABLESWITCH, LOOKUPSWITCH, ATHROW, WIDE, GOTO_W = 21, 54, 132, 167, 170, 171, 191, 196, 200
-GETSTATIC = 178
+GETSTATIC, PUTSTATIC = 178, 179
 BRANCHES = {*range(153, 167), 198, 199}
 RETURNS = range(172, 178)
 ENDS = {GOTO, TABLESWITCH, LOOKUPSWITCH, *RETURNS, ATHROW}
@@ -96,9 +96,9 @@ def _adopt(parts: list[Block | Cycle], block: Block, entries: set[int]) -> bool:
     return False
 
 
-def statics_read(method: Method) -> list[Member]:
+def statics_used(method: Method, how: int) -> list[Member]:
     instructions = _decode(method.code.bytes) if method.body else []
-    return [method.file.member(operands[0]) for _, opcode, operands in instructions if opcode == GETSTATIC]
+    return [method.file.member(operands[0]) for _, opcode, operands in instructions if opcode == how]
 
 
 def _decode(code: bytes) -> list[Instruction]:

@@ -7,7 +7,6 @@ from mradvisor.proof.classfile import DamagedError, Method, signature
 from mradvisor.proof.events import Place
 from mradvisor.proof.flow import Block, Cycle, Instruction
 from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, whole_number
-from mradvisor.proof.kinds import is_library
 from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, Sort
 from mradvisor.proof.paths import RETURNED, THROWN, Exits, State
 
@@ -142,9 +141,7 @@ class Frame:
         for handler in block.handlers:
             catches = handler.catches or "java/lang/Throwable"
             caught = frozenset(
-                obj
-                for obj in exception.refs
-                if machine.classes.is_a(obj.cls, catches) or (not obj.is_exact and is_library(catches))
+                obj for obj in exception.refs if not obj.is_exact or machine.classes.is_a(obj.cls, catches)
             )
             if caught:
                 is_sure = caught == exception.refs and (not handler.catches or all(obj.is_exact for obj in caught))

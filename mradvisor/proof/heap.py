@@ -6,7 +6,7 @@ from mradvisor.proof.classes import Classes
 from mradvisor.proof.classfile import STATIC, class_of
 from mradvisor.proof.events import Act, Place
 from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, bare, has_constant_side
-from mradvisor.proof.kinds import is_immutable, is_library
+from mradvisor.proof.kinds import FUNCTIONS, is_immutable, is_library
 from mradvisor.proof.objects import (
     BACKING,
     CONTENT,
@@ -19,6 +19,7 @@ from mradvisor.proof.objects import (
     OBJECT,
     READ,
     RESIDUE,
+    THROWABLE,
     UNKNOWN,
     Cell,
     Obj,
@@ -119,7 +120,7 @@ class Heap(Paths):
 
     def is_null(self, reference: Node) -> Node:
         """Give the guard under which the reference is null."""
-        if reference.refs == MAYBE_NULL:
+        if bare(reference) is NULL_VALUE:
             return TRUE
         if has_constant_side(chosen := bare(reference)):
             return self.graph.choice(chosen.inputs[0], *map(self.is_null, chosen.inputs[1:]))
@@ -144,6 +145,8 @@ class Heap(Paths):
                 return value_of(cls)
             if cls in ("java/lang/Comparable", "java/lang/CharSequence", "java/io/Serializable"):
                 return [obj]
+            if obj is FOREIGN and cls.startswith(FUNCTIONS):
+                return [obj]
             if obj is MADE_VALUE:
                 return []
             if is_library(cls):
@@ -153,7 +156,7 @@ class Heap(Paths):
             return [obj]
         if obj.is_exact or not self.classes.is_a(cls, obj.cls):
             return []
-        if is_library(cls) or obj.sort is Sort.MODEL:
+        if is_library(cls) or obj.sort is Sort.MODEL or obj.cls == THROWABLE:
             return [obj]
         # What Hadoop hands to a task, such as its split, may be of the job's own class.
         return [UNKNOWN] if obj.cls.startswith("org/apache/hadoop/") else []

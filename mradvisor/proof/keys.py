@@ -12,6 +12,7 @@ from mradvisor.proof.table import IO
 from mradvisor.proof.tasks import Role, Task, emits_of, new_conf, run_task
 
 SORTING, GROUPING = "mapreduce.job.output.key.comparator.class", "mapreduce.job.output.group.comparator.class"
+COMBINING = "mapreduce.job.combiner.group.comparator.class"
 
 
 @dataclass

@@ -6,6 +6,7 @@ import re
 from mradvisor.proof.table import HANDLES, TABLE, VALUES
 
 JDK = "java/", "javax/", "jdk/", "sun/", "com/sun/"
+FUNCTIONS = "java/util/function/"
 # All of java.time cannot change, but for its builders and clocks.
 TIME = re.compile(r"java/time/(?!.*(Builder|Clock|InstantSource|Exception|Provider)$).*")
 BOXES = {

@@ -21,6 +21,7 @@ from mradvisor.proof.objects import (
     NULL,
     RESIDUE,
     SCRATCH,
+    STRING,
     Obj,
     Refs,
     Sort,
@@ -43,8 +44,13 @@ CONSUMED_TYPES = {
     *(f"java/io/{name}" for name in ("Reader", "InputStream", "DataInput", "Writer", "OutputStream", "DataOutput")),
     *(f"java/util/{name}" for name in ("Iterator", "Enumeration", "Spliterator", "Random")),
     *("java/io/PrintStream", "java/io/PrintWriter", "java/text/ParsePosition", "java/text/FieldPosition"),
+    *(f"java/util/function/{name}Consumer" for name in ("Int", "Long", "Double")),
     *("java/nio/ByteBuffer", "java/nio/CharBuffer", "java/security/MessageDigest"),
 }
+# Where a class of values has such a method that returns no object, it writes into an array that it is given.
+FILLERS = "getBytes", "encode", "decode", "encodeHex", "decodeHex"
+# Their entries leave out failures that no working job has. A handler may be there for just those.
+SELDOM_THROWING = "format", "formatted", "printf", "subList", "subSet", "listIterator", "stream", "nCopies"
 # Two objects of such a class are equal, or tie in their natural order, only if nothing can tell them apart.
 PLAIN = {*BOXES.values(), "java/lang/String", "java/math/BigInteger", *SIMPLE_WRITABLES}
 # What is or may be a hash table, whose order after `clear` depends on how large it had grown.
@@ -105,6 +111,8 @@ class Application:
             what = f"{call} in a static initializer" if machine.statics.is_starting else str(call)
             is_once = effect.source == Source.CHANCE and machine.statics.is_starting
             inputs.append(self._graph.source(Source.JVM if is_once else effect.source, (), what))
+        if self._shows_order_of_enums():
+            inputs.append(self._graph.make(Source.JVM, (), "the hashCode of an enum in a hash table"))
         is_plain = effect.looks is Looks.SURFACE or are_plain(self._members() | self._kept)
         is_plain = is_plain and not self._functions and returned is NOTHING
         seen = [*own, *inputs]
@@ -126,6 +134,14 @@ class Application:
             contents.reset(machine, call.this, self._receivers, content, leaves_residue=leaves_residue)
         return self._result(outcome, returned.refs)
 
+    def _shows_order_of_enums(self) -> bool:
+        machine = self._machine
+        if not self._depth()["residue"] or self._effect.does is Does.RESETS:
+            return False
+        given = [*self._receivers, *self._containers, *in_order(self._kept)]
+        tables = [obj for obj in contents.behind(machine, given) if obj.is_exact and HASHED.search(obj.base)]
+        return any(member.base == ENUM for member in contents.members(machine, tables))
+
     def _depth(self) -> dict[str, bool]:
         effect = self._effect
         is_lookup = effect.looks is Looks.LOOKUP or (effect.looks is Looks.SURFACE and effect.ignores_order)
@@ -136,9 +152,10 @@ class Application:
         inputs = []
         for number, (argument, objects) in enumerate(zip(self._call.arguments, self._given, strict=True)):
             is_kept_only = self._effect.looks is Looks.SURFACE and self._classes[number] in MEMBER_TYPES
-            if self._effect.looks is Looks.TEXT and any(obj.cls.endswith("/InputSplit") for obj in objects):
+            printed = contents.behind(self._machine, objects, deep=True) if self._effect.looks is Looks.TEXT else []
+            if any(obj.cls.endswith("/InputSplit") for obj in printed):
                 inputs.append(self._graph.make(Source.TASK, (), "its split's bounds"))
-            elif not objects or is_kept_only:
+            if not objects or is_kept_only:
                 inputs.append(argument)
             elif text := self._bytes_in_use(number, objects):
                 inputs += contents.read(self._machine, NOTHING, text)
@@ -173,13 +190,16 @@ class Application:
         if looks is not Looks.SURFACE:
             reached = contents.behind(machine, [*near, *(obj for given in self._given for obj in given)], deep=True)
             names = ["toString"] if looks is Looks.TEXT else ["equals", "hashCode", "compareTo"]
-            names += ["toString"] if self._call.member.owner.startswith("org/apache/commons") else []
+            is_commons = self._call.member.owner.startswith("org/apache/commons")
+            names += ["toString"] if is_commons or self._call.name in ("toString", "format") else []
             own = [obj for obj in reached if obj.sort is Sort.INSTANCE and obj not in self._receivers]
             found += [(obj, name) for obj in own for name in names]
         return found
 
     def _may_throw(self, seen: list[Node]) -> None:
-        deciding = self._effect.fails_by
+        has_bounds = self._call.kinds[-2:] == ("I", "I") and self._effect.looks is Looks.TEXT
+        seldom_throws = self._machine.is_catching and self._call.name in SELDOM_THROWING
+        deciding = None if has_bounds or seldom_throws else self._effect.fails_by
         if deciding is None:
             self._machine.may_throw(*seen)
         elif deciding:
@@ -192,7 +212,7 @@ class Application:
     def _change(self, inputs: list[Node], outcome: Node, returned: Refs) -> None:
         machine, effect, call = self._machine, self._effect, self._call
         kept = self._kept | returned | contents.members(machine, self._containers)
-        kept = NO_REFS if effect.looks is Looks.TEXT else kept
+        kept = (NO_REFS if effect.looks is Looks.TEXT else kept) | (STRING if effect.adds_values else NO_REFS)
         if effect.does in (Does.CHANGES, Does.ADVANCES) and not self._is_new:
             machine.record(Act.GROW, [oldest(machine.held(obj, CONTENT)) for obj in self._receivers])
             is_deep = effect.does is Does.CHANGES
@@ -210,8 +230,12 @@ class Application:
             for obj in contents.with_content(machine, self._receivers):
                 machine.touch(obj, SCRATCH)
         for number, (cls, objects) in enumerate(zip(self._classes, self._given, strict=True)):
-            # A method that returns nothing has no other use for an array than to fill it, or to keep it.
-            is_output = cls.startswith("[") and call.returns == "V" and effect == PURE and not self._is_new
+            is_output = (
+                cls.startswith("[")
+                and call.returns in ("V", "I")
+                and is_value(call.member.owner)
+                and call.name in FILLERS
+            )
             if number == effect.fills or (cls in CONSUMED_TYPES and not self._is_new) or is_output:
                 contents.change(machine, call.arguments[number], objects, "change", [outcome], kept | self._members())
 
@@ -253,7 +277,7 @@ class Application:
             self._machine.state.slots[entry, BACKING] = self._call.this
             return frozenset([entry])
         if not self._effect.has_own_members:
-            return NO_REFS
+            return MAYBE_NULL if self._effect.adds_values else NO_REFS
         if not cls.startswith("["):
             return frozenset([MADE])
         return self._machine.any_of(cls[1:]) - (MAYBE_NULL if self._never_gives_null else NO_REFS)

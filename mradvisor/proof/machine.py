@@ -11,24 +11,20 @@ from mradvisor.proof.effect import Call, Effect
 from mradvisor.proof.events import Act, short
 from mradvisor.proof.flow import Block, Cycle
 from mradvisor.proof.frames import Frame
-from mradvisor.proof.given import Given
+from mradvisor.proof.given import Given, package_of
 from mradvisor.proof.graph import FALSE, NOTHING, Node
 from mradvisor.proof.heap import Heap, field_cell
-from mradvisor.proof.kinds import BOXES, is_immutable, is_library
-from mradvisor.proof.objects import DATE, FOREIGN, MADE, NO_REFS, NULL, OBJECT, UNKNOWN, Obj, Sort, value_of
+from mradvisor.proof.kinds import BOXES, FUNCTIONS, is_immutable, is_library
+from mradvisor.proof.objects import DATE, FOREIGN, NO_REFS, NULL, OBJECT, THROWABLE, UNKNOWN, Obj, Sort, value_of
 from mradvisor.proof.paths import RETURNED, THROWN, State
 from mradvisor.proof.plays import PLAYS
+from mradvisor.proof.recursion import Recursions
 from mradvisor.proof.statics import Statics
-from mradvisor.proof.table import PRINTS, STATIC_FIELDS, TABLE
+from mradvisor.proof.table import PRINTS, PURE, STATIC_FIELDS, TABLE
 
 MAX_DEPTH = 60
 # The kinds of method handle, from section 5.4.3.5 of the JVM specification.
 VIRTUAL_HANDLES, STATIC_HANDLE, CONSTRUCTOR_HANDLE = (5, 9), 6, 8
-
-
-def package_of(cls: str) -> str:
-    """Give the start of a class's package, such as "com/example"."""
-    return "/".join(cls.split("/")[:-1][:2])
 
 
 class Function(NamedTuple):
@@ -56,6 +52,7 @@ class Machine(Heap):
         self.own_packages = {package_of(given.key_class), package_of(given.value_class)} - {"org/apache"}
         self.work_for_libraries = 0
         """Past this much work, code outside the job's packages and Hadoop's is not followed."""
+        self._recursions = Recursions(self)
         self._running: list[Method] = []
         self._ordered: Callable[[Method], list[Block | Cycle]] = functools.cache(flow.ordered)
         self._streams = {name: Obj(Sort.LIBRARY, "java/io/PrintStream", about=act) for name, act in PRINTS.items()}
@@ -69,39 +66,15 @@ class Machine(Heap):
                 f"calls {short(method.owner)}.{method.name}, which is too large to follow", arguments, returns
             )
         if self._running.count(method) > 1:  # It may well come twice in a chain of calls, on other objects.
-            return self._recurse(method, arguments)
-        return self._follow(method, arguments)
+            return self._recursions.call(method, arguments)
+        return self.follow(method, arguments)
 
     def _is_given_up(self, method: Method) -> bool:
         """Say whether to stop following other people's libraries, so that the rest of the job can still be judged."""
         is_own = package_of(method.owner) in self.own_packages or method.owner.startswith("org/apache/hadoop/")
         return not is_own and (self.has_met_unknown or self.work > self.work_for_libraries)
 
-    def _recurse(self, method: Method, arguments: list[Node]) -> Node:
-        """Sum up a recursion that changes nothing: one more call, on anything that it can reach, shows that."""
-        kinds, returns = signature(method.type)
-        reached = dict(self.reachable(arguments))
-        read = [*arguments, *(node for nodes in reached.values() for node in nodes)]
-        gives_object = bool(class_of(returns)) and not is_immutable(class_of(returns))
-        if self._running.count(method) > 2:
-            self.may_throw(*read)
-            return self.graph.source("recursion", read, None, self.any_of(returns, UNKNOWN))
-        types = kinds if method.access & STATIC else (f"L{method.owner};", *kinds)
-        objects = [self.narrowed(frozenset(reached), class_of(kind)) if class_of(kind) else NO_REFS for kind in types]
-        widened = [
-            self.graph.source("recursion", read, None, self.any_of(kind) - {MADE} | refs)
-            for kind, refs in zip(types, objects, strict=True)
-        ]
-        before, first_event = dict(self.state.slots), len(self.events)
-        result = self._follow(method, widened)
-        changed = [
-            slot for slot, _ in self.state.slots.items() - before.items() if slot in before or self.initial(slot)
-        ]
-        if gives_object or changed or any(event.act not in (Act.FAIL, Act.GROW) for event in self.events[first_event:]):
-            return self.unknown(f"calls {short(method.owner)}.{method.name} recursively", arguments, returns)
-        return result
-
-    def _follow(self, method: Method, arguments: list[Node]) -> Node:
+    def follow(self, method: Method, arguments: list[Node]) -> Node:
         site = self.site(method)
         outer = self.caller, self.place, self.sites_used, self.is_catching
         raised, self.raised, self.caller = self.raised, None, site
@@ -142,7 +115,7 @@ class Machine(Heap):
         return self._inherited(member.owner, member)
 
     def _exception(self, cls: str) -> list[str]:
-        return ["java/lang/Throwable"] if self.classes.is_a(cls, "java/lang/Throwable") else []
+        return [THROWABLE] if self.classes.is_a(cls, THROWABLE) else []
 
     def _inherited(self, cls: str, member: Member) -> Method | Effect | None:
         if is_library(cls):
@@ -160,9 +133,11 @@ class Machine(Heap):
     def _dispatch(self, obj: Obj, member: Member) -> object:
         if obj.sort is Sort.MODEL or (obj.sort is Sort.LAMBDA and member.name == obj.about.name):
             return obj if member.owner != OBJECT else self._inherited(OBJECT, member)
-        if obj is UNKNOWN or (obj is FOREIGN and not is_library(member.owner)):
+        if obj.cls == THROWABLE and not is_library(member.owner):  # A library's exception, in a handler for its class.
+            return self._inherited(THROWABLE, member) or PURE
+        if obj is UNKNOWN or (obj is FOREIGN and (not is_library(member.owner) or member.owner.startswith(FUNCTIONS))):
             return obj
-        is_narrower = not obj.is_exact and self.classes.is_a(member.owner, obj.cls)
+        is_narrower = not obj.is_exact and is_library(member.owner) and self.classes.is_a(member.owner, obj.cls)
         return self._inherited(member.owner if is_narrower else obj.cls, member)
 
     def _enter(self, target: object, call: Call) -> Node:
@@ -253,7 +228,7 @@ class Machine(Heap):
             return self.reference(self._streams[member.name])
         field = self.classes.field(member)
         if not is_library(field.owner):
-            return self.held(self.statics.holder(field.owner), field_cell(field.owner, field.name))
+            return self.statics.read(field)
         cls = class_of(field.type)
         if cls and not is_immutable(cls) and f"{field.owner}.{field.name}" not in STATIC_FIELDS:
             return self.unknown(f"uses {short(field.owner)}.{field.name}", (), field.type)
@@ -285,7 +260,8 @@ class Machine(Heap):
         field = self.classes.field(member)
         objects = self.targets(reference, member.owner)
         known = [] if is_library(field.owner) else [obj for obj in objects if obj.sort is Sort.INSTANCE]
-        others = [obj if obj is FOREIGN else UNKNOWN for obj in objects if obj not in known]
+        # No library throws an exception whose fields the job's code can name.
+        others = [obj if obj is FOREIGN else UNKNOWN for obj in objects if obj not in known and obj.cls != THROWABLE]
         if UNKNOWN in others:
             self.unknown(f"uses the field {short(field.owner)}.{field.name}", [reference])
         elif others:

@@ -48,7 +48,7 @@ class Obj:
 Refs = frozenset[Obj]
 Cell = tuple[Obj, str]
 
-OBJECT, DATE = "java/lang/Object", "java/util/Date"
+OBJECT, THROWABLE, DATE = "java/lang/Object", "java/lang/Throwable", "java/util/Date"
 NULL = Obj(Sort.VALUE, "null")
 # Made by a library, as the members of a list that it returns are.
 MADE = Obj(Sort.OPEN, OBJECT, is_exact=False)

@@ -29,7 +29,7 @@ RECURSION_LIMIT = 20_000
 # The settings whose classes the scripts run, or that only the driver uses.
 ACCOUNTED_FOR = (
     *(key for pair in ROLES.values() for key in pair),
-    *(keys.SORTING, keys.GROUPING, "mapreduce.job.outputformat.class", "mapred.output.format.class"),
+    *(keys.SORTING, keys.GROUPING, keys.COMBINING, "mapreduce.job.outputformat.class", "mapred.output.format.class"),
     *("mapreduce.map.output.", "mapreduce.job.output.", "mapreduce.chain.", "mapreduce.input.", "mapred.map.runner"),
     *("mapreduce.output.lazyoutputformat.", "mapreduce.job.classloader", "mapreduce.job.classpath"),
 )
@@ -129,6 +129,8 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     maps = list(scripts.maps())
     shuffle = _shuffle(machine, scripts, maps) if given.reducers else None
     tasks = [*maps, *(shuffle.tasks if shuffle else [])]
+    if shuffle and given.text(keys.COMBINING):
+        tasks.append(keys.compare(machine, keys.COMBINING).task)
     changed = {cell: place for task in tasks for cell, place in task.writes.items()}
     _drop_unseen_leavings(machine, tasks)
     observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
@@ -136,6 +138,7 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         observed.remove(Act.PRINT)  # It goes to the task's log.
     if shuffle:
         yield from _of_order(shuffle, maps, given, observed, changed)
+    yield from driver.obstacles(given, has_combiner=bool(shuffle and shuffle.combine))
     yield from splits.of_settings(given)
     for task in maps:
         yield from splits.obstacles(task, observed, machine.written)
@@ -143,6 +146,8 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         yield from sharing.obstacles(task, given, observed, changed)
         yield from _unknown(task, given)
         yield from _tuned(task, observed)
+    for cell in changed.keys() & machine.statics.read_at_start:
+        yield obstacle(Rule.STATIC_LEFT, f"{changed[cell]} changes what a static initializer reads", *CHANGES)
     yield from _unaccounted(machine)
     for name in sorted(given.variables() & settings.TUNABLE.keys()):
         yield Obstacle(Rule.TUNED_SETTING, frozenset(), f"another setting is made from {name}", name)
@@ -161,7 +166,7 @@ def _of_order(
     reduced = [event for event in shuffle.reduce.events if event.act in observed]
     yield from order.obstacles(reduced, [] if shuffle.combine else maps, key_order, changed)
     if shuffle.combine:
-        if given.text("mapreduce.job.combiner.group.comparator.class"):
+        if given.text(keys.COMBINING):
             yield combiner.unproved("the combiner groups keys in a way of its own")
         yield from combiner.obstacles(shuffle.combine, reduced, maps, key_order, observed, changed)
 

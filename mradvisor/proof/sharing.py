@@ -39,12 +39,15 @@ def obstacles(task: Task, given: Given, observed: Container[Act], changed: Mappi
             )
         for node in sources(event.causes, seen=seen) if event.act in observed else ():
             if node.op == "left" and node.detail in changed:
-                detail = f"{changed[node.detail]} leaves data in {named(node.detail)}, and {event} by it later"
+                left = f"{changed[node.detail]} leaves data in {named(node.detail)}"
+                detail = f"{left}; in a later task {event}, which depends on it"
                 yield obstacle(Rule.STATIC_LEFT, detail, "uber", *in_turn, *again)
             elif node.op == Source.JVM:
-                yield obstacle(Rule.JVM_WIDE, f"{event}, which depends on {node.detail}", "uber", *_by_heap(node))
+                yield obstacle(Rule.JVM_WIDE, f"{event}, which depends on {node.detail}", "uber", *_beside_uber(node))
 
 
-def _by_heap(source: Node) -> tuple[Aspect, ...]:
-    """Give what else changes the free heap."""
-    return ("order", "splits", "threads") if str(source.detail).endswith("Memory") else ()
+def _beside_uber(source: Node) -> tuple[Aspect, ...]:
+    """Give what else changes the free heap, or an identity hash."""
+    if str(source.detail).endswith("Memory"):
+        return "order", "splits", "threads"
+    return ("threads",) if "hashCode" in str(source.detail) else ()

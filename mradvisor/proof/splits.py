@@ -45,8 +45,10 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
         for node in sources(event.inputs if event.act is Act.GROW else event.causes, seen=seen):
             if node.op == "carried" and node.detail[0] is loop:
                 slot = node.detail[1]
-                writer = f"{written[slot]} " if slot in written else "an earlier record "
-                yield obstacle(Rule.CARRIED_STATE, f"{writer}changes {named(slot)}, and {event} by it later", "splits")
+                writer = f"for one record {written[slot]} " if slot in written else "an earlier record "
+                yield obstacle(
+                    Rule.CARRIED_STATE, f"{writer}leaves data in {named(slot)}; {event}, which depends on it", "splits"
+                )
             elif node.op == "last" and node.detail is loop:
                 yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
             elif node.op in BOUND_TO_TASK or (node.op == Source.CHANCE and node.age < loop.began):
@@ -60,5 +62,5 @@ def of_settings(given: Given) -> Iterator[Obstacle]:
         yield obstacle(Rule.TASK_BOUND, "the job may drop a whole map, or records near a bad one", "splits")
     delimiter = given.text(DELIMITER)
     if any(delimiter.endswith(delimiter[:length]) for length in range(1, len(delimiter))):
-        detail = "the records' delimiter can overlap itself, and is then found elsewhere from another start"
+        detail = f"{DELIMITER} can overlap itself, and is then found elsewhere from another start"
         yield obstacle(Rule.OWN_READER, detail, "splits")

@@ -7,13 +7,14 @@ It finds a `left` node, which names the cell.
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from mradvisor.proof import frames
-from mradvisor.proof.classfile import ABSTRACT, FINAL, STATIC, Field, class_of
+from mradvisor.proof import driver, frames
+from mradvisor.proof.classfile import FINAL, STATIC, Field, class_of
 from mradvisor.proof.events import Event, Place, short
+from mradvisor.proof.flow import PUTSTATIC
 from mradvisor.proof.graph import TRUE, Node
 from mradvisor.proof.heap import field_cell
 from mradvisor.proof.kinds import is_library
-from mradvisor.proof.objects import BACKING, CONTENT, FOREIGN, MAYBE_NULL, RESIDUE, Cell, Obj, Sort
+from mradvisor.proof.objects import BACKING, CONTENT, FOREIGN, MAYBE_NULL, RESIDUE, Cell, Obj, Refs, Sort
 from mradvisor.proof.paths import State
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ class Statics:
         self._events: dict[str, list[Event]] = {}
         self._needs: dict[str, list[str]] = {}
         self._starting: list[str] = []
+        self.read_at_start: set[Cell] = set()
+        """The shared cells that initializers read. What they find depends on when their class is first used."""
         self.used: dict[str, None] = {}
         """The classes that the current task has caused to be initialized."""
 
@@ -49,6 +52,15 @@ class Statics:
         for cls in needed:  # The list grows as it is read.
             needed.extend(other for other in dict.fromkeys(self._needs[cls]) if other not in needed)
         return [event for cls in needed for event in self._events.get(cls, [])]
+
+    def read(self, field: Field) -> Node:
+        machine = self._machine
+        value = machine.held(self.holder(field.owner), field_cell(field.owner, field.name))
+        if self._starting and self._holders[field.owner].is_shared:
+            self.read_at_start.add((self._holders[field.owner], field_cell(field.owner, field.name)))
+            held = (node for _, nodes in machine.reachable([value]) for node in nodes)
+            self.read_at_start.update(node.detail for node in held if node.op == "left")
+        return value
 
     def holder(self, cls: str) -> Obj:
         """Give the object that holds the class's static fields, once the class is initialized."""
@@ -121,7 +133,7 @@ class Statics:
         if field.access & FINAL:
             return first
         if class_of(field.type):
-            is_open = refs <= MAYBE_NULL or self._is_abstract(class_of(field.type))
+            is_open = refs <= MAYBE_NULL or self._may_be_replaced(field, refs)
             refs |= machine.any_of(field.type, FOREIGN) if is_open else MAYBE_NULL
         return machine.graph.make("left", [first], (obj, name), refs)
 
@@ -129,5 +141,13 @@ class Statics:
         owner, _, name = cell_name.rpartition(".")
         return self._machine.classes[owner].fields[name]
 
-    def _is_abstract(self, cls: str) -> bool:
-        return not is_library(cls) and bool(self._machine.classes[cls].access & ABSTRACT)
+    def _may_be_replaced(self, field: Field, first: Refs) -> bool:
+        """Say whether the field may hold an object with other code, because the driver has put it there."""
+        machine = self._machine
+        has_code = any(obj.sort in (Sort.INSTANCE, Sort.LAMBDA) for obj in first)
+        return (
+            has_code
+            and machine.given.is_local
+            and bool(field.access & STATIC)
+            and driver.may_use(machine, field, PUTSTATIC)
+        )

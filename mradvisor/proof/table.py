@@ -93,15 +93,23 @@ PRINTS = {"out": Act.PRINT, "err": Act.LOG}
 
 TABLE["["] = {"clone": SAME_MEMBERS}
 add(
-    LANG, "Object", {"<init> hashCode equals": TOTAL, "toString": play("describe", TEXT), "getClass": play("get_class")}
+    LANG,
+    "Object",
+    {
+        "<init> equals": TOTAL,
+        "hashCode": play("identity", TOTAL),
+        "toString": play("describe", TEXT),
+        "getClass": play("get_class"),
+    },
 )
 add(LANG, "Record", {"<init>": TOTAL})
 add(LANG, "Comparable", {"compareTo": play("compare")})
 add(LANG, "CharSequence", {"length charAt subSequence chars isEmpty": PURE})
 add(LANG, "Iterable", {"iterator spliterator": VIEW, "forEach": SURFACE})
 add(LANG, "AutoCloseable", {"close": replace(MOVES, fails_by=0)})
-add(LANG, "Enum", {"<init> name ordinal toString equals hashCode compareTo": TOTAL, "valueOf": play("enum_constant")})
-add(LANG, "Throwable", {"<init> getMessage getLocalizedMessage getCause getStackTrace": TEXT})
+add(LANG, "Enum", {"<init> name ordinal toString equals compareTo": TOTAL, "valueOf": play("enum_constant")})
+add(LANG, "Enum", {"hashCode": play("identity", TOTAL)})
+add(LANG, "Throwable", {"<init> getMessage getLocalizedMessage getStackTrace": TEXT, "getCause": PURE})
 add(LANG, "Throwable", {"toString printStackTrace addSuppressed": TEXT})
 add(LANG, "String", {"valueOf join": TEXT, "format formatted": FORMAT, "getChars": Effect(fills=2)})
 add(LANG, "String", {"length isEmpty trim toString equals hashCode toLowerCase toUpperCase": TOTAL})
@@ -122,7 +130,7 @@ add(
         "length": play("size"),
         "append appendCodePoint": WRITES,
         "insert": Effect(Does.CHANGES, Looks.TEXT),
-        "deleteCharAt replace reverse setCharAt": CHANGES,
+        "deleteCharAt replace reverse setCharAt trimToSize ensureCapacity": CHANGES,
         "setLength delete": play("truncate", CHANGES),
     },
 )
@@ -134,7 +142,7 @@ add(
     "System",
     {
         "currentTimeMillis nanoTime identityHashCode": CHANCE,
-        "arraycopy": Effect(looks=Looks.SURFACE, fills=2),
+        "arraycopy": play("copy_members", Effect(looks=Looks.SURFACE, fills=2)),
         "lineSeparator gc": TOTAL,
         "getProperty getenv": play("jvm_property", OF_JVM),
         "setProperty clearProperty setProperties setOut setErr setIn setSecurityManager loadLibrary load": JVM_WIDE,
@@ -152,6 +160,7 @@ add(
         "interrupt": Effect(act=Act.DISTURB),
     },
 )
+add(LANG, "Thread", {"getName getId": OF_JVM})
 add(LANG, "ClassLoader", {"getResourceAsStream getSystemResourceAsStream": READS_FILE})
 add(
     LANG,
@@ -204,7 +213,8 @@ add(
         "size isEmpty": COUNT,
         "get containsKey containsValue": LOOKUP,
         "getOrDefault": replace(LOOKUP, gives=Gives.ARGUMENT),
-        "put putIfAbsent putAll remove replace replaceAll": Effect(Does.CHANGES, Looks.LOOKUP),
+        "put putIfAbsent remove replace": Effect(Does.CHANGES, Looks.LOOKUP),
+        "putAll replaceAll": CHANGES,
         "merge": play("merge", Effect(Does.CHANGES, Looks.LOOKUP)),
         "compute computeIfAbsent computeIfPresent": Effect(Does.CHANGES, Looks.LOOKUP),
         "clear": CLEARS,
@@ -233,7 +243,11 @@ add(UTIL, "HashMap EnumMap Hashtable Properties PriorityQueue concurrent/Concurr
 add(UTIL, "LinkedHashMap", {"<init>": play("in_insertion_order", COPY)})
 add(UTIL, "AbstractCollection AbstractList AbstractSet AbstractMap", {"<init>": TOTAL})
 add(UTIL, "EnumSet", {"of copyOf": replace(COPY, has_own_members=False)})
-add(UTIL, "Properties", {"getProperty stringPropertyNames": PURE, "setProperty load": CHANGES})
+add(
+    UTIL,
+    "Properties",
+    {"getProperty stringPropertyNames": PURE, "setProperty load": replace(CHANGES, adds_values=True)},
+)
 add(UTIL, "Iterator Enumeration", {"hasNext hasMoreElements hasPrevious": replace(SURFACE, fails_by=0)})
 add(UTIL, "Iterator Enumeration", {"next nextElement previous forEachRemaining": ADVANCES, "remove set add": MOVES})
 add(UTIL, "BitSet", {"<init> get cardinality length isEmpty nextSetBit nextClearBit intersects": PURE})
@@ -247,6 +261,7 @@ add(
         "shuffle": Effect(fills=0, source=Source.CHANCE),
         "min max frequency": Effect(ignores_order=True),
         "binarySearch disjoint": PURE,
+        "list": COPY,
         "reverseOrder": play("natural_order"),
         "emptyList emptySet emptyMap singleton singletonList singletonMap nCopies": VIEW,
         "unmodifiableList unmodifiableSet unmodifiableMap unmodifiableCollection unmodifiableSortedMap": VIEW,
@@ -258,7 +273,7 @@ add(
     "Arrays",
     {
         "asList stream": VIEW,
-        "copyOf copyOfRange": replace(SAME_MEMBERS, keeps_bag=False),
+        "copyOf copyOfRange": replace(SAME_MEMBERS, keeps_bag=False, adds_values=True),
         "equals deepEquals hashCode deepHashCode binarySearch compare": PURE,
         "toString deepToString": TEXT,
         "sort": play("sort", FILLS_FIRST),
@@ -286,7 +301,7 @@ add(
     },
 )
 add(UTIL, "StringTokenizer", {"<init> hasMoreTokens hasMoreElements countTokens": TOTAL})
-add(UTIL, "StringTokenizer", {"nextToken nextElement": ADVANCES})
+add(UTIL, "StringTokenizer", {"nextToken nextElement": replace(ADVANCES, adds_values=True)})
 add(UTIL, "StringJoiner", {"<init> length": PURE, "add merge": WRITES})
 add(UTIL, "Scanner", {"<init>": READS_FILE, "*": CHANGES})
 add(UTIL, "Random", {"<init>": play("random"), "setSeed": RESETS, "nextBytes": READS_INTO, "*": CHANGES})
@@ -333,7 +348,7 @@ add("java/text", "Format NumberFormat", {"format parse": SCRIBBLES})
 add("java/text", "DecimalFormat DecimalFormatSymbols ParsePosition", {"<init> getInstance getIndex": COPY})
 add("java/text", "NumberFormat", {"getInstance getNumberInstance getIntegerInstance getPercentInstance": COPY})
 add("java/text", "NumberFormat", {"setMaximumFractionDigits setMinimumFractionDigits setGroupingUsed": CHANGES})
-add("java/text", "NumberFormat", {"setMinimumIntegerDigits setRoundingMode": CHANGES})
+add("java/text", "NumberFormat", {"setMinimumIntegerDigits setRoundingMode applyPattern": CHANGES})
 add("java/security", "MessageDigest", {"getInstance": COPY, "update": CHANGES, "reset": CLEARS})
 add("java/security", "MessageDigest", {"digest": Effect(Does.CHANGES, gives=Gives.COPY, play="digest")})
 add(UTIL, "zip/CRC32 zip/Adler32 zip/Checksum", {"<init> getValue": PURE, "update": CHANGES, "reset": CLEARS})
@@ -411,7 +426,7 @@ add(IO, "WritableUtils", {"decodeVIntSize getVIntSize": TOTAL, "clone": play("cl
 add(IO, "NullWritable", {"get write readFields": play("no_value"), "compareTo": play("always_equal")})
 add(IO, "WritableFactories", {"newInstance": play("instance")})
 add(IO, "MapWritable SortedMapWritable", {"<init>": play("no_arguments", COPY), "write": play("write_members")})
-add(IO, "MapWritable SortedMapWritable", {"readFields": play("read_members")})
+add(IO, "MapWritable SortedMapWritable", {"readFields": play("read_members"), "setConf": TOTAL})
 add(
     IO,
     "WritableComparator",
@@ -425,7 +440,7 @@ add(
     },
 )
 add(IO, "IOUtils", {"closeStream cleanup cleanupWithLogger": play("close_all"), "readFully": Effect(fills=1)})
-add(IO, "DataOutputBuffer", {"<init> getData getLength": PURE})
+add(IO, "DataOutputBuffer", {"<init> getData getLength": PURE, "reset": CLEARS})
 add(f"{IO}/compress", "CompressionCodecFactory", {"<init> getCodec": PURE})
 add(f"{IO}/compress", "CompressionCodec", {"createInputStream createOutputStream getDefaultExtension": PURE})
 add(f"{HADOOP}/util", "ReflectionUtils", {"newInstance": play("instance"), "copy": play("copy")})
@@ -447,6 +462,7 @@ add(
         "set setInt setLong setFloat setDouble setBoolean setStrings setIfUnset unset": play("set_setting", CHANGES),
         "getClass getClassByName": play("class_named"),
         "getNumMapTasks iterator spliterator forEach": Effect(source=Source.TUNED),
+        "getClassLoader": Effect(looks=Looks.SURFACE, fails_by=0),
         "getNumReduceTasks getJobName getUser getWorkingDirectory": PURE,
     },
 )
@@ -489,6 +505,7 @@ add(f"{OLD}/lib", "MultipleOutputs", {"<init> close": TOTAL, "getCollector": COP
 add(OLD, "OutputCollector", {"collect": play("write_named")})
 for partitioners in f"{NEW}/lib/partition", f"{OLD}/lib":
     add(partitioners, "KeyFieldBasedPartitioner", {"<init> setConf configure": TOTAL, "getPartition": TEXT})
+    add(partitioners, "KeyFieldBasedComparator", {"<init> setConf configure": TOTAL, "compare": PURE})
     add(partitioners, "TotalOrderPartitioner", {"<init> setConf configure": TOTAL, "getPartition": PURE})
 
 # Hadoop's own readers, whose records do not depend on where a split is cut: the formats that make each, and the

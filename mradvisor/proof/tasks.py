@@ -9,10 +9,11 @@ from mradvisor.model.job import ROLES
 from mradvisor.proof.classfile import BRIDGE, class_of, signature
 from mradvisor.proof.contexts import Context, Emit, Values
 from mradvisor.proof.events import Act, Event, Loop, Place, short
+from mradvisor.proof.given import package_of
 from mradvisor.proof.graph import NOTHING, TRUE, Node, sources
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.kinds import is_library
-from mradvisor.proof.machine import Machine, package_of
+from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import CONTENT, OBJECT, STRING, Cell, Sort, value_of
 from mradvisor.proof.paths import State
 from mradvisor.proof.plays.reflection import instantiate
@@ -79,6 +80,7 @@ def run_task(machine: Machine, role: Role, script: Callable[[Task], object], nam
         held = [node for _, nodes in machine.reachable([left]) for node in nodes]
         task.events.append(Event(Act.LEAVE, (left, *held), TRUE, (), place, cell=cell))
     task.events += machine.statics.events()
+    task.events.sort(key=lambda event: event.act in (Act.FAIL, Act.GROW, Act.LEAVE))  # The plainest is reported.
     return task
 
 
@@ -294,7 +296,8 @@ class Scripts:
                 partition = machine.send(
                     partitioner, f"{api}/Partitioner", "getPartition", f"({ANY}{ANY}I)I", key, value, count
                 )
-            machine.record(Act.EMIT, [serialize(machine, key), serialize(machine, value), partition])
+            chosen = [partition] if self._given.reducers > 1 else []
+            machine.record(Act.EMIT, [serialize(machine, key), serialize(machine, value), *chosen])
             machine.may_throw()
 
         return emit, lambda: None

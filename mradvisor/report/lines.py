@@ -4,6 +4,7 @@ Tools parse Hadoop's stderr, so these never quote a job's name or anything else 
 """
 
 from mradvisor.model.advice import Advice
+from mradvisor.model.units import plural
 
 
 def probe(advice: Advice) -> str:
@@ -33,7 +34,9 @@ def before_launch(advice: Advice, run_id: str) -> list[str]:
         changed = f"{len(advice.settings)} settings changed" if is_tuned else f"not tuned: {advice.untuned}"
         return [f"{probe(advice)}; {changed}"]
     if is_tuned:
-        verdict = f"{len(advice.settings)} settings changed, {advice.maps} maps: {prediction(advice)}"
+        verdict = (
+            f"{plural(len(advice.settings), 'setting')} changed, {plural(advice.maps, 'map')}: {prediction(advice)}"
+        )
     else:
         verdict = f"not tuned: {advice.untuned}"
     return [f"{probe(advice)}; {match(advice)}", f"{verdict}; see `mradvisor report {run_id}`"]

@@ -75,6 +75,9 @@ public class Driver extends Configured implements Tool {
       FileOutputFormat.setOutputPath(next, new Path(out, "next"));
       next.waitForCompletion(true);
     }
+    if (conf.getBoolean("driver.maps", false)) {
+      System.out.println(job.getConfiguration().get("mapreduce.job.maps") + " maps");
+    }
     if (conf.getBoolean("driver.print", false)) {
       IOUtils.copyBytes(fs.open(new Path(out, "part-r-00000")), System.out, 4096, false);
     }

@@ -44,6 +44,12 @@ def alone(machine: Machine, objects: list[Obj]) -> Obj | None:
     return objects[0] if machine.held(objects[0], BACKING) is NOTHING else None
 
 
+def _stays(machine: Machine, member: Node) -> bool:
+    """Say whether a set's new member is a value or this round's own, and not one that later rounds refill."""
+    began = machine.loops[-1].began if machine.loops else 0
+    return all(obj.sort is Sort.VALUE or obj.born > began for obj in member.refs)
+
+
 @play
 def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Add a member. With `append` only the members' order can depend on the order of adding; with `insert` nothing."""
@@ -53,7 +59,7 @@ def add(machine: Machine, call: Call, effect: Effect) -> Node | None:
     before = machine.held(obj, CONTENT)
     if obj.base in LISTS:
         op, inputs, result = "append", [member], machine.graph.constant(1)
-    elif obj.base in SETS and library.are_plain(before.refs | member.refs):
+    elif obj.base in SETS and library.are_plain(before.refs | member.refs) and _stays(machine, member):
         op, inputs = SETS[obj.base], contents.read(machine, member, in_order(member.refs))
         result = machine.graph.make(
             "call", [*contents.read(machine, call.this, [obj], deep=True, residue=False), *inputs]
@@ -75,7 +81,7 @@ def merge(machine: Machine, call: Call, effect: Effect) -> Node | None:
     if not obj or obj.base not in MAPS or not target or not COMMUTING.fullmatch("".join(target)):
         return None
     before = machine.held(obj, CONTENT)
-    if not library.are_plain(before.refs | key.refs | value.refs):
+    if not library.are_plain(before.refs | key.refs | value.refs) or not _stays(machine, key):
         return None
     machine.check_not_null(key)
     machine.check_not_null(value)
@@ -115,6 +121,13 @@ def to_array(machine: Machine, call: Call, effect: Effect) -> Node | None:
         return None
     member = call.member._replace(type=f"(){call.returns}")
     return library.apply(machine, SAME_MEMBERS, replace(call, member=member, arguments=[]))
+
+
+@play
+def copy_members(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play `System.arraycopy`, whose arrays are declared as Objects."""
+    member = call.member._replace(type=f"({arrays.ARRAY}I{arrays.ARRAY}II)V")
+    return library.apply(machine, effect, replace(call, member=member))
 
 
 @play

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from mradvisor.proof import library
+from mradvisor.proof import contents, library
 from mradvisor.proof.classfile import Member
-from mradvisor.proof.effect import Call, Effect
+from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import short
 from mradvisor.proof.graph import Node, bare
 from mradvisor.proof.heap import in_order
 from mradvisor.proof.kinds import BOXES
 from mradvisor.proof.objects import (
-    CONTENT,
     DATE,
     MAYBE_NULL,
     NO_REFS,
@@ -45,7 +45,7 @@ def held_value(machine: Machine, reference: Node) -> tuple[str, Node] | None:
         return None
     if objects[0].sort is Sort.VALUE:
         return objects[0].cls, bare(reference)
-    return objects[0].cls, bare(machine.get(reference, objects, CONTENT))
+    return objects[0].cls, bare(contents.value(machine, reference, objects))
 
 
 def ordering_of(cls: str) -> str:
@@ -140,6 +140,14 @@ def describe(machine: Machine, call: Call, effect: Effect) -> Node | None:
         hashed = machine.send(call.this, OBJECT, "hashCode", "()I")
         return machine.graph.make("call", [hashed, library.apply(machine, effect, call)], None, STRING)
     return None
+
+
+@play
+def identity(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play Object's own `hashCode`. It follows from what the JVM and the thread have done before."""
+    if not any(obj.sort is Sort.INSTANCE and obj.base in (OBJECT, library.ENUM) for obj in call.objects):
+        return None
+    return library.apply(machine, replace(effect, source=Source.JVM), call)
 
 
 @play

@@ -27,7 +27,7 @@ OF_TASK = re.compile(
     r"|(mapreduce\.)?map\.input\.(start|length)"
 )
 OF_CONTAINER = re.compile(
-    r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir|env\..*|user\.dir|java\.io\.tmpdir"
+    r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir|mapreduce\.task\.uberized|env\..*|user\.dir|java\.io\.tmpdir"
 )
 # Besides those in the table of tunable settings: what follows from them, their old names, and our own notes.
 TUNED = re.compile(
@@ -99,6 +99,8 @@ def _source_of(machine: Machine, name: str) -> str:
         return Source.TUNED
     if any(map(OF_TASK.fullmatch, names)):
         return Source.TASK
+    if any(name.endswith("map.input.file") for name in names):
+        return Source.FILE
     return Source.JVM if any(map(OF_CONTAINER.fullmatch, names)) else ""
 
 

@@ -113,7 +113,7 @@ def read_held(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 @play
 def write_held(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    held = machine.graph.retyped(machine.get(call.this, call.objects, CONTENT), NO_REFS)
+    held = machine.graph.retyped(contents.value(machine, call.this, call.objects), NO_REFS)
     return _put(machine, call.arguments[0], effect.detail, held)
 
 
@@ -133,7 +133,7 @@ def hold(machine: Machine, call: Call, effect: Effect) -> Node | None:
     )
     machine.check_not_null(value)
     if call.kinds and class_of(call.kinds[0]).startswith(IO):
-        value = machine.get(value, machine.targets(value, class_of(call.kinds[0])), CONTENT)
+        value = contents.value(machine, value, machine.targets(value, class_of(call.kinds[0])))
     if call.name == "<init>":
         machine.put(call.this, call.objects, CONTENT, machine.graph.retyped(value, NO_REFS))
     else:
@@ -143,13 +143,13 @@ def hold(machine: Machine, call: Call, effect: Effect) -> Node | None:
 
 @play
 def give(machine: Machine, call: Call, effect: Effect) -> Node | None:
-    return machine.graph.retyped(machine.get(call.this, call.objects, CONTENT), NO_REFS)
+    return machine.graph.retyped(contents.value(machine, call.this, call.objects), NO_REFS)
 
 
 @play
 def decode(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Give a Text as a String. That loses bytes which are not UTF-8."""
-    return machine.graph.make("decoded", [bare(machine.get(call.this, call.objects, CONTENT))], None, STRING)
+    return machine.graph.make("decoded", [bare(contents.value(machine, call.this, call.objects))], None, STRING)
 
 
 @play

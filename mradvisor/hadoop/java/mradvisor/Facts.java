@@ -42,6 +42,11 @@ final class Facts {
         }
       }
     }
+    for (StackTraceElement[] stack : Thread.getAllStackTraces().values()) {
+      for (StackTraceElement frame : stack) {
+        job.add("running", frame.getClassName());
+      }
+    }
     job.add("class_path", System.getProperty("java.class.path"));
     if (!isLocal(conf)) {
       Yarn.describeQueues(job, conf);

@@ -30,6 +30,8 @@ final class Submission implements InvocationHandler {
   private final Edits edits;
   /** The changed settings that the client still reads after the submission. */
   private List<String> lasting;
+  /** How many splits the job's own format made. */
+  private int ownMaps;
   /** The job that Python has planned. */
   private volatile Followed followed;
 
@@ -118,6 +120,7 @@ final class Submission implements InvocationHandler {
         // A trial's plan names no files to remove: a trial that fails is to stay failed.
         Rescue rescue = plan.flag("rescue") && plan.get("task_files") != null ? new Rescue(splits, plan) : null;
         apply(plan);
+        ownMaps = splits.all.size();
         splits.recut(plan);
         lasting = plan.all("lasting");
         followed = Followed.begin(id, stock, rescue, plan);
@@ -185,6 +188,7 @@ final class Submission implements InvocationHandler {
       return job.submit(conf, method, args);
     } finally {
       edits.undo(lasting);
+      conf.setInt("mapreduce.job.maps", ownMaps); // Hadoop has put our count there, for the driver to read.
     }
   }
 
