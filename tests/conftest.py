@@ -10,6 +10,13 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not {"hadoop", "yarn_hadoop", "examples"} & set(item.fixturenames) and not item.get_closest_marker("matrix"):
+            item.add_marker("quick")
+
+
 @pytest.fixture(scope="session")
 def hadoop():
     return embedded.local_mode()

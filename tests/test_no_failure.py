@@ -12,7 +12,7 @@ from mradvisor.model.advice import Pin, Reach
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.policy import Policy
-from mradvisor.model.proof import Proof, Refusal, Word
+from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
@@ -90,7 +90,7 @@ def test_threads_need_a_figure_for_what_tasks_hold():
     assert not plan(reducer_held_mb=None).reduce_threads
     grows = Objection(why=Why.MAPPER_STATE, detail="")
     assert not plan(objections={"memory": grows}).threads
-    assert not plan(Proof(refusals={"splits": (Refusal(objection=grows, lifted_by=Word.STATELESS),)})).threads
+    assert not plan(Proof(growth=grows)).threads
     assert plan(Proof(refusals={"splits": (Refusal(objection=grows),)})).threads
 
 

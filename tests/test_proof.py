@@ -91,6 +91,14 @@ def test_the_word_covers_an_unproved_combiner_only_where_the_sample_agrees(class
     assert situation(**vouched, profile=replace(clean.profile, objections={"order": seen})).objection("order") == seen
 
 
+@pytest.mark.parametrize(
+    ("name", "grows"),
+    [("list that only grows", True), ("static count", False), ("array refilled on some paths", False)],
+)
+def test_state_counts_against_memory_only_if_it_can_grow(classes, name, grows):
+    assert bool(stored.proof_of(job(name), classes).growth) == grows
+
+
 def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(classes, monkeypatch):
     made, find = [], prove.find
     monkeypatch.setattr(prove, "find", lambda *given: made.append(1) or find(*given))

@@ -71,14 +71,8 @@ class Situation:
         """Say why what a map holds is not known to be bounded. A sample can miss the records that make it grow."""
         if not self.profile:
             return NO_EVIDENCE
-        # A reader of the job's own refuses splits under the same name, but holds nothing, and no word lifts that.
-        kept = (
-            refusal.objection
-            for refusal in self.proof.refusals.get("splits", ())
-            if refusal.objection.why is Why.MAPPER_STATE and refusal.lifted_by is Word.STATELESS
-        )
         vouched = Word.STATELESS in self.policy.words
-        return self.profile.objections.get("memory") or (None if vouched else next(kept, None))
+        return self.profile.objections.get("memory") or (None if vouched else self.proof.growth)
 
     @property
     def tasks(self) -> tuple[Task, ...]:

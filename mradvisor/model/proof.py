@@ -29,6 +29,8 @@ class Refusal(Record, frozen=True):
 class Proof(Record, frozen=True):
     refusals: dict[Aspect, tuple[Refusal, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
     """An aspect that is not here is granted."""
+    growth: Objection | None = None
+    """What a mapper keeps from one record to the next that can grow."""
     settings_read: tuple[str, ...] = ()
     """The tunable settings that the job's results depend on."""
 

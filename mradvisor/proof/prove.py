@@ -78,6 +78,7 @@ def proof(found: list[Obstacle]) -> Proof:
             firsts.setdefault(aspect, {}).setdefault((objection.why, refusal.lifted_by, refusal.needs_trial), refusal)
     return Proof(
         refusals={aspect: tuple(refusals.values()) for aspect, refusals in firsts.items()},
+        growth=next((Objection(why=REASONS[each.rule], detail=each.detail) for each in found if each.may_grow), None),
         settings_read=tuple(sorted({each.setting for each in found} - {""})),
     )
 

@@ -41,6 +41,7 @@ class Obstacle:
     setting: str = ""
     """A setting that the code reads, and that must therefore stay as it is."""
     needs_trial: bool = False
+    may_grow: bool = False
 
     def __str__(self) -> str:
         return self.detail

@@ -6,7 +6,7 @@ from mradvisor.proof.effect import Source
 from mradvisor.proof.events import Act, Place, Slot, short
 from mradvisor.proof.given import DELIMITER, Given
 from mradvisor.proof.graph import Node, sources
-from mradvisor.proof.objects import Cell
+from mradvisor.proof.objects import Cell, Sort
 from mradvisor.proof.rules import Obstacle, Rule, obstacle
 from mradvisor.proof.tasks import Task
 
@@ -46,13 +46,17 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
             if node.op == "carried" and node.detail[0] is loop:
                 slot = node.detail[1]
                 writer = f"for one record {written[slot]} " if slot in written else "an earlier record "
-                yield obstacle(
-                    Rule.CARRIED_STATE, f"{writer}leaves data in {named(slot)}; {event}, which depends on it", "splits"
-                )
+                detail = f"{writer}leaves data in {named(slot)}; {event}, which depends on it"
+                yield Obstacle(Rule.CARRIED_STATE, frozenset(["splits"]), detail, may_grow=_may_grow(slot, node))
             elif node.op == "last" and node.detail is loop:
                 yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
             elif node.op in BOUND_TO_TASK or (node.op == Source.CHANCE and node.age < loop.began):
                 yield obstacle(Rule.TASK_BOUND, f"{event}, which depends on {node.detail}", "splits")
+
+
+def _may_grow(slot: Slot, carried: Node) -> bool:
+    """Say whether the state is anything but a number, or an array of them."""
+    return bool(carried.refs) or (not isinstance(slot, int) and slot[0].sort is Sort.LIBRARY and slot[0].cls[0] != "[")
 
 
 def of_settings(given: Given) -> Iterator[Obstacle]:
