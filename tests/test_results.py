@@ -165,8 +165,8 @@ def test_sequence_files(gateway, jar, examples, text):
 
 def test_records_of_several_lines(gateway, jar, text):
     lines = text.read_text().splitlines()
-    (gateway.folder / "records").write_text("%%".join("\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)))
-    words = "-Dtextinputformat.record.delimiter=%%", "Plain", "Sum", "Sum", "records", "OUT"
+    (gateway.folder / "records").write_text("%;".join("\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)))
+    words = "-Dtextinputformat.record.delimiter=%;", "Plain", "Sum", "Sum", "records", "OUT"
     [job] = gateway.compare(jar, "Driver", *words)
     # A careless probe samples lines, and would see three times as many records.
     counters = job["probe"]["sets"][0]["counters"]

@@ -1,5 +1,6 @@
 """Proves that what a map does for a record depends on no earlier record, and on nothing about its task or its split."""
 
+import re
 from collections.abc import Container, Iterator, Mapping
 
 from mradvisor.proof.effect import Source
@@ -56,7 +57,9 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
 
 def _may_grow(slot: Slot, carried: Node) -> bool:
     """Say whether the state is anything but a number, or an array of them."""
-    return bool(carried.refs) or (not isinstance(slot, int) and slot[0].sort is Sort.LIBRARY and slot[0].cls[0] != "[")
+    if isinstance(slot, int) or slot[0].sort is not Sort.LIBRARY:
+        return bool(carried.refs)
+    return not re.fullmatch(r"\[[BCDFIJSZ]", slot[0].cls)
 
 
 def of_settings(given: Given) -> Iterator[Obstacle]:
