@@ -15,6 +15,8 @@ from mradvisor.proof.tasks import Task
 TRACELESS = Act.FAIL, Act.GROW, Act.LEAVE, Act.FOREIGN_CALL, Act.CONFIGURE, Act.EXIT
 # So is chance that is drawn once for the task. What each record draws for itself, plain Hadoop could have drawn too.
 BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM, Source.WORK_FOLDER
+# Arrays of numbers, and library objects that move on and keep nothing.
+BOUNDED = re.compile(r"\[[BCDFIJSZ]|.*(InputStream|Reader|Random|Calendar|Matcher|(Int|Long|Float|Double)Writable)")
 
 
 def named(slot: Slot) -> str:
@@ -56,10 +58,10 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
 
 
 def _may_grow(slot: Slot, carried: Node) -> bool:
-    """Say whether the state is anything but a number, or an array of them."""
+    """Say whether the state is anything but a number, or an object of a fixed size."""
     if isinstance(slot, int) or slot[0].sort is not Sort.LIBRARY:
         return bool(carried.refs)
-    return not re.fullmatch(r"\[[BCDFIJSZ]", slot[0].cls)
+    return not BOUNDED.fullmatch(slot[0].cls)
 
 
 def of_settings(given: Given) -> Iterator[Obstacle]:
