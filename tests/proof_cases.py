@@ -158,6 +158,9 @@ MAPPERS |= {
         f'if (++n % 1000 == 0) {{ LOG.info("read {{}}", n); c.setStatus("at " + n); }} {EMIT}',
         "long n; static final org.slf4j.Logger LOG = org.slf4j.LoggerFactory.getLogger(M.class);",
     ),
+    "chain of records": Snippet(
+        "splits", f"L l = new L(); l.next = all; all = l; {emit('l.next == null')}", "static class L { L next; } L all;"
+    ),
     "list that only grows": Snippet("splits", f"l.add(line); {EMIT}", "List<String> l = new ArrayList<>();"),
     "counter": Snippet("", f"c.getCounter(K.A).increment(1); {EMIT}", "enum K { A }"),
     "counter read": Snippet("splits", emit('c.getCounter("a", "b").getValue()')),

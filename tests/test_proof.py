@@ -93,7 +93,14 @@ def test_the_word_covers_an_unproved_combiner_only_where_the_sample_agrees(class
 
 @pytest.mark.parametrize(
     ("name", "grows"),
-    [("list that only grows", True), ("static count", False), ("array refilled on some paths", False)],
+    [
+        ("list that only grows", True),
+        ("static count", False),
+        ("field refilled on some paths", False),
+        ("set through a helper", True),
+        ("chain of records", True),
+        ("array refilled on some paths", False),
+    ],
 )
 def test_state_counts_against_memory_only_if_it_can_grow(classes, name, grows):
     assert bool(stored.proof_of(job(name), classes).growth) == grows

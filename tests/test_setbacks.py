@@ -133,7 +133,11 @@ def test_a_rescue_is_listed_counted_and_reported(db, capsys):
 def test_each_word_is_offered_with_the_gain_that_it_then_brings():
     proof = refusing("order", "splits")
     plan = decide(situation(proof=proof))
-    assert [offer.words for offer in plan.offers] == [(Word.REORDER,), (Word.STATELESS, Word.REORDER)]
+    assert [offer.words for offer in plan.offers] == [
+        (Word.STATELESS,),
+        (Word.REORDER,),
+        (Word.STATELESS, Word.REORDER),
+    ]
     for offer in plan.offers:
         given = decide(situation(proof=proof, policy=Policy(words=frozenset(offer.words))))
         assert offer.predicted_seconds == given.predicted_seconds

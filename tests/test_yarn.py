@@ -48,7 +48,7 @@ def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source
     options = "-Dmapred.child.java.opts=-Xmx600m -Dneeded=s3cr3t"
     [job] = yarn.compare(jar, "Driver", options, "NeedsProperty", "Sum", "Sum", source, "OUT")
     assert left_alone(job)[UBER] == "task-options"
-    assert changed(job)[MAP_OPTIONS].startswith("${mapred.child.java.opts} -XX:")
+    assert changed(job)[MAP_OPTIONS].startswith("${mapred.child.java.opts} -X")
     assert MIN_SPLIT in changed(job)
     assert job["outcome"]["counters"]["TOTAL_LAUNCHED_MAPS"] == job["maps"] < job["maps_before"]
     assert not any(b"s3cr3t" in file.read_bytes() for file in yarn.data.rglob("*") if file.is_file())

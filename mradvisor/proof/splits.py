@@ -7,7 +7,7 @@ from mradvisor.proof.effect import Source
 from mradvisor.proof.events import Act, Place, Slot, short
 from mradvisor.proof.given import DELIMITER, Given
 from mradvisor.proof.graph import Node, sources
-from mradvisor.proof.objects import Cell, Sort
+from mradvisor.proof.objects import MAYBE_NULL, Cell
 from mradvisor.proof.rules import Obstacle, Rule, obstacle
 from mradvisor.proof.tasks import Task
 
@@ -17,6 +17,8 @@ TRACELESS = Act.FAIL, Act.GROW, Act.LEAVE, Act.FOREIGN_CALL, Act.CONFIGURE, Act.
 BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM, Source.WORK_FOLDER
 # Arrays of numbers, and library objects that move on and keep nothing.
 BOUNDED = re.compile(r"\[[BCDFIJSZ]|.*(InputStream|Reader|Random|Calendar|Matcher|(Int|Long|Float|Double)Writable)")
+# The nodes that are one of their inputs, from the one with this number on.
+CHOICES = {"as": 0, "select": 1, "one of": 1, "gather": 0, "residue": 0}
 
 
 def named(slot: Slot) -> str:
@@ -58,10 +60,32 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
 
 
 def _may_grow(slot: Slot, carried: Node) -> bool:
-    """Say whether the state is anything but a number, or an object of a fixed size."""
-    if isinstance(slot, int) or slot[0].sort is not Sort.LIBRARY:
-        return bool(carried.refs)
-    return not BOUNDED.fullmatch(slot[0].cls)
+    """Say whether a record builds the state from what it was, and it is not a number or an object of a fixed size."""
+    if isinstance(slot, int) or not slot[1].startswith("<"):
+        if not carried.refs:
+            return False
+    elif BOUNDED.fullmatch(slot[0].cls):
+        return False
+
+    def is_other_state(node: Node) -> bool:
+        return node.op == "guard" or (
+            node is not carried and node.op == "carried" and node.detail[0] is carried.detail[0]
+        )
+
+    built: list[Node] = []
+    seen, pending = {carried}, [carried.inputs[1]]
+    while pending:
+        if (node := pending.pop()) in seen:
+            continue
+        seen.add(node)
+        if node.op == "kept":  # A new object makes a chain only if it refers to the old ones.
+            pending.append(node.inputs[0])
+            built += [held for held in node.inputs[1:] if not held.refs.isdisjoint(carried.refs - MAYBE_NULL)]
+        elif node.op in CHOICES:
+            pending += node.inputs[CHOICES[node.op] :]
+        else:
+            built.append(node)
+    return carried in sources(built, is_other_state)
 
 
 def of_settings(given: Given) -> Iterator[Obstacle]:
