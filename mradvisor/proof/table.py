@@ -160,7 +160,6 @@ add(
         "interrupt": Effect(act=Act.DISTURB),
     },
 )
-add(LANG, "Thread", {"getName getId": OF_JVM})
 add(LANG, "ClassLoader", {"getResourceAsStream getSystemResourceAsStream": READS_FILE})
 add(
     LANG,
