@@ -480,6 +480,9 @@ REDUCERS |= {
         ),
     ),
     "combined sum": Snippet("", combine=SUM),
+    "combiner that checks a setting": Snippet(
+        "", combine=f'if (c.getConfiguration().get("a") == null) throw new IOException(); {SUM}'
+    ),
     "combined maximum": Snippet("", reduce=MAXIMUM % 0, combine=MAXIMUM % "Long.MIN_VALUE"),
     "combiner with a floor": Snippet("order", reduce=MAXIMUM % "Long.MIN_VALUE", combine=MAXIMUM % 0),
     "combiner of another kind": Snippet("order", combine=MAXIMUM % 0),

@@ -56,7 +56,7 @@ def _harms(combine: Task, maps: list[Task], observed: Container[Act], changed: C
 def _is_unconditional(emit: Event) -> bool:
     """Say whether only an exception can keep a round from coming to the event."""
     conditions = folds.conditions_of(emit.guard) - folds.conditions_of(emit.loops[0].goes_on)
-    return all(condition.op == "throws" for condition in conditions)
+    return emit.guard is emit.loops[0].completes or all(condition.op == "throws" for condition in conditions)
 
 
 def _folds(combine: Task, keys: KeyOrder) -> Combined | str:
@@ -65,7 +65,7 @@ def _folds(combine: Task, keys: KeyOrder) -> Combined | str:
     if not emits:
         return "the combiner is not seen to emit anything"
     emit, plain = emits[-1], Taint(keys, combined={})
-    if len(emits) > 1 or emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].goes_on:
+    if len(emits) > 1 or emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].completes:
         return f"{emit} in the combiner, but not just once for each key"
     key_parts, value_parts = map(parts_written, emit.inputs[:2])
     if not keys.is_total or key_parts is None or not all(_is_own_part(*each) for each in enumerate(key_parts)):

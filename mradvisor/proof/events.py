@@ -56,6 +56,8 @@ class Loop:
     """What one round leaves for the next. Each node's inputs are its first value, its next, and `goes_on`."""
     goes_on: Node = TRUE
     """The guard under which a round is followed by another."""
+    completes: Node = TRUE
+    """The whole guard at the end of a round, which leaves out the paths that have failed."""
 
 
 @dataclass(eq=False)

@@ -186,7 +186,7 @@ class Paths:
         leaving = FALSE
         for state in exits.values():
             leaving = self.graph.either(leaving, state.guard)
-        loop.goes_on = self.graph.telling_apart(back.guard, leaving)
+        loop.goes_on, loop.completes = self.graph.telling_apart(back.guard, leaving), back.guard
         for slot, node in loop.carried.items():
             node.inputs = node.inputs[0], following.get(slot, node), loop.goes_on
         self._leave(entry.guard, loop, list(exits.values()))
