@@ -25,6 +25,9 @@ from mradvisor.model.record import Record
 from mradvisor.proof.classes import Classes, ReadClasses, digest
 from mradvisor.proof.given import Given
 
+# Reading these again would cost every run. Another Hadoop shows in the class path, and a copy in the job's jar in that.
+INSTALLED = "java/", *(f"org/apache/hadoop/{name}/" for name in ("conf", "fs", "io", "mapred", "mapreduce", "util"))
+
 
 class Stored(Record, frozen=True):
     version: str
@@ -40,21 +43,26 @@ def version() -> str:
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 
+def _version(job: Job) -> str:
+    return digest(f"{version()} {job.class_path}".encode(errors="surrogatepass"))
+
+
 def proof_of(job: Job, read_classes: ReadClasses) -> Proof:
     given, read_classes = Given(job), _as_tasks_find_them(job, read_classes)
     roles = [job.is_local, given.key_class, given.value_class, *map(job.role, ROLES)]
     file = places.cache() / "proofs" / f"{digest(repr(roles).encode())}.json"
     with contextlib.suppress(OSError, msgspec.MsgspecError):
         stored = msgspec.json.decode(file.read_bytes(), type=Stored)
-        if stored.version == version() and _still_holds(stored, given, read_classes):
+        if stored.version == _version(job) and _still_holds(stored, given, read_classes):
             return stored.proof
     from mradvisor.proof import prove  # A known job does not pay for importing the machine.
 
     classes, given = Classes(read_classes), Given(job)
     proof = prove.proof(prove.find(classes, given))
+    own = {name: found for name, found in classes.digests.items() if not name.startswith(INSTALLED)}
     answers = {name: _digest_of(given, name) for name in list(given.answers)}
     with contextlib.suppress(OSError):  # It can be made again.
-        _write(file, Stored(version=version(), classes=classes.digests, settings=answers, proof=proof))
+        _write(file, Stored(version=_version(job), classes=own, settings=answers, proof=proof))
     return proof
 
 
