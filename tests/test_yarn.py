@@ -36,6 +36,7 @@ def test_wordcount(yarn, examples, source):
     assert f"<name>mradvisor.before.{UBER}</name><value>false</value>" in history.stdout
 
 
+@pytest.mark.matrix
 def test_a_chain(yarn, examples, source):
     jobs = yarn.compare(examples, "grep", source, "OUT", "a[a-z]b")
     assert [(job["outcome"]["state"], job["outcome"]["uber"]) for job in jobs] == [("SUCCEEDED", True)] * 2
@@ -54,6 +55,7 @@ def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source
     assert not any(b"s3cr3t" in file.read_bytes() for file in yarn.data.rglob("*") if file.is_file())
 
 
+@pytest.mark.matrix
 def test_tune_makes_full_runs_of_a_driver_that_writes_its_own_cache_file(yarn, examples):
     yarn.plain("jar", examples, "teragen", "-Dmapreduce.job.ubertask.enable=true", "50000", "/rows")
     yarn.ours("db", "tune", "--minutes", "0.45", "sort", examples, "terasort", "/rows", "/sorted")
