@@ -545,9 +545,15 @@ SHARING |= {
     "static Text": Snippet(
         "threads", "T.set(line); c.write(T, offset);", "private static Text T = new Text();", local=True
     ),
-    # The driver is found only in its jar, which these two are given in a test of their own.
+    # The driver is found only in its jar, which these three are given in a test of their own.
     "driver that reads what was combined": Snippet(
         "", combine=SUM, outer="Object n = TaskCounter.REDUCE_INPUT_RECORDS;"
+    ),
+    "driver that makes a cache": Snippet(
+        "",
+        emit("m.get(line)"),
+        outer="static Map<String, String> m; static void start() { m = new LinkedHashMap<>(9, 1f, true); }",
+        local=True,
     ),
     "driver that counts maps": Snippet("", outer="Object n = JobCounter.TOTAL_LAUNCHED_MAPS;"),
     "identity hash": Snippet("splits uber threads", emit("K.A.hashCode()"), "enum K { A }"),

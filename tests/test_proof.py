@@ -146,6 +146,7 @@ def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes
         ("static scratch", {"threads"}),
         ("last line for the driver", None),
         ("driver that reads what was combined", {"order", "splits"}),
+        ("driver that makes a cache", {"order", "splits", "threads", "rerun"}),
         ("driver that counts maps", {"splits"}),
     ],
 )

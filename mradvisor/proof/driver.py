@@ -22,6 +22,8 @@ TASK_CLASSES = [f"{api}/{role}" for api in (NEW, OLD) for role in ("Mapper", "Re
 OF_SPILLS = "SPILLED_RECORDS|MAP_OUTPUT_MATERIALIZED_BYTES|REDUCE_SHUFFLE_BYTES|MERGED_MAP_OUTPUTS"
 OF_COMBINER = "REDUCE_INPUT_RECORDS|COMBINE_INPUT_RECORDS|COMBINE_OUTPUT_RECORDS"
 OF_MAPS = "TOTAL_LAUNCHED_MAPS|SHUFFLED_MAPS|SPLIT_RAW_BYTES|(?<![A-Z_])BYTES_READ|getTaskReports|getMapTaskReports"
+# A class that names LinkedHashMap, and the type of its constructor that takes the order.
+ACCESS_ORDER = r"(?s)\A(?=.*java/util/LinkedHashMap)(?=.*\(IFZ\)V)."
 
 
 def obstacles(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
@@ -31,6 +33,10 @@ def obstacles(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
         )
     for cls, counter in given.classes_with(OF_MAPS).items():
         yield obstacle(Rule.TUNED_SETTING, f"{short(cls)} reads {counter}, which other splits change", "splits")
+    # What the driver leaves in a static field is taken not to change when it is read. This one does.
+    for cls in given.classes_with(ACCESS_ORDER) if given.is_local else ():
+        detail = f"{short(cls)} may hand tasks a map in access order, which reading changes"
+        yield obstacle(Rule.STATIC_SHARED, detail, "order", "splits", "threads", "rerun")
 
 
 def may_read(machine: "Machine", cell: Cell) -> bool:

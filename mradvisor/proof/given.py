@@ -74,7 +74,7 @@ class Given:
         self.text(JAR)
         pattern = re.compile(words.encode())
         matches = {name: pattern.search(data) for name, data in self._driver_classes.items()}
-        return {name: match[0].decode() for name, match in matches.items() if match}
+        return {name: match[0].decode(errors="replace") for name, match in matches.items() if match}
 
     @functools.cached_property
     def _jar(self) -> Path | None:
