@@ -10,7 +10,19 @@ from mradvisor.proof.effect import Call
 from mradvisor.proof.graph import NOTHING, Node
 from mradvisor.proof.heap import in_order
 from mradvisor.proof.kinds import FUNCTIONS, is_library
-from mradvisor.proof.objects import CONTENT, MADE_VALUE, MAYBE_NULL, NO_REFS, NULL, OBJECT, Obj, Refs, Sort
+from mradvisor.proof.objects import (
+    COMPARATOR,
+    CONTENT,
+    MADE_VALUE,
+    MAYBE_NULL,
+    NO_REFS,
+    NULL,
+    OBJECT,
+    THROWABLE,
+    Obj,
+    Refs,
+    Sort,
+)
 
 if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
@@ -22,17 +34,17 @@ COMMON = {
     "compareTo": "(Ljava/lang/Object;)I",
 }
 # A parameter of one of these types takes the job's own objects, and only the common methods are called on them.
-ANY_OBJECT = "java/lang/Object", "java/lang/Comparable", "java/lang/Enum", "java/lang/Throwable", "org/apache/hadoop/"
+ANY_OBJECT = "java/lang/Object", "java/lang/Comparable", "java/lang/Enum", THROWABLE, "org/apache/hadoop/"
 # These call a subclass's methods only in ways that their entries in the table play out.
 MADE_TO_EXTEND = re.compile(r"java/lang/(Object|ThreadLocal)|org/apache/hadoop/(mapre.*|io/.*Comparator)")
 
 
 def is_function_type(cls: str) -> bool:
-    others = "java/util/Comparator", "org/apache/hadoop/fs/PathFilter", "java/lang/Runnable"
+    others = COMPARATOR, "org/apache/hadoop/fs/PathFilter", "java/lang/Runnable"
     return cls.startswith(FUNCTIONS) or cls in others
 
 
-def is_function(machine: "Machine", obj: Obj, used_as: str = "java/util/Comparator") -> bool:
+def is_function(machine: "Machine", obj: Obj, used_as: str = COMPARATOR) -> bool:
     if obj.sort is Sort.VALUE or obj.sort is Sort.OPEN or not is_function_type(used_as):
         return False
     return obj.sort is Sort.LAMBDA or any(map(is_function_type, machine.classes.ancestry(obj.cls)))
@@ -47,7 +59,7 @@ def can_be_followed(machine: "Machine", call: Call) -> bool:
     for cls, obj in *receivers, *arguments:
         if obj.sort is Sort.INSTANCE and call.member[1:] != ("<init>", "()V") and _overrides_library(machine, obj.cls):
             return False
-        if obj.sort is Sort.INSTANCE and cls == "java/util/Comparator" and obj.base != OBJECT:
+        if obj.sort is Sort.INSTANCE and cls == COMPARATOR and obj.base != OBJECT:
             return False
         has_no_content = obj.sort in (Sort.INSTANCE, Sort.LAMBDA, Sort.MODEL) and not contents.with_content(
             machine, [obj]

@@ -6,9 +6,7 @@ from mradvisor.proof.events import Act
 from mradvisor.proof.graph import NOTHING, Node
 from mradvisor.proof.heap import Heap, in_order
 from mradvisor.proof.kinds import has_spare_bytes
-from mradvisor.proof.objects import BACKING, CONTENT, NO_REFS, RESIDUE, Obj, Refs, Sort
-
-COMPARATOR = "java/util/Comparator"
+from mradvisor.proof.objects import BACKING, COMPARATOR, CONTENT, NO_REFS, RESIDUE, Obj, Refs, Sort
 
 
 def with_content(heap: Heap, objects: Iterable[Obj]) -> list[Obj]:

@@ -7,7 +7,7 @@ from mradvisor.proof.classfile import DamagedError, Method, signature
 from mradvisor.proof.events import Place
 from mradvisor.proof.flow import Block, Cycle, Instruction
 from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, whole_number
-from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, Sort
+from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, THROWABLE, Sort
 from mradvisor.proof.paths import RETURNED, THROWN, Exits, State
 
 if TYPE_CHECKING:
@@ -139,7 +139,7 @@ class Frame:
         exception = raised.slots.pop(THROWN)
         machine.state = raised
         for handler in block.handlers:
-            catches = handler.catches or "java/lang/Throwable"
+            catches = handler.catches or THROWABLE
             caught = frozenset(
                 obj for obj in exception.refs if not obj.is_exact or machine.classes.is_a(obj.cls, catches)
             )

@@ -49,6 +49,7 @@ Refs = frozenset[Obj]
 Cell = tuple[Obj, str]
 
 OBJECT, THROWABLE, DATE = "java/lang/Object", "java/lang/Throwable", "java/util/Date"
+COMPARATOR = "java/util/Comparator"
 NULL = Obj(Sort.VALUE, "null")
 # Made by a library, as the members of a list that it returns are.
 MADE = Obj(Sort.OPEN, OBJECT, is_exact=False)

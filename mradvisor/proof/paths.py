@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mradvisor.proof.events import Act, Event, Loop, Place, Slot
 from mradvisor.proof.graph import FALSE, NOTHING, TRUE, Graph, Node
-from mradvisor.proof.objects import NO_REFS, Cell, Obj, Refs, Sort
+from mradvisor.proof.objects import NO_REFS, THROWABLE, Cell, Obj, Refs, Sort
 
 # About two seconds of work. It is counted and not timed, so that a busy machine comes to the same answer.
 MAX_WORK = 200_000
@@ -14,7 +14,7 @@ MAX_WORK = 200_000
 CELLS_PER_STEP = 60
 # Where a path goes, beside a method's blocks. The first two are also the slots for what it takes along.
 RETURNED, THROWN, DONE = -1, -2, -3
-ANY_EXCEPTION = frozenset([Obj(Sort.VALUE, "java/lang/Throwable", is_exact=False)])
+ANY_EXCEPTION = frozenset([Obj(Sort.VALUE, THROWABLE, is_exact=False)])
 
 
 class TooLargeError(Exception):

@@ -13,6 +13,7 @@ from mradvisor.proof.graph import NOTHING, Node, bare, whole_number
 from mradvisor.proof.heap import in_order
 from mradvisor.proof.objects import (
     BACKING,
+    COMPARATOR,
     CONTENT,
     MADE,
     MADE_VALUE,
@@ -95,7 +96,7 @@ def merge(machine: Machine, call: Call, effect: Effect) -> Node | None:
 def natural_order(machine: Machine, call: Call, effect: Effect) -> Node | None:
     if call.arguments:
         return None
-    return machine.graph.make("natural order", (), call.name, value_of("java/util/Comparator"))
+    return machine.graph.make("natural order", (), call.name, value_of(COMPARATOR))
 
 
 @play

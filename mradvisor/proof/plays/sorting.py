@@ -10,7 +10,7 @@ from mradvisor.proof.effect import Call, Effect
 from mradvisor.proof.events import Act
 from mradvisor.proof.graph import NOTHING, NULL_VALUE, Node, bare
 from mradvisor.proof.heap import field_cell, in_order
-from mradvisor.proof.objects import CONTENT, MAYBE_NULL, NO_REFS, OBJECT, Obj, Sort, value_of
+from mradvisor.proof.objects import COMPARATOR, CONTENT, MAYBE_NULL, NO_REFS, OBJECT, Obj, Sort, value_of
 from mradvisor.proof.paths import State
 from mradvisor.proof.plays.collections import alone
 from mradvisor.proof.plays.registry import play
@@ -55,7 +55,7 @@ def _has_no_ties(machine: Machine, like: Obj, comparator: Node | None) -> bool:
     (left, count), (right, _) = (_sample(machine, like, source) for source in pair)
     before = dict(machine.state.slots)
     if count and comparator:
-        result = machine.send(comparator, "java/util/Comparator", "compare", f"(L{OBJECT};L{OBJECT};)I", left, right)
+        result = machine.send(comparator, COMPARATOR, "compare", f"(L{OBJECT};L{OBJECT};)I", left, right)
     else:
         result = machine.send(left, "java/lang/Comparable", "compareTo", f"(L{OBJECT};)I", right) if count else NOTHING
     changed = (slot for slot, _ in machine.state.slots.items() - before.items())
