@@ -1,5 +1,6 @@
 """Real HDFS and YARN on one node."""
 
+import re
 import sys
 import zipfile
 
@@ -49,7 +50,10 @@ def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source
     options = "-Dmapred.child.java.opts=-Xmx600m -Dneeded=s3cr3t"
     [job] = yarn.compare(jar, "Driver", options, "NeedsProperty", "Sum", "Sum", source, "OUT")
     assert left_alone(job)[UBER] == "task-options"
-    assert changed(job)[MAP_OPTIONS].startswith("${mapred.child.java.opts} -X")
+    assert re.match(r"\$\{mapred\.child\.java\.opts} (-Xmx\d+m )?-XX:", changed(job)[MAP_OPTIONS])
+    # A property can differ between containers, so only a mapper that reads none gets new splits.
+    assert left_alone(job)[MIN_SPLIT] == "mapper-state"
+    [job] = yarn.compare(jar, "Driver", options, "Plain", "Sum", "Sum", source, "OUT")
     assert MIN_SPLIT in changed(job)
     assert job["outcome"]["counters"]["TOTAL_LAUNCHED_MAPS"] == job["maps"] < job["maps_before"]
     assert not any(b"s3cr3t" in file.read_bytes() for file in yarn.data.rglob("*") if file.is_file())
