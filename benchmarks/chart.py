@@ -1,11 +1,11 @@
-"""Each job's seconds under the expert, in a first run and as a known job in; a bar chart out."""
+"""Draws a bar chart of the seconds that each job takes under the expert, in a first run and as a known job."""
 
 SERIES = {"the fastest expert": "#8b949e", "mradvisor, first run": "#7db8ea", "mradvisor, known job": "#0b69b7"}
 LEFT, WIDTH, BAR, ROW = 120, 380, 11, 42
 
 
 def svg(jobs: dict[str, tuple[float, float, float]]) -> str:
-    """Each job has its own scale, on which the expert's bar has the same length."""
+    """Draw each job on its own scale, on which the expert's bar has the same length."""
     parts = [
         f'<rect x="{LEFT + 170 * n}" y="10" width="11" height="11" fill="{colour}"/>'
         f'<text x="{LEFT + 170 * n + 16}" y="20">{label}</text>'

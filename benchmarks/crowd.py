@@ -1,4 +1,4 @@
-"""A home with one real run in, a copy with as many references and runs as a large team's out."""
+"""Fills a copy of a home that has one real run with as many references and runs as a large team has."""
 
 import shutil
 import sqlite3
@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def fill(source: Path, home: Path, references: int, runs: int) -> None:
-    """The runs are of 500 jobs; the real run's is one of them, and stays the latest."""
+    """Copy the home, and add runs of 500 jobs. The real run is of one of them, and stays the latest."""
     shutil.copytree(source, home)
     numbers = "with recursive numbers(n) as (select 1 union all select n + 1 from numbers where n < ?) "
     with sqlite3.connect(home / "mradvisor.db") as db:

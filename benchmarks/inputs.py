@@ -1,4 +1,4 @@
-"""Made-up input for the jobs: a folder, a size and a seed in, files out. The seed also varies the data's shape."""
+"""Writes made-up input of a given size for the jobs. The seed also varies the nature of the data."""
 
 import datetime
 import gzip
@@ -39,7 +39,7 @@ def gzipped(folder: Path, size_bytes: int, seed: int) -> None:
 
 
 def mainlog(folder: Path, size_bytes: int, seed: int) -> None:
-    """Mail in Exim's format: an arrival, its deliveries and a completion, with messages overlapping."""
+    """Write an Exim log. Each message has an arrival, deliveries and a completion, and messages overlap."""
     chance = random.Random(seed)
     letters = string.ascii_letters + string.digits
     parties = [
@@ -63,7 +63,7 @@ def mainlog(folder: Path, size_bytes: int, seed: int) -> None:
 
 
 def rows(folder: Path, size_bytes: int, seed: int) -> int:
-    """Orders of about a hundred bytes. Some customers order far more than others. Returns how many there are."""
+    """Write orders of about 100 bytes, and return the number of customers. Some order far more than others."""
     chance, customers, digits = random.Random(seed), max(10, size_bytes // 2000), 64 + 10 * (seed % 5)
     lines = (
         f"{int(customers * chance.random() ** 3)},{n:010},{chance.getrandbits(19):06},"
@@ -100,7 +100,7 @@ def pairs(folder: Path, size_bytes: int, seed: int) -> None:
 
 
 def graph(folder: Path, size_bytes: int, seed: int) -> None:
-    """Lines of "page rank link,link", with links drawn to a few popular pages."""
+    """Write lines of "page rank link,link", with links drawn to a few popular pages."""
     chance, pages, most = random.Random(seed), size_bytes // 70, 10 + 3 * (seed % 5)
     lines = (
         f"{page} 1000000 {','.join(str(int(pages ** chance.random())) for _ in range(chance.randint(1, most)))}\n"
