@@ -97,7 +97,7 @@ def running(folder: Path, site: dict | None = None, jvm_options: str = "", *, no
 
 
 def _lay_out(folder: Path, site: dict) -> Path:
-    template = embedded.install(HERE / "pins/cluster.txt", places.shipped("hadoop-conf") / "yarn").parents[1]
+    template = embedded.install(HERE / "jar_lists/cluster.txt", places.shipped("hadoop-conf") / "yarn").parents[1]
     home = folder / "cluster"
     shutil.rmtree(home, ignore_errors=True)
     shutil.copytree(template, home)

@@ -94,16 +94,16 @@ def mirror(tmp_path, monkeypatch):
         server.shutdown()
 
 
-def test_a_jar_is_kept_only_if_it_matches_its_pin(mirror, tmp_path):
-    (pins := tmp_path / "pins.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
+def test_a_jar_is_kept_only_if_it_matches_its_checksum(mirror, tmp_path):
+    (jar_list := tmp_path / "jars.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
     with pytest.raises(AdvisorError, match="404"):
-        fetch.fetch(pins)
+        fetch.fetch(jar_list)
     (mirror / "a.jar").write_bytes(b"wrong")
     with pytest.raises(AdvisorError, match="checksum"):
-        fetch.fetch(pins)
+        fetch.fetch(jar_list)
     assert not list((tmp_path / "home/jars").iterdir())
     (mirror / "a.jar").write_bytes(b"right")
-    assert fetch.fetch(pins)[0].read_bytes() == b"right"
+    assert fetch.fetch(jar_list)[0].read_bytes() == b"right"
 
 
 def overwrite(file, content):
@@ -126,14 +126,14 @@ def overwrite(file, content):
     ],
 )
 def test_a_damaged_embedded_hadoop_is_made_again(mirror, tmp_path, damage):
-    (pins := tmp_path / "pins.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
+    (jar_list := tmp_path / "jars.txt").write_text(f"{hashlib.sha256(b'right').hexdigest()} 5 a.jar\n")
     (mirror / "a.jar").write_bytes(b"right")
-    command = embedded.install(pins, ROOT / "hadoop-conf/local")
+    command = embedded.install(jar_list, ROOT / "hadoop-conf/local")
     home = command.parents[1]
     whole, made = tree(home), home.stat().st_ino
-    assert embedded.install(pins, ROOT / "hadoop-conf/local").parents[1].stat().st_ino == made
+    assert embedded.install(jar_list, ROOT / "hadoop-conf/local").parents[1].stat().st_ino == made
     damage(home)
-    assert embedded.install(pins, ROOT / "hadoop-conf/local") == command
+    assert embedded.install(jar_list, ROOT / "hadoop-conf/local") == command
     assert tree(home) | {"seal": ""} == whole | {"seal": ""}
     assert os.access(command, os.X_OK)
 

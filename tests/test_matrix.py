@@ -18,8 +18,8 @@ from tests.careless import rescued
 from tests.harness import MIN_SPLIT, SORT_MB, THREADS, UBER, Gateway, changed, held_back, left_alone
 
 pytestmark = pytest.mark.matrix
-PINS = {version: cluster.HERE / f"pins/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
-PINS["3.4.3"] = embedded.HERE / "pins/client.txt"
+JAR_LISTS = {version: cluster.HERE / f"jar_lists/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
+JAR_LISTS["3.4.3"] = embedded.HERE / "jar_lists/client.txt"
 SUPPORTED = [("2.10.2", 8), ("3.3.6", 8), ("3.3.6", 11), ("3.3.6", 17), ("3.4.3", 8), ("3.4.3", 17), ("3.4.3", 25)]
 SUPPORTED += [("3.5.0", 17), ("3.5.0", 21), ("3.5.0", 25)]
 SYSTEM_PYTHON = "/usr/bin/python3.11"
@@ -37,7 +37,7 @@ def java_home(major):
 
 @pytest.mark.parametrize(("version", "java"), SUPPORTED)
 def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text):
-    gateway = Gateway(embedded.install(PINS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
+    gateway = Gateway(embedded.install(JAR_LISTS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
     gateway.env["JAVA_HOME"] = java_home(java)
     for words in ["Driver", "InHouse", "Sum", "Sum"], ["OldApi"]:
         [job] = gateway.compare(jar, *words, text, "OUT")
@@ -50,7 +50,7 @@ def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text)
 
 @pytest.mark.parametrize(("version", "java"), [*SUPPORTED[:2], ("3.4.3", 25), ("3.5.0", 17)])
 def test_a_rescue_in_local_mode(version, java, tmp_path, cache, jar, text):
-    gateway = Gateway(embedded.install(PINS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
+    gateway = Gateway(embedded.install(JAR_LISTS[version], places.shipped("hadoop-conf") / "local"), tmp_path, cache)
     gateway.env |= {"JAVA_HOME": java_home(java), "HADOOP_CLIENT_OPTS": "-Xmx320m"}
     rescued(gateway, [jar, "OldApi", text, "OUT"], {SORT_MB: 2000})
     leaves_its_buffer = {SORT_MB: 200, "mapreduce.map.sort.spill.percent": 0.0001, "tally.bad.sum": "true"}

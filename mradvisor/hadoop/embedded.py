@@ -12,14 +12,14 @@ from mradvisor.model.errors import HadoopMissingError
 HERE = Path(__file__).parent
 
 
-def install(pin_file: Path, conf: Path) -> Path:
+def install(jar_list: Path, conf: Path) -> Path:
     """The `hadoop` command of a home made of these jars and this configuration. A change to either gets a new home."""
     if not os.environ.get("JAVA_HOME") and not shutil.which("java"):
         raise HadoopMissingError("no Java found; install a JDK (8 or later), and put it on PATH or set JAVA_HOME")
-    parts = [pin_file, HERE / "launcher.sh", *sorted(conf.iterdir())]
+    parts = [jar_list, HERE / "launcher.sh", *sorted(conf.iterdir())]
     checksum = zlib.crc32(b"".join(part.read_bytes() for part in parts))
-    home = places.cache() / "hadoop" / f"{pin_file.stem}-{checksum:08x}"
-    jars = [line.split()[2].rpartition("/")[2] for line in pin_file.read_text().splitlines()]
+    home = places.cache() / "hadoop" / f"{jar_list.stem}-{checksum:08x}"
+    jars = [line.split()[2].rpartition("/")[2] for line in jar_list.read_text().splitlines()]
     names = ["bin/hadoop", *(f"etc/hadoop/{file.name}" for file in parts[2:]), *(f"lib/{jar}" for jar in jars)]
 
     def make(new: Path) -> None:
@@ -28,7 +28,7 @@ def install(pin_file: Path, conf: Path) -> Path:
         shutil.copytree(conf, new / "etc/hadoop")
         for folder in "bin", "lib":
             (new / folder).mkdir()
-        for jar in fetch(pin_file):
+        for jar in fetch(jar_list):
             (new / "lib" / jar.name).symlink_to(jar.absolute())
         Path(shutil.copy(HERE / "launcher.sh", new / "bin/hadoop")).chmod(0o755)
 
@@ -43,12 +43,12 @@ def _state(home: Path, names: list[str]) -> str:
 
 
 def local_mode() -> Path:
-    return install(HERE / "pins/client.txt", places.shipped("hadoop-conf") / "local")
+    return install(HERE / "jar_lists/client.txt", places.shipped("hadoop-conf") / "local")
 
 
 def tool_jars() -> tuple[Path, Path]:
     """Apache's examples jar and streaming jar."""
     from mradvisor.hadoop.fetch import fetch
 
-    examples, streaming = fetch(HERE / "pins/tools.txt")
+    examples, streaming = fetch(HERE / "jar_lists/tools.txt")
     return examples, streaming

@@ -1,4 +1,4 @@
-"""Pin file in, verified jars from Maven Central out."""
+"""Jar list in, verified jars from Maven Central out."""
 
 import hashlib
 import os
@@ -19,10 +19,9 @@ from mradvisor.hadoop import cached
 from mradvisor.model.errors import AdvisorError, say
 
 MAVEN_CENTRAL = "https://repo.maven.apache.org/maven2"
-PINS = Path(__file__).parent / "pins"
 
 
-class Pin(NamedTuple):
+class Jar(NamedTuple):
     sha256: str
     size: int
     path: str
@@ -31,7 +30,7 @@ class Pin(NamedTuple):
     def file(self) -> Path:
         return places.cache() / "jars" / self.path.rpartition("/")[2]
 
-    def is_met(self) -> bool:
+    def is_whole(self) -> bool:
         try:
             with self.file.open("rb") as jar:
                 return hashlib.file_digest(jar, "sha256").hexdigest() == self.sha256
@@ -39,11 +38,11 @@ class Pin(NamedTuple):
             return False
 
 
-def fetch(pin_file: Path) -> list[Path]:
+def fetch(jar_list: Path) -> list[Path]:
     """Download what is missing or damaged. A jar gets its name once it is whole, so an interrupted fetch resumes."""
-    pins = [Pin(sha256, int(size), path) for sha256, size, path in map(str.split, pin_file.read_text().splitlines())]
-    if missing := [pin for pin in pins if not pin.is_met()]:
-        total = sum(pin.size for pin in missing)
+    jars = [Jar(sha256, int(size), path) for sha256, size, path in map(str.split, jar_list.read_text().splitlines())]
+    if missing := [jar for jar in jars if not jar.is_whole()]:
+        total = sum(jar.size for jar in missing)
         say(f"fetching {len(missing)} jars ({total / 1e6:.0f} MB) from Maven Central")
         cached.make_folder(missing[0].file.parent)
         console = Console(stderr=True)
@@ -55,16 +54,16 @@ def fetch(pin_file: Path) -> list[Path]:
         ):
             bar = progress.add_task("", total=total)
             try:
-                list(pool.map(lambda pin: _download(pin, lambda size: progress.advance(bar, size), stop), missing))
+                list(pool.map(lambda jar: _download(jar, lambda size: progress.advance(bar, size), stop), missing))
             finally:
                 stop.set()
-    return [pin.file for pin in pins]
+    return [jar.file for jar in jars]
 
 
-def _download(pin: Pin, advance: Callable[[int], None], stop: threading.Event) -> None:
-    url = f"{os.environ.get('MRADVISOR_MAVEN_URL', MAVEN_CENTRAL).rstrip('/')}/{pin.path}"
+def _download(jar: Jar, advance: Callable[[int], None], stop: threading.Event) -> None:
+    url = f"{os.environ.get('MRADVISOR_MAVEN_URL', MAVEN_CENTRAL).rstrip('/')}/{jar.path}"
     digest = hashlib.sha256()
-    with tempfile.TemporaryDirectory(dir=pin.file.parent) as work:
+    with tempfile.TemporaryDirectory(dir=jar.file.parent) as work:
         part = Path(work, "part")
         try:
             with urllib.request.urlopen(url, timeout=60) as response, part.open("wb") as out:
@@ -76,10 +75,10 @@ def _download(pin: Pin, advance: Callable[[int], None], stop: threading.Event) -
                     advance(len(chunk))
         except (OSError, HTTPException) as error:
             raise AdvisorError(
-                f"cannot fetch {pin.file.name}: {error}; run again to resume, or set MRADVISOR_MAVEN_URL to a mirror"
+                f"cannot fetch {jar.file.name}: {error}; run again to resume, or set MRADVISOR_MAVEN_URL to a mirror"
             ) from error
-        if digest.hexdigest() != pin.sha256:
-            raise AdvisorError(f"{pin.file.name} does not match its pinned checksum; run again, or use another mirror")
-        if pin.file.is_dir():
-            cached.remove(pin.file)
-        part.replace(pin.file)
+        if digest.hexdigest() != jar.sha256:
+            raise AdvisorError(f"{jar.file.name} does not match its listed checksum; run again, or use another mirror")
+        if jar.file.is_dir():
+            cached.remove(jar.file)
+        part.replace(jar.file)

@@ -1,6 +1,6 @@
-"""Resolves each set of Hadoop jars with Maven and writes its pin file: one `sha256 bytes path` line a jar.
+"""Resolves each set of Hadoop jars with Maven and writes its jar list: one `sha256 bytes path` line a jar.
 
-Run `python -m benchmarks.pin_jars [SET...]` after changing a version here. Nothing else in the project needs Maven.
+Run `python -m benchmarks.list_jars [SET...]` after changing a version here. Nothing else in the project needs Maven.
 """
 
 import hashlib
@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-SHIPPED, TESTED = ROOT / "mradvisor/hadoop/pins", ROOT / "benchmarks/pins"
+SHIPPED, TESTED = ROOT / "mradvisor/hadoop/jar_lists", ROOT / "benchmarks/jar_lists"
 SERVERS = (
     "common hdfs hdfs-client yarn-server-resourcemanager yarn-server-nodemanager yarn-server-timelineservice "
     "mapreduce-client-jobclient mapreduce-client-hs"
@@ -24,7 +24,7 @@ SETS = {
 }
 
 
-def pin(name: str) -> None:
+def write_list(name: str) -> None:
     folder, version, artifacts, transitive = SETS[name]
     alone = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
     dependencies = "".join(
@@ -34,7 +34,7 @@ def pin(name: str) -> None:
     )
     with tempfile.TemporaryDirectory() as work:
         Path(work, "pom.xml").write_text(
-            "<project><modelVersion>4.0.0</modelVersion><groupId>pins</groupId><artifactId>pins</artifactId>"
+            "<project><modelVersion>4.0.0</modelVersion><groupId>jars</groupId><artifactId>jars</artifactId>"
             f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
         )
         goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-Dmdep.useRepositoryLayout=true"]
@@ -50,4 +50,4 @@ def pin(name: str) -> None:
 
 if __name__ == "__main__":
     for wanted in sys.argv[1:] or SETS:
-        pin(wanted)
+        write_list(wanted)
