@@ -1,23 +1,25 @@
 """Private folders for contained JVMs. They hold samples, so one that a killed run left behind goes at the next run."""
 
 import contextlib
-import fcntl
-import os
 import shutil
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from mradvisor import places
+from mradvisor import locks, places
+
+# Far longer than a run takes from making its folder to locking it.
+LOCKING_SECONDS = 60
 
 
 @contextlib.contextmanager
 def folder() -> Iterator[Path]:
-    (parent := places.scratch()).mkdir(mode=0o700, parents=True, exist_ok=True)
+    """Make a folder that is locked while it is in use, and removed afterwards."""
+    parent = places.scratch()
+    parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = Path(tempfile.mkdtemp(dir=parent)).resolve()
-    with (path / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(path / "lock"):
         try:
             (path / "tmp").mkdir()
             yield path
@@ -26,13 +28,15 @@ def folder() -> Iterator[Path]:
 
 
 def sweep() -> None:
+    """Remove each folder whose lock nobody holds."""
     for path in places.scratch().glob("*"):
-        # A folder with no tmp yet may belong to a run that is just about to lock it.
         with contextlib.suppress(OSError):
-            if (path / "tmp").exists() or time.time() - path.stat().st_mtime > 60:
-                lock = os.open(path / "lock", os.O_RDWR | os.O_CREAT)
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not _may_be_locked_soon(path):
+                with locks.held(path / "lock", wait=False):
                     shutil.rmtree(path, ignore_errors=True)
-                finally:
-                    os.close(lock)
+
+
+def _may_be_locked_soon(path: Path) -> bool:
+    was_locked = (path / "tmp").exists()
+    age_seconds = time.time() - path.stat().st_mtime
+    return not was_locked and age_seconds <= LOCKING_SECONDS

@@ -5,7 +5,6 @@ no lock and no journal: it works on NFS and in a read-only folder, and sees all 
 """
 
 import contextlib
-import fcntl
 import os
 import sqlite3
 import tempfile
@@ -14,15 +13,22 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
+from mradvisor import locks
 from mradvisor.model.errors import AdvisorError, say
 from mradvisor.store import database
 
+# SQLITE_MEMDB_DEFAULT_MAXSIZE: a database that was read into memory cannot grow past it.
+MAX_BYTES = 1 << 30
+
 
 def read(path: Path, *, missing_ok: bool = False) -> Database:
-    """A copy in memory, in this release's format."""
-    with _named(path):
+    """Copy the database into memory, and bring the copy to this release's format."""
+    with _errors_named(path):
+        _check_file(path)
+        is_new = missing_ok and not path.exists()
+        content = b"" if is_new else path.read_bytes()
         connection = sqlite3.connect(":memory:")
-        if content := b"" if missing_ok and not path.exists() else path.read_bytes():
+        if content:
             connection.deserialize(content)
         db = Database(connection, execute_plugins=False)
         if database.is_behind(db, path):
@@ -31,9 +37,11 @@ def read(path: Path, *, missing_ok: bool = False) -> Database:
 
 
 def of_team(path: str | None) -> Database | None:
-    """Without it, jobs are still tuned from the other references."""
+    """Read the team's database, if one is named and usable. Without it, jobs are tuned from the other references."""
+    if not path:
+        return None
     try:
-        return read(Path(path)) if path else None
+        return read(Path(path))
     except AdvisorError as error:
         say(f"{error}; going on without it")
         return None
@@ -41,29 +49,47 @@ def of_team(path: str | None) -> Database | None:
 
 @contextlib.contextmanager
 def editing(path: Path) -> Iterator[Database]:
-    """Makes the file if there is none. Administrators take turns."""
-    path = path.resolve()
-    with _named(path), path.with_name(f"{path.name}.lock").open("a") as lock:
-        with contextlib.suppress(PermissionError):  # Its maker opens it to whoever may write the folder.
-            os.fchmod(lock.fileno(), path.parent.stat().st_mode & 0o666)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        before = path.stat() if path.exists() else None
-        db = read(path, missing_ok=True)
-        yield db
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
-            with (copy := Path(folder, "new")).open("wb") as file:
-                file.write(db.conn.serialize())
-                file.flush()
-                os.fsync(file.fileno())
-            if before:
-                with contextlib.suppress(PermissionError):
-                    os.chown(copy, -1, before.st_gid)
-            copy.chmod(before.st_mode & 0o777 if before else 0o644)
-            copy.replace(path)
+    """Give a copy to change, and put it in the file's place afterwards. Administrators take turns."""
+    with _errors_named(path):
+        path = Path(os.path.realpath(path))
+        _check_file(path)
+        # Whoever may write the folder is an administrator, and must be able to open the lock.
+        lock_mode = path.parent.stat().st_mode & 0o666
+        with locks.held(path.with_name(f"{path.name}.lock"), mode=lock_mode):
+            db = read(path, missing_ok=True)
+            yield db
+            _replace(path, db.conn.serialize())
+
+
+def _check_file(path: Path) -> None:
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise OSError("it is not a regular file")
+    if path.stat().st_size > MAX_BYTES:
+        raise OSError(f"it is larger than the limit of {MAX_BYTES >> 30} GB")
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """Give the file its new content in one step, keeping its group and its mode."""
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=f".{path.name}.") as folder:
+        copy = Path(folder, "new")
+        with copy.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            before = path.stat()
+            with contextlib.suppress(PermissionError):
+                os.chown(copy, -1, before.st_gid)
+            copy.chmod(before.st_mode & 0o777)
+        else:
+            copy.chmod(0o644)
+        copy.replace(path)
 
 
 @contextlib.contextmanager
-def _named(path: Path) -> Iterator[None]:
+def _errors_named(path: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, sqlite3.Error) as error:
