@@ -4,52 +4,54 @@ import pytest
 
 from mradvisor.proof.rules import Rule
 from tests.generated import layout, programs
-from tests.generated.trials import CLAIMS, harmless_share, try_programs
+from tests.generated.verdicts import CLAIMS, harmless_share, judge_programs
 
 # Some way under the shares that `python -m tests.generated 5000 1` prints, since a few hundred programs vary more.
 LEAST_GRANTED = {"order": 0.75, "splits": 0.55, "uber": 0.8, "threads": 0.8}
 
 
 @pytest.fixture(scope="module")
-def trials(hadoop):
+def verdicts(hadoop):
     """Try every near miss once, and as many harmless programs."""
-    return try_programs(hadoop, programs.ROUND)
+    return judge_programs(hadoop, programs.ROUND)
 
 
-def assert_none(trials):
-    assert not trials, f"{len(trials)} programs, such as:\n\n" + "\n\n".join(map(str, trials[:3]))
+def assert_none(verdicts):
+    assert not verdicts, f"{len(verdicts)} programs, such as:\n\n" + "\n\n".join(map(str, verdicts[:3]))
 
 
-def assert_a_fair_test(trials):
-    assert_none([trial for trial in trials if trial.observation.unreached])
-    assert_none([trial for trial in trials if any(aspect == "plain" for _, aspect in trial.observation.noticed)])
-    assert_none([trial for trial in trials if trial.observation.noticed and not trial.program.miss])
+def assert_a_fair_test(verdicts):
+    assert_none([verdict for verdict in verdicts if verdict.observation.unreached])
+    assert_none(
+        [verdict for verdict in verdicts if any(aspect == "plain" for _, aspect in verdict.observation.noticed)]
+    )
+    assert_none([verdict for verdict in verdicts if verdict.observation.noticed and not verdict.program.miss])
     # Now and then a near miss is hidden by the rest of its program, as a repeated record is by a maximum.
-    misses = [trial for trial in trials if trial.program.miss]
-    unnoticed = [trial.program.miss for trial in misses if not trial.observation.noticed]
+    misses = [verdict for verdict in verdicts if verdict.program.miss]
+    unnoticed = [verdict.program.miss for verdict in misses if not verdict.observation.noticed]
     assert len(unnoticed) < 0.03 * len(misses), unnoticed
 
 
-def test_the_input_reaches_every_branch_and_only_near_misses_notice_a_change(trials):
-    assert_a_fair_test(trials)
+def test_the_input_reaches_every_branch_and_only_near_misses_notice_a_change(verdicts):
+    assert_a_fair_test(verdicts)
 
 
-def test_each_claim_is_noticed_by_some_programs(trials):
-    assert {claim for trial in trials for claim in trial.observation.noticed} == set(CLAIMS)
+def test_each_claim_is_noticed_by_some_programs(verdicts):
+    assert {claim for verdict in verdicts for claim in verdict.observation.noticed} == set(CLAIMS)
 
 
-def test_nothing_is_granted_that_a_program_notices(trials):
-    assert_none([trial for trial in trials if trial.false_grants()])
+def test_nothing_is_granted_that_a_program_notices(verdicts):
+    assert_none([verdict for verdict in verdicts if verdict.false_grants()])
 
 
 @pytest.mark.parametrize("rule", Rule)
-def test_the_proof_is_wrong_without_any_one_rule(trials, rule):
-    assert any(trial.false_grants(without=rule) for trial in trials if not trial.false_grants())
+def test_the_proof_is_wrong_without_any_one_rule(verdicts, rule):
+    assert any(verdict.false_grants(without=rule) for verdict in verdicts if not verdict.false_grants())
 
 
 @pytest.mark.parametrize("claim", CLAIMS, ids=" ".join)
-def test_most_harmless_programs_are_granted(trials, claim):
-    assert harmless_share(trials, claim) > LEAST_GRANTED[claim[1]]
+def test_most_harmless_programs_are_granted(verdicts, claim):
+    assert harmless_share(verdicts, claim) > LEAST_GRANTED[claim[1]]
 
 
 def test_a_seed_decides_its_programs():
@@ -66,6 +68,6 @@ def test_both_ways_out_of_a_condition_are_marked():
 
 @pytest.mark.matrix
 def test_nothing_is_granted_falsely_in_5000_programs(hadoop):
-    trials = try_programs(hadoop, 5000, seed=1)
-    assert_none([trial for trial in trials if trial.false_grants()])
-    assert_a_fair_test(trials)
+    verdicts = judge_programs(hadoop, 5000, seed=1)
+    assert_none([verdict for verdict in verdicts if verdict.false_grants()])
+    assert_a_fair_test(verdicts)

@@ -1,6 +1,7 @@
-"""Tries generated programs: sets what the proof grants each beside what the oracle saw it notice."""
+"""Judges generated programs: sets what the proof grants each beside what the oracle saw it notice."""
 
 import functools
+import itertools
 import math
 import os
 import subprocess
@@ -32,7 +33,9 @@ class Refusal(NamedTuple):
     text: str
 
 
-class Trial(NamedTuple):
+class Verdict(NamedTuple):
+    """What the oracle and the proof each say of one program."""
+
     program: programs.Program
     observation: oracle.Observation
     refusals: dict[str, list[Refusal]]
@@ -57,25 +60,26 @@ class Trial(NamedTuple):
         return "\n".join(lines)
 
 
-def try_programs(hadoop, count, seed=0):
+def judge_programs(hadoop, count, seed=0):
     class_path = subprocess.run([hadoop, "classpath"], capture_output=True, text=True, check=True).stdout.strip()
     batches = WORKERS * math.ceil(count / WORKERS / MOST_IN_BATCH)
-    ranges = [range(count * i // batches, count * (i + 1) // batches) for i in range(batches)]
-    work = functools.partial(try_batch, Path(hadoop).parents[1], class_path, seed)
+    edges = [count * number // batches for number in range(batches + 1)]
+    ranges = [range(start, end) for start, end in itertools.pairwise(edges)]
+    work = functools.partial(judge_batch, Path(hadoop).parents[1], class_path, seed)
     # Newer compilers join strings and reach private members in other ways, so the batches take turns.
-    in_java_8 = [(i + seed) % 2 == 0 for i in range(batches)]
+    in_java_8 = [(number + seed) % 2 == 0 for number in range(batches)]
     with ProcessPoolExecutor(WORKERS) as pool:
-        return [trial for batch in pool.map(work, ranges, in_java_8) for trial in batch]
+        return [verdict for batch in pool.map(work, ranges, in_java_8) for verdict in batch]
 
 
-def try_batch(home, class_path, seed, numbers, java_8):
+def judge_batch(home, class_path, seed, numbers, java_8):
     batch = [programs.generate(number, seed) for number in numbers]
     defaults = default_settings(home)
     with tempfile.TemporaryDirectory() as folder:
         observations = oracle.observe(batch, Path(folder), class_path, java_8=java_8)
         read_classes = ClassPath([Path(folder, "classes")])
         return [
-            Trial(program, observation, refusals_of(program, defaults, read_classes))
+            Verdict(program, observation, refusals_of(program, defaults, read_classes))
             for program, observation in zip(batch, observations, strict=True)
         ]
 
@@ -103,11 +107,11 @@ def refusals_of(program, defaults, read_classes):
         except Exception as error:
             error.add_note(layout.laid_out(program.source))
             raise
-        refusals[framework] = [Refusal(str(one.rule), frozenset(one.aspects), str(one)) for one in found]
+        refusals[framework] = [Refusal(str(obstacle.rule), obstacle.aspects, str(obstacle)) for obstacle in found]
     return refusals
 
 
-def harmless_share(trials, claim):
+def harmless_share(verdicts, claim):
     """Give the share of the harmless programs for which the claim is granted."""
-    harmless = [trial for trial in trials if not trial.program.miss]
-    return sum(not trial.in_the_way(claim) for trial in harmless) / len(harmless)
+    harmless = [verdict for verdict in verdicts if not verdict.program.miss]
+    return sum(not verdict.in_the_way(claim) for verdict in harmless) / len(harmless)
