@@ -1,4 +1,4 @@
-"""A plan's changes in, the mapred-site.xml that the live job gets out."""
+"""Renders a plan's changes as the mapred-site.xml that the live job gets."""
 
 import functools
 from collections.abc import Sequence

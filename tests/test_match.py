@@ -64,6 +64,6 @@ def test_when_nothing_is_close_there_is_no_match():
 def test_only_like_sets_are_compared():
     profile = REFERENCES["wordcount"].profile
     other = replace(
-        profile, sets=tuple(replace(each, config=replace(each.config, split_kb=1)) for each in profile.sets)
+        profile, sets=tuple(replace(probed, config=replace(probed.config, split_kb=1)) for probed in profile.sets)
     )
     assert match(other, list(REFERENCES.values())).votes == ()

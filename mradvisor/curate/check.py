@@ -1,7 +1,7 @@
-"""A database in, what is wrong with it or with its references out."""
+"""Finds what is wrong with a database, or with its references."""
 
 import datetime
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 import numpy as np
@@ -22,27 +22,47 @@ SAME_WITHIN = 0.2
 
 
 def problems(db: Database, team: Database | None, own: Database) -> list[Problem]:
-    """`own` holds the runs that the references are judged by."""
-    found = [problem for each in (db, team) if each for problem in _damage(each)]
+    """List any damage, or else the references that are of doubtful use. They are judged by the runs in `own`."""
+    found = list(_damage(db))
+    if team:
+        found += _damage(team)
     if found:
         return found
-    in_use, losses, version = references.in_use(db, team), listings.losses(own), listings.hadoop_version(own)
-    oldest = (datetime.date.today() - datetime.timedelta(STALE_DAYS)).isoformat()
-    for each in in_use:
-        details = {}
-        if not {one.config for one in each.profile.sets} & set(SETS):
-            details["stale"] = "it was probed with other sets than this release's, so nothing can match it"
-        elif each.recorded_at < oldest and not each.shipped:
-            details["stale"] = f"it was recorded on {each.recorded_at[:10]}; `db tune --replace` records it again"
-        if version and each.hadoop_version and each.hadoop_version.split(".")[:2] != version.split(".")[:2]:
-            details["foreign"] = f"it was measured on Hadoop {each.hadoop_version}, and your jobs run on {version}"
-        if each.name in losses:
-            count, seconds = losses[each.name]
-            details["lost"] = (
-                f"jobs that matched it took {duration(seconds)} more than untuned, in {plural(count, 'run')}"
-            )
-        found += [Problem(kind=kind, subject=each.name, detail=detail) for kind, detail in details.items()]
+    in_use = references.in_use(db, team)
+    losses = listings.losses(own)
+    version = listings.hadoop_version(own)
+    for reference in in_use:
+        details = {
+            "stale": _why_stale(reference),
+            "foreign": _why_foreign(reference, version),
+            "lost": _why_lost(reference, losses),
+        }
+        found += [Problem(kind=kind, subject=reference.name, detail=text) for kind, text in details.items() if text]
     return [*found, *_near_duplicates(in_use)]
+
+
+def _why_stale(reference: Reference) -> str | None:
+    if not any(measured.config in SETS for measured in reference.profile.sets):
+        return "it was probed with other sets than this release's, so nothing can match it"
+    oldest = datetime.date.today() - datetime.timedelta(STALE_DAYS)
+    if reference.recorded_at < oldest.isoformat() and not reference.shipped:
+        return f"it was recorded on {reference.recorded_at[:10]}; `db tune --replace` records it again"
+    return None
+
+
+def _why_foreign(reference: Reference, version: str | None) -> str | None:
+    """Compare the major and minor versions of Hadoop, where both are known."""
+    theirs = reference.hadoop_version
+    if version and theirs and theirs.split(".")[:2] != version.split(".")[:2]:
+        return f"it was measured on Hadoop {theirs}, and your jobs run on {version}"
+    return None
+
+
+def _why_lost(reference: Reference, losses: Mapping[str, tuple[int, float]]) -> str | None:
+    if reference.name not in losses:
+        return None
+    count, seconds = losses[reference.name]
+    return f"jobs that matched it took {duration(seconds)} more than untuned, in {plural(count, 'run')}"
 
 
 def _damage(db: Database) -> Iterator[Problem]:
@@ -59,12 +79,14 @@ def _damage(db: Database) -> Iterator[Problem]:
 
 
 def _near_duplicates(in_use: Sequence[Reference]) -> Iterator[Problem]:
-    """Each beside the nearest one before it. The shipped ones are known to be different jobs."""
-    ordered = sorted(in_use, key=lambda each: not each.shipped)
-    points = np.array([features.of(each.profile.sets[0], each.profile) for each in ordered])
-    for number, each in enumerate(ordered):
-        if number and not each.shipped:
-            distances = np.linalg.norm(points[:number] - points[number], axis=1)
-            if distances.min() < SAME_WITHIN:
-                detail = f"{distances.min():.2f} from {ordered[distances.argmin()].name}; retire one of them"
-                yield Problem(kind="near-duplicate", subject=each.name, detail=detail)
+    """Compare each reference with the nearest one before it. The shipped ones are known to be different jobs."""
+    ordered = sorted(in_use, key=lambda reference: not reference.shipped)
+    points = np.array([features.of(reference.profile.sets[0], reference.profile) for reference in ordered])
+    for number, reference in enumerate(ordered):
+        if number == 0 or reference.shipped:
+            continue
+        distances = np.linalg.norm(points[:number] - points[number], axis=1)
+        if distances.min() < SAME_WITHIN:
+            nearest = ordered[distances.argmin()]
+            detail = f"{distances.min():.2f} from {nearest.name}; retire one of them"
+            yield Problem(kind="near-duplicate", subject=reference.name, detail=detail)

@@ -1,4 +1,4 @@
-"""Changes to one stored reference. The caller holds the transaction."""
+"""Removes, renames or changes one stored reference. The caller holds the transaction."""
 
 from collections.abc import Sequence
 
@@ -31,11 +31,14 @@ def annotate(db: Database, name: str, note: str) -> None:
 
 
 def edit(db: Database, name: str, changes: Sequence[str]) -> ScaledSettings:
+    """Apply changes of the form KEY=VALUE to the reference's settings, and return the new settings."""
     reference = references.get(db, name)
     values = asdict(reference.settings)
-    for key, equals, value in (change.partition("=") for change in changes):
+    for change in changes:
+        key, equals, value = change.partition("=")
         if not equals or key not in values:
-            raise AdvisorError(f"{key!r} is not a reference's setting; give {' or '.join(f'{k}=N' for k in values)}")
+            choices = " or ".join(f"{setting}=N" for setting in values)
+            raise AdvisorError(f"{key!r} is not a reference's setting; give {choices}")
         values[key] = None if value.lower() in ("none", "") else value
     try:
         settings = msgspec.convert(values, ScaledSettings, strict=False)

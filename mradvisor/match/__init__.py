@@ -1,1 +1,1 @@
-"""Profile and references in, the nearest reference out. Pure."""
+"""Finds the reference that is nearest to a job's profile. It has no side effects."""

@@ -25,7 +25,8 @@ class Score(NamedTuple):
 
 
 def match(profile: Profile, references: Sequence[Reference]) -> Match:
-    scored = {ours.config: found for ours in profile.sets if (found := sorted(_scores(ours, profile, references)))}
+    """Let each set of the profile vote for its nearest reference. The smaller distance breaks a tie."""
+    ranked = {ours.config: sorted(_scores(ours, profile, references)) for ours in profile.sets}
     votes = tuple(
         Vote(
             config=str(config),
@@ -34,28 +35,29 @@ def match(profile: Profile, references: Sequence[Reference]) -> Match:
             r_boundary=scores[0].r_boundary,
             by_shape_alone=min(scores, key=lambda score: score.r_boundary).name,
         )
-        for config, scores in scored.items()
+        for config, scores in ranked.items()
+        if scores
     )
     if not votes:
         return Match()
     wins = Counter(vote.reference for vote in votes)
-    distances = {
-        name: statistics.median(score.distance for scores in scored.values() for score in scores if score.name == name)
-        for name in wins
-    }
-    name = min(wins, key=lambda each: (-wins[each], distances[each]))
-    nearest, is_close = next(each for each in references if each.name == name), distances[name] <= NO_MATCH_BEYOND
+    all_scores = [score for scores in ranked.values() for score in scores]
+    distances = {name: statistics.median(score.distance for score in all_scores if score.name == name) for name in wins}
+    name = min(wins, key=lambda candidate: (-wins[candidate], distances[candidate]))
+    nearest = next(reference for reference in references if reference.name == name)
+    is_close = distances[name] <= NO_MATCH_BEYOND
     return Match(
         reference=name if is_close else None,
         nearest=name,
         distance=distances[name],
         votes=votes,
         settings=nearest.settings if is_close else None,
-        series={str(each.config): each.series for each in nearest.profile.sets},
+        series={str(theirs.config): theirs.series for theirs in nearest.profile.sets},
     )
 
 
 def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference]) -> Iterator[Score]:
+    """Score the nearest references by cost and data flow, together with the curve of their CPU series."""
     point = features.of(ours, profile)
     candidates = (
         (math.dist(point, features.of(theirs, reference.profile)), reference.name, theirs)
@@ -65,4 +67,5 @@ def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference])
     )
     for apart, name, theirs in heapq.nsmallest(SHORTLIST, candidates, key=lambda candidate: candidate[:2]):
         r_boundary, points = boundary.between(ours.series, theirs.series)
-        yield Score(math.hypot(apart, math.sqrt(r_boundary / points) / 100), r_boundary, name)
+        curves_apart = math.sqrt(r_boundary / points) / 100  # CPU use is in percent of a core.
+        yield Score(math.hypot(apart, curves_apart), r_boundary, name)

@@ -1,4 +1,4 @@
-"""Lists in, aligned lines out. Not rich's tables, which take a second for a thousand rows, and wrap in a pipe."""
+"""Lays out lists as aligned lines. Rich's tables would take a second for a thousand rows, and wrap in a pipe."""
 
 from collections.abc import Iterable, Sequence
 
@@ -11,67 +11,80 @@ from mradvisor.model.units import duration, plural, size
 from mradvisor.report import facts
 
 BLOCKS = "▁▂▃▄▅▆▇█"
-SPARK_POINTS, MAX_CELL_LENGTH = 12, 100
+SPARK_POINTS = 12
+MAX_CELL_LENGTH = 100
 
 
 def columns(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     cells = [[printable(str(cell)) for cell in row] for row in (headers, *rows)]
     widths = [min(MAX_CELL_LENGTH, max(map(cell_len, column))) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-        for row in cells
-    )
+    lines = []
+    for row in cells:
+        padded = [cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
+        lines.append("  ".join(padded).rstrip())
+    return "\n".join(lines)
 
 
 def spark(values: Sequence[float], top: float) -> str:
+    """Draw evenly spaced values as a line of blocks, of which the tallest stands for `top`."""
     points = min(SPARK_POINTS, len(values))
-    return "".join(BLOCKS[min(7, int(8 * values[n * len(values) // points] / (top or 1)))] for n in range(points))
+    shown = [values[point * len(values) // points] for point in range(points)]
+    heights = [int(len(BLOCKS) * value / (top or 1)) for value in shown]
+    return "".join(BLOCKS[min(height, len(BLOCKS) - 1)] for height in heights)
 
 
 def scaled(settings: ScaledSettings) -> str:
-    parts = [f"{settings.records_per_spill:,} records a spill"] if settings.records_per_spill else []
-    parts += [f"{plural(settings.waves, 'wave')} of maps"] if settings.waves else []
+    parts = []
+    if settings.records_per_spill:
+        parts.append(f"{settings.records_per_spill:,} records a spill")
+    if settings.waves:
+        parts.append(f"{plural(settings.waves, 'wave')} of maps")
     return ", ".join(parts) or "none"
 
 
 def origin(reference: Head) -> str:
-    whose = "shipped" if reference.shipped else "the team's" if reference.shared else "yours"
+    if reference.shipped:
+        whose = "shipped"
+    elif reference.shared:
+        whose = "the team's"
+    else:
+        whose = "yours"
     return f"{whose}, retired" if reference.retired else whose
 
 
 def references(found: Iterable[Head]) -> str:
-    rows = ((each.name, origin(each), each.recorded_at[:10], scaled(each.settings), each.note) for each in found)
+    rows = ((head.name, origin(head), head.recorded_at[:10], scaled(head.settings), head.note) for head in found)
     return columns(["name", "from", "recorded", "best settings", "note"], rows)
 
 
 def runs(found: Iterable[Listed]) -> str:
-    rows = (
-        (
-            each.run,
-            each.state.lower(),
-            size(each.input_bytes),
-            "" if each.seconds is None else duration(each.seconds),
-            "" if each.saved_seconds is None else facts.saving(each.saved_seconds, each.saving),
-            each.name,
-        )
-        for each in found
-    )
-    return columns(["run", "state", "input", "time", "against untuned", "job"], rows)
+    return columns(["run", "state", "input", "time", "against untuned", "job"], map(_job_row, found))
+
+
+def _job_row(job: Listed) -> list[object]:
+    time = "" if job.seconds is None else duration(job.seconds)
+    saving = "" if job.saved_seconds is None else facts.saving(job.saved_seconds, job.saving)
+    return [job.run, job.state.lower(), size(job.input_bytes), time, saving, job.name]
 
 
 def trends(found: Iterable[Trend]) -> str:
-    rows = (
-        (
-            f"{each.runs:,}",
-            f"{spark(each.seconds, max(each.seconds))} {duration(each.seconds[0])} → {duration(each.seconds[-1])}"
-            if each.seconds
-            else "",
-            duration(each.saved_seconds_measured),
-            duration(each.saved_seconds_predicted),
-            f"{each.rescues:,}" if each.rescues else "",
-            each.pinned_by or "",
-            each.name,
-        )
-        for each in found
-    )
-    return columns(["runs", "latest times", "saved, measured", "saved, predicted", "rescues", "pinned by", "job"], rows)
+    headers = ["runs", "latest times", "saved, measured", "saved, predicted", "rescues", "pinned by", "job"]
+    return columns(headers, map(_trend_row, found))
+
+
+def _trend_row(trend: Trend) -> list[object]:
+    return [
+        f"{trend.runs:,}",
+        _latest_times(trend.seconds),
+        duration(trend.saved_seconds_measured),
+        duration(trend.saved_seconds_predicted),
+        f"{trend.rescues:,}" if trend.rescues else "",
+        trend.pinned_by or "",
+        trend.name,
+    ]
+
+
+def _latest_times(seconds: Sequence[float]) -> str:
+    if not seconds:
+        return ""
+    return f"{spark(seconds, max(seconds))} {duration(seconds[0])} → {duration(seconds[-1])}"

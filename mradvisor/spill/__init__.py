@@ -1,1 +1,1 @@
-"""Write trace in, Markov chain, interfered share out. Pure."""
+"""Learns a Markov chain from a trace of writes, and predicts the share of them that are interfered with."""

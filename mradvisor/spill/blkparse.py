@@ -1,9 +1,10 @@
-"""The text of `blkparse` in, its write requests as states of the chain out, a piece at a time.
+"""Reads the write requests in the text that `blkparse` prints, as states of the chain.
 
 A request is interfered if it does not start at the sector where the device's last one ended. The process id would not
 do: the kernel's own threads write the page cache back.
 """
 
+import codecs
 import re
 from collections.abc import Iterator
 from typing import BinaryIO
@@ -11,7 +12,9 @@ from typing import BinaryIO
 from mradvisor.model.errors import AdvisorError
 from mradvisor.spill import markov
 
-MAX_BYTES, PIECE_BYTES, SECTOR_BYTES = 64 << 30, 4 << 20, 512
+MAX_BYTES = 64 << 30
+PIECE_BYTES = 4 << 20
+SECTOR_BYTES = 512
 # A request has a line for each step. Only one step is counted, the first of these that the trace has: issued to the
 # device (less what was requeued), completed, inserted, queued.
 STEPS = b"D|R", b"C", b"I", b"Q"
@@ -23,16 +26,29 @@ def _pattern(step: bytes) -> re.Pattern[bytes]:
     return re.compile(line.replace(b" ", rb"[ \t]"))
 
 
+def _first_pattern_in(piece: bytes) -> re.Pattern[bytes] | None:
+    return next((pattern for pattern in map(_pattern, STEPS) if pattern.search(piece)), None)
+
+
+def _next_piece(file: BinaryIO) -> bytes:
+    """Read about PIECE_BYTES, up to the end of a line."""
+    piece = file.read(PIECE_BYTES) + file.readline(PIECE_BYTES)
+    return piece.removeprefix(codecs.BOM_UTF8)
+
+
 def read(file: BinaryIO, name: str) -> Iterator[markov.States]:
+    """Yield the states a piece at a time, since a trace may be larger than memory."""
     pattern: re.Pattern[bytes] | None = None
     ends: dict[bytes, int] = {}
     requeued: set[tuple[bytes, bytes]] = set()
-    while piece := (file.read(PIECE_BYTES) + file.readline(PIECE_BYTES)).removeprefix(b"\xef\xbb\xbf"):
+    while piece := _next_piece(file):
         if b"\0" in piece:
             raise AdvisorError(f"{name} is binary; give the UTF-8 text that `blkparse -i` prints from blktrace's files")
-        pattern = pattern or next((each for each in map(_pattern, STEPS) if each.search(piece)), None)
+        pattern = pattern or _first_pattern_in(piece)
+        if not pattern:
+            continue
         sizes, breaks = [], []
-        for device, step, sector, count in pattern.findall(piece) if pattern else ():
+        for device, step, sector, count in pattern.findall(piece):
             if step == b"R":  # It will be issued a second time.
                 requeued.add((device, sector))
             elif requeued and (device, sector) in requeued:

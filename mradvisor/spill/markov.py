@@ -1,4 +1,4 @@
-"""The second paper's model: a first-order Markov chain over spill write requests, and its Algorithm 1.
+"""Implements the second paper's model: a first-order Markov chain over spill write requests, and its Algorithm 1.
 
 The paper gives every request a state of its own, so no transition is seen twice and nothing carries over to another
 run. Here a state is a request's size in KB, and whether it broke into another task's writes.
@@ -17,7 +17,7 @@ MAX_KB = 4096
 
 
 class Score(NamedTuple):
-    """Of predicting each request from the one before. The first two are the paper's own measures."""
+    """How well each request is predicted from the one before. The first two are the paper's own measures."""
 
     size_accuracy: float
     size_mape: float
@@ -25,30 +25,37 @@ class Score(NamedTuple):
 
 
 def encode(sizes: ArrayLike, breaks: ArrayLike) -> States:
-    kb = np.clip(-(-np.asarray(sizes, dtype=np.int64) // 1024), 1, MAX_KB)
+    """Give each request its state: twice its size in KB, plus one if it broke into another task's writes."""
+    rounded_up_kb = -(-np.asarray(sizes, dtype=np.int64) // 1024)
+    kb = np.clip(rounded_up_kb, 1, MAX_KB)
     return np.asarray(2 * kb + np.asarray(breaks, dtype=np.int64))
 
 
 def of_tasks(tasks: ArrayLike, sizes: ArrayLike) -> States:
-    """Nothing breaks into a task that has written its total: that is the algorithm's Sx < STCk."""
+    """Encode a trace that says which task made each request."""
     owners = np.asarray(tasks)
     breaks = np.zeros(len(owners) + 1, dtype=bool)
     breaks[1:-1] = owners[1:] != owners[:-1]
-    breaks[len(owners) - np.unique(owners[::-1], return_index=True)[1]] = False
+    # Nothing breaks into a task that has written its total: that is the algorithm's Sx < STCk.
+    _, last_from_end = np.unique(owners[::-1], return_index=True)
+    breaks[len(owners) - last_from_end] = False
     return encode(sizes, breaks[:-1])
 
 
 def train(states: States, earlier: Chain | None = None) -> Chain:
-    """P[i, j] = count(i then j) / count(i then anything)."""
+    """Count the transitions, from which P[i, j] = count(i then j) / count(i then anything)."""
     counts: dict[int, dict[int, int]] = {}
-    pairs, times = np.unique(states[:-1] << 32 | states[1:], return_counts=True)
+    packed_pairs = states[:-1] << 32 | states[1:]
+    pairs, times = np.unique(packed_pairs, return_counts=True)
     for pair, count in zip(pairs.tolist(), times.tolist(), strict=True):
-        counts.setdefault(pair >> 32, {})[pair & 0xFFFFFFFF] = count
-    return merged(earlier, Chain(counts=counts)) if earlier else Chain(counts=counts)
+        state, following = divmod(pair, 1 << 32)
+        counts.setdefault(state, {})[following] = count
+    chain = Chain(counts=counts)
+    return merged(earlier, chain) if earlier else chain
 
 
 def merged(first: Chain, second: Chain) -> Chain:
-    """Learning more is adding counts."""
+    """Add the counts of two chains."""
     counts = dict(first.counts)
     for state, row in second.counts.items():
         known = counts.get(state, {})
@@ -57,7 +64,7 @@ def merged(first: Chain, second: Chain) -> Chain:
 
 
 def predict(chain: Chain, states: States) -> tuple[States, NDArray[np.float64]]:
-    """Algorithm 1: walks each request's positive transitions, for the next size in KB and the chance of interference.
+    """Predict the next size in KB and the chance of interference after each request, by Algorithm 1.
 
     A state that the chain has not seen is expected to repeat.
     """
@@ -65,27 +72,39 @@ def predict(chain: Chain, states: States) -> tuple[States, NDArray[np.float64]]:
     sizes, chances = [], []
     for state in seen.tolist():
         row = chain.counts.get(state) or {state: 1}
-        sizes.append(max(row, key=lambda each: row.get(each & ~1, 0) + row.get(each | 1, 0)) // 2)
-        chances.append(sum(count for following, count in row.items() if following % 2) / sum(row.values()))
+        sizes.append(_likeliest_kb(row))
+        interfered = sum(count for following, count in row.items() if following % 2)
+        chances.append(interfered / sum(row.values()))
     return np.array(sizes, dtype=np.int64)[where], np.array(chances)[where]
 
 
+def _likeliest_kb(row: dict[int, int]) -> int:
+    """Return the size that follows most often, interfered or not."""
+    sizes_kb = (state // 2 for state in row)
+    return max(sizes_kb, key=lambda kb: row.get(2 * kb, 0) + row.get(2 * kb + 1, 0))
+
+
 def interfered_share(chain: Chain, states: States) -> float:
-    return float(predict(chain, states[:-1])[1].mean()) if len(states) > 1 else 0.0
+    if len(states) < 2:
+        return 0.0
+    _, chances = predict(chain, states[:-1])
+    return float(chances.mean())
 
 
 def score(chain: Chain, states: States) -> Score:
     sizes, chances = predict(chain, states[:-1])
     real_kb, broke = np.divmod(states[1:], 2)
     return Score(
-        float(np.mean(sizes == real_kb)),
-        float(np.mean(np.abs(real_kb - sizes) / real_kb)),
-        float(np.mean((chances > 0.5) == broke)),
+        size_accuracy=float(np.mean(sizes == real_kb)),
+        size_mape=float(np.mean(np.abs(real_kb - sizes) / real_kb)),
+        verdict_accuracy=float(np.mean((chances > 0.5) == broke)),
     )
 
 
 def means(chain: Chain) -> tuple[float, float]:
-    """The mean request in bytes, and the interfered share, over all that the chain has learned."""
+    """Return the mean request in bytes, and the interfered share, over all that the chain has learned."""
     following = [(state, count) for row in chain.counts.values() for state, count in row.items()]
     total = max(1, chain.transitions)
-    return sum(s // 2 * 1024 * n for s, n in following) / total, sum(s % 2 * n for s, n in following) / total
+    total_bytes = sum(state // 2 * 1024 * count for state, count in following)
+    interfered = sum(count for state, count in following if state % 2)
+    return total_bytes / total, interfered / total
