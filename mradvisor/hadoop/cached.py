@@ -23,7 +23,8 @@ def kept(folder: Path, state: Callable[[Path], str], make: Callable[[Path], None
         return folder
     make_folder(folder.parent)
     with tempfile.TemporaryDirectory(dir=folder.parent) as work:
-        (new := Path(work, "new")).mkdir()
+        new = Path(work, "new")
+        new.mkdir()
         make(new)
         (new / SEAL).write_text(state(new))
         if os.path.lexists(folder) and not is_whole(folder, state):
@@ -44,6 +45,7 @@ def make_folder(folder: Path) -> None:
 
 
 def remove(path: Path) -> None:
+    """Remove a file, a link or a folder. A folder is moved aside first, so that nobody sees half of it."""
     with contextlib.suppress(FileNotFoundError):
         if path.is_symlink() or not path.is_dir():
             path.unlink()

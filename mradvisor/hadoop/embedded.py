@@ -6,21 +6,23 @@ import zlib
 from pathlib import Path
 
 from mradvisor import places
-from mradvisor.hadoop import cached
+from mradvisor.hadoop import cached, jars
 from mradvisor.model.errors import HadoopMissingError
 
 HERE = Path(__file__).parent
+LAUNCHER = HERE / "launcher.sh"
 
 
 def install(jar_list: Path, conf: Path) -> Path:
-    """The `hadoop` command of a home made of these jars and this configuration. A change to either gets a new home."""
+    """Give the `hadoop` command of a home with these jars and this configuration. A change to either gets a new one."""
     if not os.environ.get("JAVA_HOME") and not shutil.which("java"):
         raise HadoopMissingError("no Java found; install a JDK (8 or later), and put it on PATH or set JAVA_HOME")
-    parts = [jar_list, HERE / "launcher.sh", *sorted(conf.iterdir())]
-    checksum = zlib.crc32(b"".join(part.read_bytes() for part in parts))
+    conf_files = sorted(conf.iterdir())
+    checksum = zlib.crc32(b"".join(file.read_bytes() for file in (jar_list, LAUNCHER, *conf_files)))
     home = places.cache() / "hadoop" / f"{jar_list.stem}-{checksum:08x}"
-    jars = [line.split()[2].rpartition("/")[2] for line in jar_list.read_text().splitlines()]
-    names = ["bin/hadoop", *(f"etc/hadoop/{file.name}" for file in parts[2:]), *(f"lib/{jar}" for jar in jars)]
+    conf_names = [f"etc/hadoop/{file.name}" for file in conf_files]
+    jar_names = [f"lib/{jar.name}" for jar in jars.listed_in(jar_list)]
+    names = ["bin/hadoop", *conf_names, *jar_names]
 
     def make(new: Path) -> None:
         from mradvisor.hadoop.fetch import fetch
@@ -30,7 +32,7 @@ def install(jar_list: Path, conf: Path) -> Path:
             (new / folder).mkdir()
         for jar in fetch(jar_list):
             (new / "lib" / jar.name).symlink_to(jar.absolute())
-        Path(shutil.copy(HERE / "launcher.sh", new / "bin/hadoop")).chmod(0o755)
+        Path(shutil.copy(LAUNCHER, new / "bin/hadoop")).chmod(0o755)
 
     return cached.kept(home, lambda folder: _state(folder, names), make) / "bin/hadoop"
 
@@ -47,7 +49,7 @@ def local_mode() -> Path:
 
 
 def tool_jars() -> tuple[Path, Path]:
-    """Apache's examples jar and streaming jar."""
+    """Give Apache's examples jar and streaming jar."""
     from mradvisor.hadoop.fetch import fetch
 
     examples, streaming = fetch(HERE / "jar_lists/tools.txt")

@@ -1,4 +1,4 @@
-"""Environment in, the real `hadoop` command out. Standard library only."""
+"""Finds the real `hadoop` command from the environment. Standard library only."""
 
 import os
 from pathlib import Path
@@ -23,17 +23,22 @@ def _on_path(command: str) -> list[Path]:
 
 
 def find(command: str = "hadoop") -> Path:
-    """Never falls back to the embedded Hadoop: a cron job with a short PATH must not run against the local disk."""
-    if named := os.environ.get("MRADVISOR_HADOOP"):
-        if named == "embedded":
-            from mradvisor.hadoop import embedded
+    """Find the command by MRADVISOR_HADOOP, or else by HADOOP_HOME and then PATH.
 
-            return embedded.local_mode()
+    The embedded Hadoop is never a fallback: a cron job with a short PATH must not run against the local disk.
+    """
+    named = os.environ.get("MRADVISOR_HADOOP")
+    if named == "embedded":
+        from mradvisor.hadoop import embedded
+
+        return embedded.local_mode()
+    if named:
         candidates = [Path(named), Path(named, "bin", command)] if "/" in named else _on_path(named)
         problem = f"MRADVISOR_HADOOP is {named!r}, which is no program; point it at Hadoop's bin/{command}"
     else:
-        homes = [Path(home, "bin", command)] if (home := os.environ.get("HADOOP_HOME")) else []
-        candidates = homes + _on_path(command)
+        candidates = _on_path(command)
+        if home := os.environ.get("HADOOP_HOME"):
+            candidates.insert(0, Path(home, "bin", command))
         problem = f"no `{command}` found; set HADOOP_HOME, put it on PATH, or name it in MRADVISOR_HADOOP"
     for candidate in candidates:
         if usable(candidate):
