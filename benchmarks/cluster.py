@@ -40,7 +40,7 @@ NAMENODE_PORT, HISTORY_PORT = 19000, 10020
 
 
 def start(folder: Path, site: dict | None = None, jvm_options: str = "", *, nodes: int = 1) -> Path:
-    """Formats a new cluster in the folder, waits until it takes jobs, and returns its `hadoop` command.
+    """Format a new cluster in the folder, wait until it takes jobs, and give its `hadoop` command.
 
     `site` holds more settings, which are made final. With no nodes, only HDFS runs. Two share the one's memory.
     """
@@ -48,25 +48,14 @@ def start(folder: Path, site: dict | None = None, jvm_options: str = "", *, node
         raise SystemExit(f"port {NAMENODE_PORT} is taken; stop the cluster that is running first")
     halves = {"yarn.nodemanager.resource.memory-mb": 4096} if nodes == 2 else {}
     home = _lay_out(folder.absolute(), halves | (site or {}))
-    second = [f"-D{key}={value.format(home)}" for key, value in SECOND_NODE.items()]
     hadoop = home / "bin/hadoop"
-    java_home = os.environ.get("JAVA_HOME") or str(Path(shutil.which("java") or "").resolve().parents[1])
-    options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
-    env = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
-    env |= {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": f"{options} {jvm_options}"}
+    env = _environment(jvm_options)
     subprocess.run([hadoop, DAEMONS["namenode"], "-format"], env=env, check=True, capture_output=True)
     try:
-        for name, main in DAEMONS.items():
-            if (not nodes and "hdfs" not in main) or (name == "nodemanager2" and nodes < 2):
-                continue
+        for name in _daemons_for(nodes):
             if name == "datanode":
                 _wait(lambda: _listens(NAMENODE_PORT), home)
-            with (home / f"{name}.log").open("w") as log:
-                command = [hadoop, main, *(second if name == "nodemanager2" else [])]
-                daemon = subprocess.Popen(
-                    command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-                )
-            (home / f"{name}.pid").write_text(str(daemon.pid))
+            _start_daemon(home, name, env)
         _wait(lambda: _ready(nodes), home)
     except BaseException:
         stop(folder)
@@ -74,8 +63,35 @@ def start(folder: Path, site: dict | None = None, jvm_options: str = "", *, node
     return hadoop
 
 
+def _environment(jvm_options: str) -> dict[str, str]:
+    java = Path(shutil.which("java") or "").resolve()
+    java_home = os.environ.get("JAVA_HOME") or str(java.parents[1])
+    options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
+    return inherited | {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": f"{options} {jvm_options}"}
+
+
+def _daemons_for(nodes: int) -> list[str]:
+    if nodes == 0:
+        return ["namenode", "datanode"]
+    if nodes == 1:
+        return [name for name in DAEMONS if name != "nodemanager2"]
+    return list(DAEMONS)
+
+
+def _start_daemon(home: Path, name: str, env: dict[str, str]) -> None:
+    command = [str(home / "bin/hadoop"), DAEMONS[name]]
+    if name == "nodemanager2":
+        command += [f"-D{key}={value.format(home)}" for key, value in SECOND_NODE.items()]
+    with (home / f"{name}.log").open("w") as log:
+        daemon = subprocess.Popen(
+            command, env=env, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
+        )
+    (home / f"{name}.pid").write_text(str(daemon.pid))
+
+
 def stop(folder: Path) -> None:
-    """In reverse, waiting for each: a NodeManager that outlives its ResourceManager holds its ports for a while."""
+    """Stop the daemons one by one, last first: a NodeManager that outlives its ResourceManager holds its ports."""
     for name in reversed(DAEMONS):
         pid_file = folder / "cluster" / f"{name}.pid"
         if pid_file.exists():
@@ -102,10 +118,12 @@ def _lay_out(folder: Path, site: dict) -> Path:
     shutil.rmtree(home, ignore_errors=True)
     shutil.copytree(template, home)
     for site_file in home.glob("etc/hadoop/*.xml"):
-        site_file.write_text(site_file.read_text().replace("@HOME@", str(home)).replace("@DATA@", str(home / "data")))
+        text = site_file.read_text()
+        site_file.write_text(text.replace("@HOME@", str(home)).replace("@DATA@", str(home / "data")))
     core = home / "etc/hadoop/core-site.xml"
     more = "".join(
-        f"<property><name>{k}</name><value>{v}</value><final>true</final></property>" for k, v in site.items()
+        f"<property><name>{name}</name><value>{value}</value><final>true</final></property>"
+        for name, value in site.items()
     )
     core.write_text(core.read_text().replace("</configuration>", f"{more}</configuration>"))
     for pages in "hdfs", "datanode", "static":  # The HDFS jar has no web pages, and its servers insist on the folders.
@@ -137,9 +155,10 @@ def _ready(nodes: int) -> bool:
     try:
         if not bean(19870, "NameNode,name=FSNamesystemState")["NumLiveDataNodes"]:
             return False
-        return not nodes or (
-            bean(8088, "ResourceManager,name=ClusterMetrics")["NumActiveNMs"] == nodes and _listens(HISTORY_PORT)
-        )
+        if not nodes:
+            return True
+        active_nodes = bean(8088, "ResourceManager,name=ClusterMetrics")["NumActiveNMs"]
+        return active_nodes == nodes and _listens(HISTORY_PORT)
     except (OSError, IndexError):
         return False
 

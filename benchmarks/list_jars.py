@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 ROOT = Path(__file__).parent.parent
 SHIPPED, TESTED = ROOT / "mradvisor/hadoop/jar_lists", ROOT / "benchmarks/jar_lists"
@@ -15,37 +16,54 @@ SERVERS = (
     "common hdfs hdfs-client yarn-server-resourcemanager yarn-server-nodemanager yarn-server-timelineservice "
     "mapreduce-client-jobclient mapreduce-client-hs"
 )
-# name: (folder, version, artifacts, whether their dependencies come too)
+NO_DEPENDENCIES = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
+
+
+class JarSet(NamedTuple):
+    folder: Path
+    version: str
+    artifacts: str
+    with_dependencies: bool = True
+
+
 SETS = {
-    "client": (SHIPPED, "3.4.3", "client", True),
-    "tools": (SHIPPED, "3.4.2", "mapreduce-examples streaming", False),
-    **{version: (TESTED, version, "client", True) for version in ("2.10.2", "3.3.6", "3.5.0")},
-    "cluster": (TESTED, "3.4.2", SERVERS, True),
+    "client": JarSet(SHIPPED, "3.4.3", "client"),
+    "tools": JarSet(SHIPPED, "3.4.2", "mapreduce-examples streaming", with_dependencies=False),
+    "2.10.2": JarSet(TESTED, "2.10.2", "client"),
+    "3.3.6": JarSet(TESTED, "3.3.6", "client"),
+    "3.5.0": JarSet(TESTED, "3.5.0", "client"),
+    "cluster": JarSet(TESTED, "3.4.2", SERVERS),
 }
 
 
 def write_list(name: str) -> None:
-    folder, version, artifacts, transitive = SETS[name]
-    alone = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
-    dependencies = "".join(
-        f"<dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-{artifact}</artifactId>"
-        f"<version>{version}</version>{'' if transitive else alone}</dependency>"
-        for artifact in artifacts.split()
-    )
+    jar_set = SETS[name]
     with tempfile.TemporaryDirectory() as work:
-        Path(work, "pom.xml").write_text(
-            "<project><modelVersion>4.0.0</modelVersion><groupId>jars</groupId><artifactId>jars</artifactId>"
-            f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
-        )
+        Path(work, "pom.xml").write_text(_pom(jar_set))
         goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-Dmdep.useRepositoryLayout=true"]
         subprocess.run(["mvn", "-q", "-B", *goal, "-DoutputDirectory=jars"], cwd=work, check=True)
-        jars = Path(work, "jars")
-        lines = [
-            f"{hashlib.sha256(jar.read_bytes()).hexdigest()} {jar.stat().st_size} {jar.relative_to(jars)}\n"
-            for jar in sorted(jars.rglob("*.jar"))
-        ]
-    folder.mkdir(exist_ok=True)
-    (folder / f"{name}.txt").write_text("".join(lines))
+        repository = Path(work, "jars")
+        lines = [_line(jar, repository) for jar in sorted(repository.rglob("*.jar"))]
+    jar_set.folder.mkdir(exist_ok=True)
+    (jar_set.folder / f"{name}.txt").write_text("".join(lines))
+
+
+def _pom(jar_set: JarSet) -> str:
+    exclusions = "" if jar_set.with_dependencies else NO_DEPENDENCIES
+    dependencies = "".join(
+        f"<dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-{artifact}</artifactId>"
+        f"<version>{jar_set.version}</version>{exclusions}</dependency>"
+        for artifact in jar_set.artifacts.split()
+    )
+    return (
+        "<project><modelVersion>4.0.0</modelVersion><groupId>jars</groupId><artifactId>jars</artifactId>"
+        f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def _line(jar: Path, repository: Path) -> str:
+    sha256 = hashlib.sha256(jar.read_bytes()).hexdigest()
+    return f"{sha256} {jar.stat().st_size} {jar.relative_to(repository)}\n"
 
 
 if __name__ == "__main__":
