@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 PIECE_BYTES = 1 << 20
+MAX_QUOTE_LENGTH = 300
 
 
 class LimitError(OSError):
@@ -51,3 +52,11 @@ def _is_ready(descriptor: int, deadline: float) -> bool:
         return False
     readable, _, _ = select.select([descriptor], [], [], seconds_left)
     return bool(readable)
+
+
+def shortened(text: str) -> str:
+    """Cut the middle from a text that quotes a file, so that a message about it stays a line that one can read."""
+    if len(text) <= MAX_QUOTE_LENGTH:
+        return text
+    half = MAX_QUOTE_LENGTH // 2
+    return f"{text[:half]}...{text[-half:]}"

@@ -1,5 +1,8 @@
 import getpass
 import json
+import os
+import time
+from pathlib import Path
 
 import pytest
 from msgspec.structs import asdict, replace
@@ -72,14 +75,81 @@ def test_a_file_saved_on_windows_reads_like_any_other(load):
         ("[workers]\ncores = 0", "line 2, key cores"),
         ('forbid = ["io.sort"]', "line 1, key io.sort"),
         ('[bounds]\n"mapreduce.task.io.sort.mb" = [9, 1]', "line 2, key mapreduce.task.io.sort.mb"),
+        ('[bounds]\n"mapreduce.task.io.sort.mb" = [nan, 1]', "line 2, key mapreduce.task.io.sort.mb"),
+        ('[bounds]\n"mapreduce.task.io.sort.mb" = [inf, inf]', "line 2, key mapreduce.task.io.sort.mb"),
+        ('\n"a - at b" = 1', "line 2, key a - at b"),
         ("\nmode = tune", "line 2"),
         ("#" * (2 << 20), "larger than the limit"),
     ],
-    ids=range(7),
+    ids=lambda text: text[:30],
 )
 def test_an_invalid_file_names_the_line_and_the_key(load, text, said):
     with pytest.raises(AdvisorError, match=said):
         load(text)
+
+
+EXCESSIVE = {
+    "arrays": ("\nforbid = " + "[" * 100_000, r"nested more than 16 deep \(at line 2\)"),
+    "inline tables": ("workers = " + "{a=" * 100_000, "nested more than 16 deep"),
+    "nesting after strings": ('a = ["""x"""", \'\\\', "\\"#", ' + "[" * 100_000, "nested more than 16 deep"),
+    "dotted key": ("a." * 400_000 + "a = 1", "more than 16 parts"),
+    "quoted dotted key": ('"a" . ' * 100_000 + "a = 1", "more than 16 parts"),
+    "table header": ("[" + "a." * 400_000 + "a]", "more than 16 parts"),
+    "decimal": ("workers.cores = " + "9" * 1_000_000, "more than 200 characters"),
+    "hexadecimal": ("workers.cores = 0x" + "f" * 1_000_000, "more than 200 characters"),
+    "cores": ("workers.cores = " + "9" * 100, "line 1, key cores"),
+    "rules": ("[[rule]]\n" * 100_000, "more than 50,000"),
+    "values": ("forbid = [" + "1," * 500_000 + "]", "more than 50,000"),
+    "one pattern": (f'no_sample = ["{"[" * 100_000}"]', "key no_sample"),
+    "patterns": (f"no_sample = {[f'/{n:0900}' for n in range(1000)]}", "100,000 characters"),
+    "sets": (f"no_sample = {['[' * n for n in range(100)]}", "1,000 sets"),
+    "quoted key": (f'"{"k" * 1_000_000}" = 1', "unknown field"),
+    "value": (f'mode = "{"v" * 1_000_000}"', "line 1, key mode"),
+    "blank lines": ("\n" * 1_000_000 + "mod = 1", "line 1000001, key mod"),
+    "open strings": ('"\\' * 500_000, "cannot be read"),
+}
+
+
+@pytest.mark.parametrize("kind", EXCESSIVE)
+def test_excessive_config_gets_a_short_refusal_within_a_second(load, kind):
+    text, said = EXCESSIVE[kind]
+    began = time.process_time()
+    with pytest.raises(AdvisorError, match=said) as refusal:
+        load(text)
+    assert time.process_time() - began < 1
+    assert len(str(refusal.value)) < 1000
+
+
+def test_a_large_site_is_within_the_limits_and_free_text_does_not_count(load):
+    noise = "[{." * 20
+    rules = "".join(f'[[rule]] # {noise}\nuser = "u{n}"\nqueue = "q.*"\nmode = "off"\n' for n in range(3000))
+    [site, _] = load(f"no_sample = ['{noise}', \"{noise}\", '''\n{noise}''', \"\"\"\n{noise}\"\"\"]\n{rules}").files
+    assert (site.no_sample, len(site.rule)) == ((noise,) * 4, 3000)
+
+
+@pytest.mark.parametrize(
+    ("make", "said"),
+    [
+        (os.mkfifo, "did not end within 0.5 s"),
+        (os.mkdir, "Is a directory"),
+        (lambda path: path.symlink_to("/dev/zero"), "larger than the limit of 1 MB"),
+        (lambda path: path.write_bytes('mode = "off"'.encode("utf-16")), r"not UTF-8 \(at line 1\)"),
+        (lambda path: path.write_bytes("\n# caf\xe9".encode("cp1252")), r"not UTF-8 \(at line 2\)"),
+    ],
+)
+def test_config_that_is_no_text_file_is_refused(tmp_path, make, said):
+    make(tmp_path / "config.toml")
+    with pytest.raises(AdvisorError, match=said):
+        config.read(tmp_path / "config.toml")
+
+
+def test_config_may_be_a_pipe_that_ends_or_the_null_device():
+    reader, writer = os.pipe()
+    os.write(writer, b'mode = "observe"\r')
+    os.close(writer)
+    assert config.read(Path(f"/dev/fd/{reader}")).mode is Mode.OBSERVE
+    os.close(reader)
+    assert config.read(Path(os.devnull)).mode is None
 
 
 @pytest.mark.parametrize(

@@ -1,13 +1,18 @@
 """An administrator's commands, on their own database and on the team's."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
+import time
+from pathlib import Path
 
 import pytest
 
 from benchmarks import crowd
+from mradvisor.curate import exchange
+from mradvisor.model.errors import AdvisorError
 from mradvisor.store import references, shared
 from tests.harness import MRADVISOR, Gateway, tree
 from tests.records import REFERENCES
@@ -16,7 +21,7 @@ AWKWARD = "[red]it's <b>; -- $(x)"
 
 
 def by_name(gateway, *words):
-    return {each["name"]: each for each in gateway.json("db", *words, "list")}
+    return {entry["name"]: entry for entry in gateway.json("db", *words, "list")}
 
 
 def test_references_are_added_matched_retired_and_removed(gateway, jar, text):
@@ -53,10 +58,10 @@ def test_edits_are_logged_and_outlive_an_upgrade(gateway):
     found = by_name(gateway)
     assert found.keys() == REFERENCES.keys() - {"exim", "join"} | {"mail"}
     assert (found["mail"]["note"], found["mail"]["settings"]) == (AWKWARD, {"records_per_spill": None, "waves": 3})
-    assert [name for name, each in found.items() if each["retired"]] == ["grep"]
+    assert [name for name, entry in found.items() if entry["retired"]] == ["grep"]
     log = gateway.json("db", "log")
-    assert [each["action"] for each in log] == ["remove", "retire", "edit", "annotate", "rename"]
-    assert all(each["who"] and each["at"] for each in log)
+    assert [entry["action"] for entry in log] == ["remove", "retire", "edit", "annotate", "rename"]
+    assert all(entry["who"] and entry["at"] for entry in log)
 
 
 @pytest.mark.parametrize(
@@ -67,14 +72,15 @@ def test_edits_are_logged_and_outlive_an_upgrade(gateway):
         (["profile"], "yardstick_seconds", 0),
         (["profile", "sets", 0], "counters", {}),
         (["profile", "sets", 0], "series", {"mean": [], "deviation": []}),
+        (["profile", "sets", 0], "config", {"maps": 10**400, "reducers": 1, "split_kb": 1, "sort_mb": 1}),
         ([], "name", "two\nlines"),
     ],
 )
 def test_an_import_is_refused_whole_and_names_the_key(gateway, where, key, value):
     gateway.ours("db", "export", "all.json")
     export = json.loads((gateway.folder / "all.json").read_text())
-    for each in export["references"]:
-        each["name"] += " again"
+    for entry in export["references"]:
+        entry["name"] += " again"
     inside = export["references"][-1]
     for step in where:
         inside = inside[step]
@@ -82,6 +88,62 @@ def test_an_import_is_refused_whole_and_names_the_key(gateway, where, key, value
     (gateway.folder / "all.json").write_text(json.dumps(export))
     assert key in gateway.refusal("db", "import", "all.json")
     assert (gateway.names(), gateway.json("db", "log")) == (sorted(REFERENCES), [])
+
+
+def read_from(command):
+    """Read an export from a pipe that a shell command writes."""
+    with subprocess.Popen(command, shell=True, stdout=subprocess.PIPE) as writer:
+        return exchange.read(Path(f"/dev/fd/{writer.stdout.fileno()}"))
+
+
+@pytest.mark.parametrize(
+    ("command", "said"),
+    [
+        ("cat /dev/zero", "malformed"),
+        ("yes", "malformed"),
+        ("yes '{'", "malformed"),
+        ('while echo \'{"format": 1, "references": []}\'; do sleep 0.05; done', "trailing characters"),
+        ("printf '{\"a\":'; yes '['", "nested too deeply"),
+        ("yes ''", "blank"),
+    ],
+)
+def test_an_endless_import_is_refused_within_a_second(command, said):
+    began = time.process_time()
+    with pytest.raises(AdvisorError, match=said):
+        read_from(command)
+    assert time.process_time() - began < 1
+
+
+def test_an_endless_import_that_is_sound_so_far_ends_at_the_limit():
+    with pytest.raises(AdvisorError, match="larger than the limit of 256 MB"):
+        read_from("""printf '{"padding": ['; yes 0,""")
+
+
+def test_an_import_does_not_wait_for_ever_on_a_silent_pipe(tmp_path, monkeypatch):
+    monkeypatch.setattr(exchange, "MAX_SECONDS", 0.05)
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(AdvisorError, match="did not end within"):
+        exchange.read(tmp_path / "pipe")
+
+
+def test_an_import_may_be_a_slow_pipe_that_breaks_anywhere(tmp_path, monkeypatch):
+    found = tuple(exchange._as_anyones(reference) for reference in REFERENCES.values())
+    text = exchange.document(found).replace("by mradvisor", "by \\u00e9 \\ud83d\\ude00 \u00e9")
+    (file := tmp_path / "all.json").write_text(text, encoding="utf-8-sig")
+    assert read_from(f"sleep 0.1; cat {file}") == found
+    monkeypatch.setattr("mradvisor.bounded.PIECE_BYTES", 1)
+    monkeypatch.setattr(exchange, "BEGINNING_BYTES", 4000)
+    assert exchange.read(file) == found
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir, lambda path: path.symlink_to("/dev/zero")])
+def test_a_shared_database_that_is_no_file_is_left_alone(tmp_path, capsys, make):
+    make(tmp_path / "team.db")
+    assert shared.of_team(str(tmp_path / "team.db")) is None
+    assert "not a regular file; going on without it" in capsys.readouterr().err
+    with pytest.raises(AdvisorError, match="not a regular file"), shared.editing(tmp_path / "team.db"):
+        pass
+    assert [path.name for path in tmp_path.iterdir()] == ["team.db"]
 
 
 def test_an_export_replaces_no_file_of_the_users(gateway):
@@ -97,7 +159,7 @@ def test_check_finds_duplicates_old_age_and_damage(gateway):
     export["references"][0] |= {"name": "twin", "recorded_at": "2019-01-01"}
     (gateway.folder / "all.json").write_text(json.dumps(export))
     gateway.ours("db", "import", "all.json")
-    found = {(each["kind"], each["subject"]) for each in gateway.json("db", "check")}
+    found = {(entry["kind"], entry["subject"]) for entry in gateway.json("db", "check")}
     assert found == {("near-duplicate", "twin"), ("stale", "twin")}
 
     with sqlite3.connect(gateway.data / "mradvisor.db") as db:
@@ -130,7 +192,7 @@ def test_users_read_the_teams_database_while_it_is_changed(gateway, hadoop, cach
         subprocess.Popen([*MRADVISOR, "db", "--shared", "annotate", "counters", f"n{n}"], env=gateway.env)
         for n in range(6)
     ]
-    while any(each.poll() is None for each in notes):
+    while any(entry.poll() is None for entry in notes):
         assert references.find(shared.read(folder / "team.db"), "counters")
     assert len(gateway.json("db", "--shared", "log")) == 2 + 6
 
@@ -144,7 +206,7 @@ def test_tune_runs_the_job_in_full_and_leaves_its_real_output_alone(gateway, exa
     assert (set(gateway.folder.iterdir()), tree(gateway.folder / "out")) == before
     kept = gateway.json("db", "show", "counter")
     assert len(kept["trials"]) > 1
-    assert kept["settings"] in [each["settings"] for each in kept["trials"]]
+    assert kept["settings"] in [entry["settings"] for entry in kept["trials"]]
 
     effect = "-Deffect=hadoop", f"-Deffect.target={gateway.folder}/effects", "Effect", "Sum", "Sum", text, "new"
     assert "side effects" in gateway.ours("db", "tune", "x", jar, "Driver", *effect, check=False).stderr
@@ -164,7 +226,7 @@ def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):
     gateway.ours("pin", "--untuned", tuned["run"])
     _, untuned = run()
     assert (untuned["settings"], untuned["untuned"]["why"]) == ([], "pinned")
-    assert {each["what"] for each in untuned["since"]["differences"]} > {"maps", first["settings"][0]["name"]}
+    assert {entry["what"] for entry in untuned["since"]["differences"]} > {"maps", first["settings"][0]["name"]}
     gateway.ours("pin", tuned["run"])
     again, pinned = run()
     assert (pinned["shape"], again["saving"]) == (first["shape"], "measured")
@@ -178,7 +240,7 @@ def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):
     assert by_name(gateway)["mine"]["settings"] == pinned["scaled"]
     with sqlite3.connect(gateway.data / "mradvisor.db") as db:
         db.execute("update jobs set saved = -60, advice = json_set(advice, '$.cluster.hadoop_version', '2.10.2')")
-    found = {(each["kind"], each["subject"]) for each in gateway.json("db", "check")}
+    found = {(entry["kind"], entry["subject"]) for entry in gateway.json("db", "check")}
     assert {("lost", "wordcount"), ("foreign", "mine")} <= found
 
     crowd.fill(gateway.data, gateway.folder / "crowded", references=0, runs=50)

@@ -115,6 +115,11 @@ def invalid_config(gateway):
     gateway.configure('# ours\nmode = "fast"\n')
 
 
+def endless_config(gateway):
+    (gateway.folder / "config/mradvisor").mkdir(parents=True)
+    os.mkfifo(gateway.folder / "config/mradvisor/config.toml")
+
+
 @pytest.mark.parametrize(
     ("fault", "said"),
     [
@@ -127,6 +132,7 @@ def invalid_config(gateway):
         (no_compiler, "no javac"),
         (shim_does_not_compile, "does not compile"),
         (invalid_config, "line 2, key mode"),
+        (endless_config, "did not end"),
     ],
 )
 def test_it_fails_open_with_one_line(gateway, job, fault, said):

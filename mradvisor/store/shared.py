@@ -51,8 +51,8 @@ def of_team(path: str | None) -> Database | None:
 def editing(path: Path) -> Iterator[Database]:
     """Give a copy to change, and put it in the file's place afterwards. Administrators take turns."""
     with _errors_named(path):
-        path = Path(os.path.realpath(path))
         _check_file(path)
+        path = Path(os.path.realpath(path))
         # Whoever may write the folder is an administrator, and must be able to open the lock.
         lock_mode = path.parent.stat().st_mode & 0o666
         with locks.held(path.with_name(f"{path.name}.lock"), mode=lock_mode):
@@ -62,6 +62,8 @@ def editing(path: Path) -> Iterator[Database]:
 
 
 def _check_file(path: Path) -> None:
+    if "\0" in str(path):
+        raise OSError("its name has a NUL character")
     if not path.exists():
         return
     if not path.is_file():
