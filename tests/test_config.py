@@ -71,6 +71,8 @@ def test_a_file_saved_on_windows_reads_like_any_other(load):
     ("text", "said"),
     [
         ('mode = "tune"\n[[rule]]\nmode = "off"\n[[rule]]\nmode = "on"', "line 5, key mode"),
+        ('mode = "OBSERVE"', "it takes off, observe, tune"),
+        ('[workers]\ndisks = "ssd"', "line 2, key disks: .*it takes flash, spinning"),
         ("# mod\nmod = 1", "line 2, key mod"),
         ("[workers]\ncores = 0", "line 2, key cores"),
         ('forbid = ["io.sort"]', "line 1, key io.sort"),

@@ -73,6 +73,7 @@ def test_edits_are_logged_and_outlive_an_upgrade(gateway):
         (["profile", "sets", 0], "counters", {}),
         (["profile", "sets", 0], "series", {"mean": [], "deviation": []}),
         (["profile", "sets", 0], "config", {"maps": 10**400, "reducers": 1, "split_kb": 1, "sort_mb": 1}),
+        ([], "recorded_at", "04/01/2027"),
         ([], "name", "two\nlines"),
     ],
 )

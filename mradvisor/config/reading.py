@@ -11,9 +11,12 @@ import msgspec
 
 from mradvisor import bounded
 from mradvisor.config import limits
-from mradvisor.config.file import File
+from mradvisor.config.file import SEEK_MS, File
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.policy import Mode
+
+WORDS_BY_KEY = {"mode": [mode.value for mode in Mode], "disks": list(SEEK_MS)}
 
 
 class Mistake(NamedTuple):
@@ -53,6 +56,9 @@ def _mistake_in_types(error: msgspec.ValidationError) -> Mistake:
         problem, where = located.groups()
     unknown = re.match(r"Object contains unknown field `(.*)`", problem, re.DOTALL)
     key = unknown[1] if unknown else re.findall(r"[a-z_]+", where)[-1]
+    if problem.startswith("Invalid enum value"):
+        allowed = WORDS_BY_KEY[key]
+        problem += f" (it takes {', '.join(allowed)})"
     rule = re.search(r"rule\[(\d+)\]", where)
     return Mistake(key, problem, int(rule[1]) if rule else None)
 
