@@ -20,10 +20,14 @@ def fill(source: Path, home: Path, references: int, runs: int) -> None:
             "from numbers",
             [runs],
         )
+        own = {
+            "id": "-n",
+            "run": "'old-' || n",
+            "fingerprint": "iif(n % 500, 'job' || (n % 500), fingerprint)",
+            "job_id": "'job_' || n",
+        }
+        columns = [own.get(name, name) for (name,) in db.execute("select name from pragma_table_info('jobs')")]
         db.execute(
-            f"{numbers} insert into jobs select -n, 'old-' || n, iif(n % 500, 'job' || (n % 500), fingerprint), past, "
-            "advice, 'job_' || n, name, state, reference, input_bytes, seconds, saved, saving "
-            "from numbers, (select * from jobs limit 1)",
-            [runs],
+            f"{numbers} insert into jobs select {', '.join(columns)} from numbers, (select * from jobs limit 1)", [runs]
         )
     db.close()

@@ -14,9 +14,8 @@ from benchmarks import workloads
 from mradvisor import dry_run
 from mradvisor.curate import add
 from mradvisor.hadoop import embedded
-from mradvisor.model.policy import Probing
+from mradvisor.model.policy import Options, Probing
 from mradvisor.probe import cpu
-from mradvisor.session import Options
 
 FORCED = Options(probing=Probing.ALWAYS)
 
@@ -45,8 +44,8 @@ def record(kind, work: Path, size_mb: int, seed: int) -> dict:
     hadoop = embedded.local_mode()
     workload = workloads.prepare(kind, hadoop, work, size_mb, seed)
     with mock.patch.object(cpu, "Meter", Meter):
-        [advice] = dry_run.advise([str(hadoop)], workload.command(f"{work}/out"), FORCED).jobs
-    return msgspec.to_builtins({"profile": add.profile(advice), **others})
+        [job] = dry_run.advise([str(hadoop)], workload.command(f"{work}/out"), FORCED).jobs
+    return msgspec.to_builtins({"profile": add.profile(job.decision), **others})
 
 
 @contextlib.contextmanager

@@ -17,7 +17,8 @@ from mradvisor.decide import search
 from mradvisor.decide.plan import decide
 from mradvisor.hadoop import embedded
 from mradvisor.match.vote import match
-from mradvisor.model.advice import Match, Pin
+from mradvisor.model.match import Match
+from mradvisor.model.past import Pin
 from mradvisor.model.reference import Reference
 from mradvisor.store.database import SHIPPED
 

@@ -1,4 +1,4 @@
-"""A jar and its arguments in, advice for its first job out. The driver runs contained, and is halted as it submits."""
+"""Gets advice for a driver's first job without running it. The driver runs contained, and is halted as it submits."""
 
 import contextlib
 import subprocess
@@ -13,18 +13,18 @@ from msgspec.structs import replace
 from mradvisor import config, launch
 from mradvisor.hadoop import describe, host, shim
 from mradvisor.hadoop.channel import Channel, ClosedError, Message
-from mradvisor.model.advice import Advice, Run
+from mradvisor.intake import Intake
+from mradvisor.ledger import Ledger
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
-from mradvisor.model.policy import Policy, Probing
+from mradvisor.model.policy import Options, Policy, Probing
 from mradvisor.model.reasons import NoProbeError
+from mradvisor.model.run import AdvisedJob, Run
 from mradvisor.probe import contain, scratch
-from mradvisor.session import Options, Session
 
 # Nobody's job is waiting, so a slow one gets longer than in a real run.
 PROBE_SECONDS = 120
 DRIVER_SECONDS = 600
-NOTE = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."
 
 
 class DriverExitError(AdvisorError):
@@ -61,13 +61,13 @@ class Halted(NamedTuple):
     driver: Driver
     job: Job
     policy: Policy
-    advice: Advice
+    advised: AdvisedJob
     started_at: str
 
 
 def advise(hadoop: list[str], arguments: list[str], options: Options) -> Run:
     with halted(hadoop, arguments, options) as at:
-        return Run(id=None, started_at=at.started_at, jobs=(at.advice,), note=NOTE)
+        return Run(id=None, started_at=at.started_at, jobs=(at.advised,))
 
 
 @contextlib.contextmanager
@@ -97,13 +97,13 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
             [*hadoop, "jar", *arguments], private, variables, pass_fds=driver.jvm_ends, stdout=sys.stderr.fileno()
         ) as process:
             driver.close_jvm_ends()
-            session = Session(driver, folder, loaded, options, arguments)
+            intake, ledger = Intake(driver, folder, loaded, options, arguments), Ledger()
             try:
                 message = driver.next(time.monotonic() + DRIVER_SECONDS)
                 facts = message if message.all("framework") else trusted.ask(Message.of("cluster"))
                 job = describe.job(message)
-                policy = session.policy(job)
-                advice, _ = session.advise(job, policy, facts, PROBE_SECONDS)
+                policy = intake.policy(job)
+                advised = intake.advise(ledger.db, job, policy, describe.cluster(facts, policy), PROBE_SECONDS)
             except ClosedError:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(10)
@@ -111,4 +111,4 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
                 raise DriverExitError(process.returncode or 0) from None
             except TimeoutError:
                 raise AdvisorError(f"the driver submitted no job in {DRIVER_SECONDS} s; use `mradvisor jar`") from None
-            yield Halted(driver, job, policy, advice, session.started_at)
+            yield Halted(driver, job, policy, advised, ledger.started_at)

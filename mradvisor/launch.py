@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def environment() -> dict[str, str]:
-    """As the caller gave it. In the C locale Python sets LC_CTYPE (PEP 538), which would change how Java reads text."""
+    """Give the caller's own. In the C locale Python sets LC_CTYPE (PEP 538), which changes how Java reads text."""
     given = dict(os.environ)
     if given.get("LC_CTYPE") == "C.UTF-8" and (original := Path("/proc/self/environ")).exists():
         del given["LC_CTYPE"]
@@ -36,14 +36,22 @@ def become(command: list[str], variables: dict[str, str]) -> NoReturn:
 
 
 def jar(hadoop: list[str], arguments: list[str], options: dict[str, str | bool]) -> NoReturn:
-    """`hadoop` is the command with its own options; `arguments` begin with "jar"."""
+    """Run a job. `hadoop` is the command with its own options; `arguments` begin with "jar"."""
     variables = environment()
     try:
         if len(arguments) > 1 and Path(arguments[1]).is_file():  # Or else Hadoop has a message of its own to give.
             variables = _start_advisor(hadoop, arguments, variables, options)
     except Exception as error:
-        say(f"not tuned: {cause(error)}")
+        _fail_open("starting the advisor", error)
     become([*hadoop, *arguments], variables)
+
+
+def _fail_open(where: str, error: BaseException) -> None:
+    say(f"not tuned: {cause(error)}")
+    with contextlib.suppress(Exception):  # The error may be that our own modules cannot be loaded.
+        from mradvisor import error_log
+
+        error_log.swallowed(where, error)
 
 
 def _start_advisor(
@@ -66,7 +74,7 @@ def _start_advisor(
             if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
                 _advise(jvm, driver, folder, loaded, options, arguments)
         except BaseException as error:
-            say(f"not tuned: {cause(error)}")
+            _fail_open("advising", error)
         finally:
             os._exit(0)
     os.waitpid(child, 0)
@@ -86,12 +94,15 @@ def _advise(
     import msgspec
 
     from mradvisor.hadoop.shim import LEFT_OUT
-    from mradvisor.session import Options, Session
+    from mradvisor.intake import Intake
+    from mradvisor.model.policy import Options
+    from mradvisor.session import Session
 
     if _starts_unhooked(jvm):
         say(f"not tuned: the driver started without the shim: {LEFT_OUT}")
         return
-    Session(driver, shim, config, msgspec.convert(options, Options), arguments).serve()
+    intake = Intake(driver, shim, config, msgspec.convert(options, Options), arguments)
+    Session(driver, intake).serve()
 
 
 def _starts_unhooked(jvm: int) -> bool:

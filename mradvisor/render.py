@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import jinja2
 
 from mradvisor import places
-from mradvisor.model.advice import Change
+from mradvisor.model.plan import Change
 
 
 @functools.cache

@@ -1,72 +1,70 @@
-"""What `report` was given in, a run with its findings out: one of ours, a history file, or a job on the cluster."""
+"""Puts a report together, with its findings: on a run of ours, a history file, or a job on the cluster."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from msgspec.structs import replace
 from sqlite_utils import Database
 
 from mradvisor import findings
-from mradvisor.model.advice import Advice, Difference, Run, Since
-from mradvisor.model.units import duration, size
+from mradvisor.findings.since import differences
+from mradvisor.model.report import JobReport, Report, Since
+from mradvisor.model.run import Run
 from mradvisor.store import runs
 
 JOB_ID = re.compile(r"(?:job|application)(_(?:local)?\d+_\d+)")
-COUNTED = {"MAP_INPUT_RECORDS": "input records", "MAP_OUTPUT_RECORDS": "map output records"}
-COUNTED |= {"REDUCE_OUTPUT_RECORDS": "output records", "SPILLED_RECORDS": "spilled records"}
-# Figures that differ by less than this are the same.
-NOISE = 1.2
+DRY_RUN = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."
+NOT_OURS = "mradvisor did not launch this job. `mradvisor advise` with its command gives tuned settings too."
+NO_CONF = "Its _conf.xml was not found, so the findings take Hadoop's defaults for its settings."
 
 
-def find(db: Database, target: str | None, hadoop: Callable[[], list[str]]) -> Run:
-    named = JOB_ID.fullmatch((target or "").strip().lower())
-    if not target or not (named or target.endswith(".jhist") or Path(target).is_file()):
-        return runs.get(db, target)
-    ours = runs.by_job_id(db, f"job{named[1]}") if named else None
-    if ours and (outcome := ours.jobs[0].outcome) and outcome.seconds is not None:
-        return ours
-    from mradvisor.hadoop import history
-
-    found = history.of_job(hadoop(), f"job{named[1]}") if named else history.of_file(hadoop, target)
-    [read] = found.jobs
-    if read.outcome and (ours := runs.by_job_id(db, read.outcome.job_id)):
-        return replace(ours, jobs=(replace(ours.jobs[0], outcome=read.outcome),))
-    return found
+def of_run(run: Run) -> Report:
+    jobs = tuple(JobReport(execution=job.execution, decision=job.decision) for job in run.jobs)
+    return Report(run=run.id, started_at=run.started_at, jobs=jobs, note=None if run.id else DRY_RUN)
 
 
-def examined(run: Run, db: Database | None = None) -> Run:
-    def one(advice: Advice) -> Advice:
-        good = runs.last_good(db, run, advice) if db else None
-        since = Since(run=good[0], differences=tuple(_differences(good[1], advice))) if good else None
-        return replace(advice, findings=findings.find(advice), since=since)
+def find(db: Database, target: str | None, hadoop: Callable[[], list[str]]) -> Report:
+    """Find what `report` was given: a run's id, a job's or an application's id, or a file. None is the last run."""
+    if target and (named := JOB_ID.fullmatch(target.strip().lower())):
+        job_id = f"job{named[1]}"
+        ours = runs.by_job_id(db, job_id)
+        if ours and (outcome := ours.jobs[0].execution.outcome) and outcome.seconds is not None:
+            return of_run(ours)
+        return _of_history(db, hadoop, job_id, is_file=False)
+    if target and (target.endswith(".jhist") or Path(target).is_file()):
+        return _of_history(db, hadoop, target, is_file=True)
+    return of_run(runs.get(db, target))
 
-    return replace(run, jobs=tuple(map(one, run.jobs)))
+
+def _of_history(db: Database, hadoop: Callable[[], list[str]], name: str, *, is_file: bool) -> Report:
+    from mradvisor.hadoop import history  # A report on a run of ours does not pay for the Avro reader.
+
+    found = history.of_file(hadoop, name) if is_file else history.of_job(hadoop(), name)
+    outcome = found.execution.outcome
+    if outcome and (ours := runs.by_job_id(db, outcome.job_id)):
+        return of_run(replace(ours, jobs=(ours.jobs[0].with_outcome(outcome),)))
+    return Report(
+        run=None,
+        started_at=found.submitted_at,
+        jobs=(JobReport(execution=found.execution, decision=None),),
+        note=NOT_OURS if found.has_settings else f"{NOT_OURS} {NO_CONF}",
+    )
 
 
-def _differences(before: Advice, after: Advice) -> Iterator[Difference]:
-    """A failed job's history does not give its input's size."""
-    if after.fingerprint and before.fingerprint != after.fingerprint:
-        yield Difference(what="code or own settings", before=before.fingerprint, after=after.fingerprint)
-    figures: list[tuple[str, float | None, float | None, Callable[[float], str]]] = [
-        ("input", before.input_bytes, after.input_bytes if after.cluster else after.input_bytes or None, size),
-        ("maps", before.maps, after.maps, "{:,}".format),
-        ("reducers", before.reducers, after.reducers, "{:,}".format),
-    ]
-    if (then := before.outcome) and (now := after.outcome):
-        now = now.rescue or now
-        if now.state != then.state:
-            yield Difference(what="state", before=then.state, after=now.state)
-        figures += [("time", then.seconds, now.seconds, duration)]
-        if abs(then.waited_seconds - now.waited_seconds) > 10:
-            figures += [("wait in the queue", then.waited_seconds, now.waited_seconds, duration)]
-        for name, what in COUNTED.items() if now.state == "SUCCEEDED" else ():
-            figures += [(what, then.counters.get(name), now.counters.get(name), "{:,}".format)]
-    for what, old, new, shown in figures:
-        if old is not None and new is not None and max(old, new) > NOISE * min(old, new):
-            yield Difference(what=what, before=shown(old), after=shown(new))
-    if before.setup.values and after.setup.values:
-        was, is_now = (each.setup.values | {c.name: c.after for c in each.settings} for each in (before, after))
-        for name in sorted(was.keys() | is_now.keys()):
-            if was.get(name) != is_now.get(name):
-                yield Difference(what=name, before=was.get(name, "unset"), after=is_now.get(name, "unset"))
+def examined(db: Database, report: Report) -> Report:
+    """Add each job's findings, and how it differs from its last good run."""
+    jobs = (
+        replace(job, findings=findings.find(job.execution, job.decision), since=_since(db, report, job))
+        for job in report.jobs
+    )
+    return replace(report, jobs=tuple(jobs))
+
+
+def _since(db: Database, report: Report, job: JobReport) -> Since | None:
+    fingerprint = job.decision.fingerprint if job.decision else None
+    good = runs.last_good(db, fingerprint, job.execution.name, before_run=report.run, before_time=report.started_at)
+    if not good:
+        return None
+    run_id, earlier = good
+    return Since(run=run_id, differences=tuple(differences(earlier, job)))

@@ -10,8 +10,8 @@ import sys
 from msgspec.structs import replace
 
 from mradvisor import __main__, pipeline, session
-from mradvisor.model.advice import Change, Range, Reach
-from mradvisor.model.settings import Kind
+from mradvisor.model.plan import Change, Range
+from mradvisor.model.risk import Kind, Reach
 
 
 def spoil(wish):

@@ -3,15 +3,21 @@
 import msgspec
 from hypothesis import strategies as st
 
+from mradvisor import pipeline
 from mradvisor.decide.situation import Situation
+from mradvisor.hadoop import executions
 from mradvisor.model import settings
-from mradvisor.model.advice import Match, Past, Reach
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Split
-from mradvisor.model.policy import Policy
+from mradvisor.model.match import Match
+from mradvisor.model.past import Past
+from mradvisor.model.policy import Policy, Probing
 from mradvisor.model.proof import Proof, Refusal, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import Reference, ScaledSettings
+from mradvisor.model.risk import Reach
+from mradvisor.model.run import AdvisedJob
+from mradvisor.pipeline.request import Request
 from mradvisor.store.database import SHIPPED
 
 REFERENCES = {each.name: each for each in msgspec.json.Decoder(Reference).decode_lines(SHIPPED.read_bytes())}
@@ -68,6 +74,20 @@ def situation(kind="wordcount", **fields):
         "policy": Policy(),
     }
     return Situation(**usual | fields)
+
+
+def advised(db, submitted, profile=REFERENCES["wordcount"].profile, **fields):
+    """Take a job through the real pipeline. A probe of it gives that profile."""
+    usual = {
+        "fingerprint": "job",
+        "cluster": cluster(),
+        "proof": Proof(),
+        "policy": Policy(),
+        "probing": Probing.AUTO,
+        "probe": lambda: profile,
+    }
+    decision = pipeline.advise(db, Request(job=submitted, **usual | fields))
+    return AdvisedJob(execution=executions.of_job(submitted, (), 0), decision=decision)
 
 
 kinds = st.sampled_from(sorted(REFERENCES))

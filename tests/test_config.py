@@ -11,7 +11,7 @@ from benchmarks import cluster
 from mradvisor import config
 from mradvisor.hadoop import queues
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.located import LocatedJob
+from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode
 from mradvisor.model.proof import Word
 from tests.harness import Gateway
@@ -177,7 +177,7 @@ def test_neither_word_implies_the_other(load):
 
 
 def located(values=None, **facts):
-    return LocatedJob(**asdict(job(user=values)) | {"splits": (), "user": "ann"} | facts)
+    return Job(**asdict(job(user=values)) | {"splits": (), "user": "ann"} | facts)
 
 
 @pytest.mark.parametrize(

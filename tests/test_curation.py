@@ -147,6 +147,11 @@ def test_a_shared_database_that_is_no_file_is_left_alone(tmp_path, capsys, make)
     assert [path.name for path in tmp_path.iterdir()] == ["team.db"]
 
 
+def test_an_export_can_be_piped_to_an_import(gateway):
+    exported = gateway.ours("db", "export", "/dev/stdout").stdout
+    assert f"{len(REFERENCES)} were here already" in gateway.ours("db", "import", "/dev/stdin", input=exported).stdout
+
+
 def test_an_export_replaces_no_file_of_the_users(gateway):
     (gateway.folder / "mine.json").write_text("{}")
     assert "did not write it" in gateway.refusal("db", "export", "mine.json")
@@ -240,7 +245,7 @@ def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):
     gateway.ours("db", "promote", again["run"], "mine")
     assert by_name(gateway)["mine"]["settings"] == pinned["scaled"]
     with sqlite3.connect(gateway.data / "mradvisor.db") as db:
-        db.execute("update jobs set saved = -60, advice = json_set(advice, '$.cluster.hadoop_version', '2.10.2')")
+        db.execute("update jobs set saved = -60, decision = json_set(decision, '$.cluster.hadoop_version', '2.10.2')")
     found = {(entry["kind"], entry["subject"]) for entry in gateway.json("db", "check")}
     assert {("lost", "wordcount"), ("foreign", "mine")} <= found
 

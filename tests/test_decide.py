@@ -12,13 +12,16 @@ from mradvisor import render
 from mradvisor.decide import cost, interference, worth
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
-from mradvisor.model.advice import Change, Match, Pin, Reach
 from mradvisor.model.job import Split, heap_mb
+from mradvisor.model.match import Match
 from mradvisor.model.outcome import Tasks
+from mradvisor.model.past import Pin
+from mradvisor.model.plan import Change
 from mradvisor.model.policy import Policy
 from mradvisor.model.proof import Proof, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.reference import ScaledSettings
+from mradvisor.model.risk import Kind, Reach
 from mradvisor.model.shape import UNTUNED, Shape
 from tests.records import (
     BLOCK_BYTES,
@@ -193,7 +196,7 @@ def test_without_a_profile_a_job_is_tuned_from_its_full_runs_as_far_as_its_proof
     assert known.predicted_seconds < known.predicted_seconds_untuned
     assert known.maps < 8
     unproved = decide(situation(profile=None, past=(seen,), proof=refusing("order", "uber")))
-    assert settings.Kind.RESHAPING not in {change.kind for change in unproved.settings}
+    assert Kind.RESHAPING not in {change.kind for change in unproved.settings}
     assert "TieredStopAtLevel" in values(unproved)[settings.MAP_OPTIONS]
 
 
@@ -286,7 +289,7 @@ def test_heap_and_container_follow_hadoops_rules(site, container, heap):
 
 
 def test_a_value_stays_text_in_the_rendered_file():
-    change = Change(name="n", before=None, after="", reason="a < b", kind=settings.Kind.NEUTRAL)
+    change = Change(name="n", before=None, after="", reason="a < b", kind=Kind.NEUTRAL)
     value = '</value><x y="1">&${z} {{ 1 }}'
     assert (
         ElementTree.fromstring(render.site_xml([replace(change, after=value)], "r")).findtext("property/value") == value

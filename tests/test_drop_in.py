@@ -218,5 +218,5 @@ def test_twenty_submissions_share_a_new_database_and_lose_no_record(gateway, job
         subprocess.Popen([*MRADVISOR, "--probe", "never", "jar", *job, f"out{n}"], **options) for n in range(20)
     ]
     assert [process.wait() for process in processes] == [0] * 20
-    rows = sqlite3.connect(gateway.data / "mradvisor.db").execute("select advice from jobs").fetchall()
-    assert [json.loads(advice)["outcome"]["state"] for (advice,) in rows] == ["SUCCEEDED"] * 20
+    rows = sqlite3.connect(gateway.data / "mradvisor.db").execute("select execution from jobs").fetchall()
+    assert [json.loads(execution)["outcome"]["state"] for (execution,) in rows] == ["SUCCEEDED"] * 20

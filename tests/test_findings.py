@@ -4,10 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from mradvisor import findings
-from mradvisor.hadoop import ending
+from mradvisor.hadoop import diagnostics
+from mradvisor.hadoop.executions import Account, FinishedTask, outcome_of
 from mradvisor.model import settings
-from mradvisor.model.advice import Advice
-from mradvisor.model.outcome import Outcome, Setup, Tasks
+from mradvisor.model.execution import Execution, Setup
+from mradvisor.model.outcome import Outcome, Tasks
 
 GB = 10**9
 TASKS = Tasks(
@@ -24,21 +25,12 @@ def find(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, inpu
         counters=COUNTERS | dict(counters),
         map_tasks=replace(TASKS, **{"peak_mb": 600, **dict(maps)}),
         reduce_tasks=replace(TASKS, **{"count": 10, **dict(reducers)}),
-        failure=ending.with_tasks(Outcome(), [], [said] if said else []).failure,
+        failure=diagnostics.failure([said] if said else []),
     )
     given = {"mapreduce.framework.name": "yarn", **dict(values)}
     setup = Setup(values=given, chosen=tuple(dict(values)), **dict(setup))
-    job = Advice(
-        name="",
-        fingerprint="",
-        input_bytes=input_bytes,
-        maps_before=80,
-        maps=80,
-        reducers=10,
-        setup=setup,
-        outcome=outcome,
-    )
-    return {each.rule: each.values for each in findings.find(job)}
+    job = Execution(name="", input_bytes=input_bytes, maps=80, reducers=10, setup=setup, outcome=outcome)
+    return {finding.rule: finding.values for finding in findings.find(job)}
 
 
 CASES = [
@@ -108,6 +100,6 @@ def test_one_fault_gives_one_finding_with_its_values(rule, fault, values):
 
 
 def test_time_with_no_task_running_is_a_wait_and_not_the_plans():
-    tasks = [ending.TaskRun("map", 0, 30_000, {}), ending.TaskRun("reduce", 10_000, 40_000, {})]
-    waited = [ending.with_tasks(Outcome(state="SUCCEEDED", seconds=s), tasks, []).waited_seconds for s in (48, 655)]
-    assert waited == [0, 600]
+    tasks = [FinishedTask("map", 0, 30_000, {}), FinishedTask("reduce", 10_000, 40_000, {})]
+    accounts = [Account("job", "SUCCEEDED", seconds, tasks=tasks) for seconds in (48, 655)]
+    assert [outcome_of(account).waited_seconds for account in accounts] == [0, 600]

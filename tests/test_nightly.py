@@ -6,13 +6,11 @@ import zipfile
 
 from msgspec.structs import replace
 
-from mradvisor import pipeline
 from mradvisor.model.outcome import Outcome
-from mradvisor.model.policy import Policy, Probing
-from mradvisor.model.proof import Proof
+from mradvisor.pipeline import memory
 from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.store import database, runs
-from tests.records import REFERENCES, cluster, job
+from tests.records import REFERENCES, advised, job
 
 QUEUED, KILLED, EDITED = (10, 11, 12), (20, 21), 31
 
@@ -30,18 +28,19 @@ def test_thirty_nights_cost_one_probe_and_an_edited_mapper_gets_another(tmp_path
         own = {"stop.words": f"hdfs://namenode/lists/2027/01/{night}", "report.for": f"2027-01-{night:02}"}
         nightly = replace(job(round(10**9 * 1.03**night), user=own), code_urls=(jar.as_uri(),))
         identity = fingerprint(nightly, lambda uri: b"")
-        advice, _ = pipeline.advise(db, nightly, identity, cluster(), Policy(), Probing.AUTO, lambda: profile, Proof())
-        assert advice.maps == 2
-        assert not advice.untuned
-        probed += [night] * advice.probe.ran
+        advice = advised(db, nightly, profile, fingerprint=identity)
+        plan = advice.decision.plan
+        assert plan.maps == 2
+        assert not plan.untuned
+        probed += [night] * advice.decision.probe.ran
 
-        seconds = 5 + nightly.input_bytes / 10**7 * chance.uniform(0.94, 1.06)
-        errors.append(abs(advice.predicted_seconds / seconds - 1))
+        seconds = 5 + nightly.split_bytes / 10**7 * chance.uniform(0.94, 1.06)
+        errors.append(abs(plan.predicted_seconds / seconds - 1))
         waited = 600 * (night in QUEUED)
         outcome = Outcome(state="SUCCEEDED", seconds=seconds + waited, waited_seconds=waited)
         outcome = Outcome(state="KILLED", seconds=3) if night in KILLED else outcome
-        runs.save(db, f"night-{night}", f"2027-01-{night:02}", advice := replace(advice, outcome=outcome))
-        pipeline.learn(db, advice)
+        runs.save(db, f"night-{night}", f"2027-01-{night:02}", ended := advice.with_outcome(outcome))
+        memory.forget_drifted_profile(db, ended)
 
     assert probed == [1, EDITED]
     assert statistics.median(errors[1:-1]) < 0.06 < errors[0]

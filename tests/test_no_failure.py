@@ -8,13 +8,14 @@ from msgspec.structs import replace
 from mradvisor.decide import cost
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
-from mradvisor.model.advice import Pin, Reach
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
+from mradvisor.model.past import Pin
 from mradvisor.model.policy import Policy
 from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
+from mradvisor.model.risk import Reach
 from mradvisor.model.shape import UNTUNED, Shape
 from tests.records import LOCAL, REFERENCES, cluster, job, kinds, past, refusing, situation, values
 

@@ -6,11 +6,10 @@ import subprocess
 import time
 
 import pytest
-from msgspec.structs import replace
 
-from mradvisor.model.advice import Advice
 from mradvisor.model.outcome import Outcome
 from mradvisor.store import database, pending, runs
+from tests import records
 from tests.harness import MRADVISOR, our_lines
 
 UNPROBED = "--probe", "never", "jar"
@@ -87,13 +86,12 @@ def test_an_end_is_recorded_if_the_driver_exits_while_another_job_is_advised(gat
 
 def test_the_last_version_of_a_record_replaces_its_row_and_a_damaged_file_stops_nothing(tmp_path, monkeypatch):
     monkeypatch.setenv("MRADVISOR_HOME", str(tmp_path))
-    advice = Advice(
-        name="j", fingerprint="f", input_bytes=1, maps=1, maps_before=1, reducers=1, outcome=Outcome(job_id="a")
-    )
-    runs.save(database.connect(), "run", "2026-01-01", advice)
+    db = database.connect()
+    job = records.advised(db, records.job()).launched("a", None)
+    runs.save(db, "run", "2026-01-01", job)
     for number, job_id, state in (1, "a", "SUBMITTED"), (2, "b", "KILLED"), (1, "a", "FAILED"):
-        version = replace(advice, outcome=Outcome(job_id=job_id, state=state))
-        pending.put(pending.Entry(run="run", started_at="2026-01-01", advice=version), number)
+        pending.put("run", "2026-01-01", number, job.with_outcome(Outcome(job_id=job_id, state=state)))
     (tmp_path / "pending/damaged.json").write_text("{")
-    assert [job.outcome.state for job in runs.get(database.connect(), "run").jobs] == ["FAILED", "KILLED"]
+    saved = runs.get(database.connect(), "run").jobs
+    assert [job.execution.outcome.state for job in saved] == ["FAILED", "KILLED"]
     assert not list((tmp_path / "pending").iterdir())

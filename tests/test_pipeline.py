@@ -3,15 +3,15 @@
 import pytest
 from msgspec.structs import replace
 
-from mradvisor import pipeline
-from mradvisor.model.advice import ProbeSummary
+from mradvisor.model.decision import ProbeSummary
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.policy import Policy, Probing
-from mradvisor.model.proof import Proof, Word
+from mradvisor.model.proof import Word
 from mradvisor.model.reasons import NoProbeError, Why
+from mradvisor.pipeline import saving
 from mradvisor.probe import side_data
 from mradvisor.store import database, probes
-from tests.records import LOCAL, REFERENCES, cluster, job, refusing
+from tests.records import LOCAL, REFERENCES, advised, cluster, job, refusing
 
 PROFILE = replace(REFERENCES["wordcount"].profile, reducer_held_mb=2.0)
 ONE_MACHINE = cluster(framework="local", node_mb=4000)
@@ -23,19 +23,26 @@ def db(tmp_path, monkeypatch):
     return database.connect()
 
 
-def advise(db, size=10**9, *, user=None, found=PROFILE, proof=None, words=(), probing=Probing.AUTO, cache_bytes=0):
+def advised_locally(db, size=10**9, *, user=None, found=PROFILE, words=(), **fields):
     def probe():
         if isinstance(found, Exception):
             raise found
         return found
 
     local, policy = job(size, site=LOCAL, user=user), Policy(words=frozenset(words))
-    return pipeline.advise(db, local, "job", ONE_MACHINE, policy, probing, probe, proof or Proof(), cache_bytes)[0]
+    return advised(db, local, cluster=ONE_MACHINE, policy=policy, probe=probe, **fields)
 
 
-def saved(db, outcome, **predictions):
-    usual = {"predicted_seconds": 70, "model_seconds": 70, "predicted_seconds_untuned": 126, "probe": ProbeSummary()}
-    return pipeline.with_saving(db, replace(advise(db), **usual | predictions), outcome).saved_seconds
+def advise(*arguments, **fields):
+    return advised_locally(*arguments, **fields).decision
+
+
+def saved(db, outcome, probe=None, **predictions):
+    usual = {"predicted_seconds": 70, "model_seconds": 70, "predicted_seconds_untuned": 126}
+    ended = advised_locally(db).with_outcome(outcome)
+    plan = replace(ended.decision.plan, **usual | predictions)
+    ended = replace(ended, decision=replace(ended.decision, plan=plan, probe=probe or ProbeSummary()))
+    return saving.added(db, ended).execution.outcome.saved_seconds
 
 
 @pytest.mark.parametrize(("seconds", "expected"), [(35, 28), (70, 56), (100, 26), (126, 0), (600, -474)])
@@ -74,16 +81,16 @@ def test_a_cache_that_grows_is_first_estimated_and_then_weighed_again(db):
     assert scaled.reducer_held_mb > 10
 
     unweighed = advise(db, cache_bytes=10**7, probing=Probing.NEVER)
-    assert not unweighed.shape.threads
+    assert not unweighed.plan.shape.threads
     weighed = advise(db, cache_bytes=10**7)
-    assert (weighed.probe.ran, weighed.shape.threads) == (True, 2)
+    assert (weighed.probe.ran, weighed.plan.shape.threads) == (True, 2)
     assert not advise(db, cache_bytes=10**7).probe.ran
 
 
 def test_a_profile_outlives_a_renewal_that_runs_out_of_time_and_that_is_not_tried_on_every_run(db):
     advise(db)
     late = advise(db, cache_bytes=10**7, found=NoProbeError(Why.DEADLINE, "late"))
-    assert (late.probe.skipped.why, late.probe.sets, late.shape.threads) == (Why.DEADLINE, PROFILE.sets, None)
+    assert (late.probe.skipped.why, late.probe.sets, late.plan.shape.threads) == (Why.DEADLINE, PROFILE.sets, None)
     assert not advise(db, cache_bytes=10**7).probe.ran
 
 
@@ -104,9 +111,9 @@ def test_a_side_file_is_found_again_through_the_setting_that_names_it(tmp_path, 
 def test_a_file_that_no_setting_names_leaves_memory_unknown_and_is_weighed_only_for_a_long_run(db, tmp_path):
     (table := tmp_path / "table").touch()
     lost = replace(PROFILE, side_data=side_data.noted(job(), [table.as_uri()], True, None))
-    assert advise(db, found=lost).shape.threads
+    assert advise(db, found=lost).plan.shape.threads
     short = advise(db, 10**7, found=lost)
-    assert (short.probe.ran, short.shape.threads) == (False, None)
+    assert (short.probe.ran, short.plan.shape.threads) == (False, None)
     assert advise(db, 10**10, found=lost).probe.ran
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from mradvisor.decide import rescue
-from mradvisor.hadoop import ending
+from mradvisor.hadoop import ending, executions
 from mradvisor.hadoop.channel import Message
 from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
@@ -185,4 +185,5 @@ def test_only_a_kill_and_a_failure_that_is_plainly_the_jobs_own_are_left(state, 
         "ended", {"id": "job_1_1", "state": state, "uber": uber} | {f"task.{k}": v for k, v in task.items()}
     )
     threw = ending.threw_every_time(report, rescue.attempts(records.job()))
-    assert rescue.is_due(ending.from_shim(report, 1.0), threw_every_time=threw, cut_on_trust=False) == due
+    outcome = executions.outcome_of(ending.from_shim(report, 1.0))
+    assert rescue.is_due(outcome, threw_every_time=threw, cut_on_trust=False) == due

@@ -12,7 +12,7 @@ KINDS = "combined", "old-combined", "tagged", "joined", "old-joined", "ClosedFor
 WITH_RANGES = """
 from msgspec.structs import replace
 from mradvisor import __main__, pipeline
-from mradvisor.model.advice import Range
+from mradvisor.model.plan import Range
 
 def decide(situation, real=pipeline.decide):
     splits = situation.job.splits

@@ -6,13 +6,12 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from mradvisor import pipeline
 from mradvisor.curate import exchange
-from mradvisor.model.policy import Policy, Probing
+from mradvisor.model.policy import Probing
 from mradvisor.model.proof import Proof
 from mradvisor.store import database, probes, references
 from tests.harness import MIN_SPLIT, THREADS, changed, held_back
-from tests.records import LOCAL, REFERENCES, cluster, job, refusing
+from tests.records import LOCAL, REFERENCES, advised, cluster, job, refusing
 
 SAVED = Path(__file__).parent / "databases"
 FINGERPRINTS = {
@@ -46,7 +45,8 @@ def opened(tmp_path, monkeypatch):
 def advise(db, name, size, proof, probing=Probing.AUTO, reducers=1):
     local = job(size, site=LOCAL, user={"mapreduce.job.reduces": str(reducers)})
     fresh = replace(REFERENCES["wordcount"].profile, reducer_held_mb=2.0)
-    return pipeline.advise(db, local, FINGERPRINTS[name], ONE_MACHINE, Policy(), probing, lambda: fresh, proof)[0]
+    fields = {"fingerprint": FINGERPRINTS[name], "cluster": ONE_MACHINE, "probing": probing, "proof": proof}
+    return advised(db, local, fresh, **fields).decision
 
 
 def test_only_what_the_old_trials_saw_still_stands(opened):
@@ -63,15 +63,15 @@ def test_only_what_the_old_trials_saw_still_stands(opened):
 @pytest.mark.parametrize("saved", ["1", "2", "2-probed"])
 def test_an_old_grant_or_pin_needs_the_proof(opened, saved):
     db = opened(saved)
-    granted = advise(db, "wordcount", 10**9, Proof(), Probing.NEVER).shape
-    refused = advise(db, "wordcount", 10**9, refusing("order", "threads"), Probing.NEVER).shape
+    granted = advise(db, "wordcount", 10**9, Proof(), Probing.NEVER).plan.shape
+    refused = advise(db, "wordcount", 10**9, refusing("order", "threads"), Probing.NEVER).plan.shape
     assert (granted.maps, granted.threads) == (2, 2)
     assert (refused.maps, refused.sort_mb, refused.threads) == (None, None, None)
 
 
 def test_an_old_lack_of_evidence_blocks_nothing_and_the_trials_are_made_when_that_pays(opened):
     db = opened()
-    shape = advise(db, "no output", 10**9, Proof(), Probing.NEVER).shape
+    shape = advise(db, "no output", 10**9, Proof(), Probing.NEVER).plan.shape
     assert shape.maps
     assert shape.threads
     assert [advise(db, "no output", size, Proof()).probe.ran for size in (10**7, 10**9, 10**9)] == [False, True, False]

@@ -7,8 +7,8 @@ import typer
 from msgspec.structs import replace
 
 from mradvisor.cli.shared import Command, JobNumber, Json, print_json, write_ours
-from mradvisor.model.advice import Run
 from mradvisor.model.errors import AdvisorError, say
+from mradvisor.model.report import Report
 from mradvisor.store import database
 
 Html = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the report as one page.")]
@@ -46,7 +46,7 @@ def advise(
         probing=probe, allow_layout=allow_layout, allow_reorder=allow_reorder, allow_uncontained=allow_uncontained
     )
     run = dry_run.advise(context.obj.hadoop(), command, options)
-    _show(review.examined(run, database.connect()), as_json, html, conf, flags)
+    _show(review.examined(database.connect(), review.of_run(run)), as_json, html, conf, flags)
 
 
 def report(
@@ -71,34 +71,35 @@ def report(
     from mradvisor import review
 
     db = database.connect()
-    run = review.find(db, target, context.obj.hadoop)
-    if number and number > len(run.jobs):
-        raise AdvisorError(f"there is no job {number}; the last is {len(run.jobs)}")
-    run = replace(run, jobs=run.jobs[number - 1 : number]) if number else run
-    _show(review.examined(run, db), as_json, html, conf, flags)
+    found = review.find(db, target, context.obj.hadoop)
+    if number and number > len(found.jobs):
+        raise AdvisorError(f"there is no job {number}; the last is {len(found.jobs)}")
+    if number:
+        found = replace(found, jobs=(found.jobs[number - 1],))
+    _show(review.examined(db, found), as_json, html, conf, flags)
 
 
-def _show(run: Run, as_json: bool, html: Path | None, conf: Path | None, flags: bool) -> None:
-    from mradvisor.report import export
+def _show(report: Report, as_json: bool, html: Path | None, conf: Path | None, flags: bool) -> None:
+    from mradvisor.report import document, export
 
     if conf or flags:
-        if len({job.fingerprint for job in run.jobs}) > 1:
-            raise AdvisorError(f"each of the run's {len(run.jobs)} jobs has its own settings; say which with --job")
-        for warning in export.warnings(run.jobs[0]):
+        if len({job.decision.fingerprint for job in report.jobs if job.decision}) > 1:
+            raise AdvisorError(f"each of the run's {len(report.jobs)} jobs has its own settings; say which with --job")
+        for warning in export.warnings(report.jobs[0]):
             say(warning)
     if conf:
         from mradvisor import render
 
-        write_ours(conf, render.site_xml(export.changes(run.jobs[0]), run.id))
+        write_ours(conf, render.site_xml(export.changes(report.jobs[0].plan), report.run))
     if html:
         from mradvisor.report.html import page
 
-        write_ours(html, page(run))
+        write_ours(html, page(report))
     if as_json:
-        print_json(run)
+        print_json(document.of(report))
     elif flags:
-        print(export.flags(run.jobs[0]))
+        print(export.flags(report.jobs[0]))
     else:
         from mradvisor.report import terminal
 
-        terminal.show_run(run)
+        terminal.show_report(report)

@@ -8,12 +8,15 @@ from typing import Annotated, NoReturn
 import msgspec
 import typer
 
-from mradvisor import launch
+from mradvisor import error_log, launch
 from mradvisor.cli import advice, db, runs
 from mradvisor.cli.shared import PASS_THROUGH, Command, Prefix
 from mradvisor.hadoop import embedded
-from mradvisor.model.errors import AdvisorError, HadoopMissingError
+from mradvisor.model.errors import AdvisorError, HadoopMissingError, printable
 from mradvisor.store import database
+from mradvisor.store import runs as stored_runs
+
+SHOWN_ERRORS = 5
 
 app = typer.Typer(
     pretty_exceptions_enable=False, rich_markup_mode=None, context_settings={"help_option_names": ["-h", "--help"]}
@@ -91,11 +94,12 @@ def demo(
             raise
         hadoop, fetched = [str(embedded.local_mode())], True
     plain, tuned = compare(hadoop, size_mb, context.obj.ours.get("probing", "always"))
-    last = review.find(database.connect(), None, context.obj.hadoop)
-    terminal.show_run(last)
+    last = stored_runs.get(database.connect(), None)
+    terminal.show_report(review.of_run(last))
+    probe_seconds = last.jobs[0].decision.probe.seconds
     rows = [
         ("hadoop jar", f"{plain:.1f} s"),
-        ("mradvisor jar", f"{tuned:.1f} s, of which the probe {last.jobs[0].probe.seconds:.1f} s (first run only)"),
+        ("mradvisor jar", f"{tuned:.1f} s, of which the probe {probe_seconds:.1f} s (first run only)"),
         ("speed-up", f"{plain / tuned:.2f}x"),
         ("outputs", "identical, byte for byte"),
     ]
@@ -118,7 +122,16 @@ def doctor(context: typer.Context) -> None:
     terminal.console().print(
         terminal.table(["", "", ""], [("ok" if well else "FIX", what, text) for what, well, text in findings])
     )
+    _show_swallowed_errors()
     raise typer.Exit(0 if all(well for _, well, _ in findings) else 1)
+
+
+def _show_swallowed_errors() -> None:
+    """Print them whole, to paste into a report. They are past, so they do not change the exit code."""
+    lines = error_log.latest(SHOWN_ERRORS)
+    print(f"\nLog of errors that stopped no job: {printable(str(error_log.path()))}{'' if lines else ' (none yet)'}")
+    for line in lines:
+        print(f"  {printable(line)}")
 
 
 @app.command()

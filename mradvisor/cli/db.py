@@ -1,5 +1,7 @@
 """`mradvisor db`: the references that jobs are matched against."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -161,7 +163,12 @@ def export_references(context: typer.Context, file: Annotated[Path, typer.Argume
     """Write the references to a JSON file. Example: mradvisor db export references.json"""
     found = context.obj.references(Reference)
     write_ours(file, exchange.document(found))
-    print(f"Wrote {plural(len(found), 'reference')} to {printable(str(file))}.")
+    # The file may be stdout itself, where this line would spoil the JSON.
+    is_stdout = os.path.samestat(file.stat(), os.fstat(sys.stdout.fileno()))
+    print(
+        f"Wrote {plural(len(found), 'reference')} to {printable(str(file))}.",
+        file=sys.stderr if is_stdout else sys.stdout,
+    )
 
 
 @app.command("import")

@@ -5,11 +5,11 @@ from typing import Annotated
 import typer
 
 from mradvisor.cli.shared import JobNumber, Json, Limit, RunId, print_json
-from mradvisor.model.advice import Pin
 from mradvisor.model.errors import AdvisorError, printable
+from mradvisor.model.past import Pin
 from mradvisor.model.shape import UNTUNED
 from mradvisor.report import listings as shown
-from mradvisor.store import database, listings
+from mradvisor.store import database, listings, pins
 from mradvisor.store import runs as stored
 
 
@@ -25,11 +25,14 @@ def runs(
     """
     db = database.connect()
     if as_json:
-        print_json((listings.trends if by_job else listings.latest)(db, name, limit))
+        listing = listings.trends if by_job else listings.latest
+        print_json(listing(db, name, limit))
     elif not (trends := listings.trends(db, name, limit)):
         print("No run yet." if name is None else "No job of that name has run.")
+    elif by_job:
+        print(shown.trends(trends))
     else:
-        print(*([] if by_job else [shown.runs(listings.latest(db, name, limit))]), shown.trends(trends), sep="\n\n")
+        print(shown.runs(listings.latest(db, name, limit)), shown.trends(trends), sep="\n\n")
 
 
 def pin(
@@ -45,11 +48,15 @@ def pin(
     """
     if untuned and release:
         raise AdvisorError("give --untuned or --release, not both")
-    run_id, advice = stored.one_job(database.connect(), run_id, number)
-    shape = UNTUNED if untuned else advice.shape
+    run_id, job = stored.one_job(database.connect(), run_id, number)
+    shape = UNTUNED if untuned else job.decision.plan.shape
     if shape is None and not release:
         raise AdvisorError(f"run {run_id} is from a release that did not keep plans; pin a later one, or --untuned")
-    said = "is released" if release else f"is pinned to {'no tuning' if untuned else f'the plan of run {run_id}'}"
-    with context.obj.changing("pin", advice.name, said) as db:
-        stored.set_pin(db, advice.fingerprint, None if release else Pin(run=run_id, shape=shape or UNTUNED))
-    print(f"{printable(advice.name) or 'The job'} {said}.")
+    pinned_to = "no tuning" if untuned else f"the plan of run {run_id}"
+    said = "is released" if release else f"is pinned to {pinned_to}"
+    with context.obj.changing("pin", job.execution.name, said) as db:
+        if shape is None or release:
+            pins.release(db, job.decision.fingerprint)
+        else:
+            pins.put(db, job.decision.fingerprint, Pin(run=run_id, shape=shape))
+    print(f"{printable(job.execution.name) or 'The job'} {said}.")

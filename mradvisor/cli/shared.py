@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 import typer
@@ -14,22 +14,20 @@ from sqlite_utils import Database
 from mradvisor import config
 from mradvisor.hadoop import locate
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.policy import Options
 from mradvisor.model.reference import Head
 from mradvisor.store import database, listings, log, references, shared
-
-if TYPE_CHECKING:
-    from mradvisor.session import Options
 
 
 def _reference_names(incomplete: str) -> list[str]:
     with contextlib.suppress(AdvisorError):
-        return [each.name for each in references.visible(database.connect(), team(), Head)]
+        return [head.name for head in references.visible(database.connect(), team(), Head)]
     return []
 
 
 def _run_ids(incomplete: str) -> list[str]:
     with contextlib.suppress(AdvisorError):
-        return list(dict.fromkeys(each.run for each in listings.latest(database.connect(), None, 50)))
+        return list(dict.fromkeys(job.run for job in listings.latest(database.connect(), None, 50)))
     return []
 
 
@@ -54,13 +52,11 @@ class Prefix:
     def hadoop(self) -> list[str]:
         return [str(locate.find()), *self.hadoop_options]
 
-    def options(self, **more: object) -> "Options":
-        from mradvisor.session import Options
-
+    def options(self, **more: object) -> Options:
         return msgspec.convert(self.ours | {name: value for name, value in more.items() if value}, Options)
 
     def reading(self) -> tuple[Database, Database | None]:
-        """The database that the command is about, and the team's if that lies behind it."""
+        """Give the database that the command is about, and the team's if that lies behind it."""
         return (shared.read(_shared_path(), missing_ok=True), None) if self.shared else (database.connect(), team())
 
     def references(self, part: type[references.Part], only: str | None = None) -> list[references.Part]:
@@ -89,7 +85,7 @@ def print_json(record: object) -> None:
 
 
 def write_ours(file: Path, text: str) -> None:
-    """Replaces only a file that we wrote, so that a slip in the arguments loses no jar and no site file."""
+    """Replace only a file that we wrote, so that a slip in the arguments loses no jar and no site file."""
     if file.is_file() and file.stat().st_size:
         with file.open("rb") as existing:
             head = existing.read(100)

@@ -15,6 +15,7 @@ from mradvisor.config.file import SEEK_MS, File
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.policy import Mode
+from mradvisor.model.risk import Risk
 
 WORDS_BY_KEY = {"mode": [mode.value for mode in Mode], "disks": list(SEEK_MS)}
 
@@ -70,7 +71,7 @@ def _mistake_in_settings(file: File) -> Mistake | None:
         if name not in settings.TUNABLE:
             return Mistake(name, "mradvisor changes no setting of that name")
     for name, (least, most) in file.bounds.items():
-        is_number = name != settings.UBER and settings.TUNABLE[name] is not settings.Kind.WORKER_DEPENDENT
+        is_number = name != settings.UBER and settings.TUNABLE[name] is not Risk.JVM_OPTIONS
         holds_a_number = least <= most and least != math.inf and most != -math.inf
         if not (is_number and holds_a_number):
             return Mistake(name, "bounds are [least, most], for a setting that is a number")

@@ -10,7 +10,7 @@ from mradvisor.decide import interference, memory
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Phases
+from mradvisor.model.plan import Phases
 from mradvisor.model.shape import Shape
 
 QUICK_POLL_MS, QUICK_HEARTBEAT_MS = 100, 200
@@ -85,7 +85,7 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
     work = Work(situation, shape)
     lay_out = _local if situation.cluster.is_local else _uber if shape.uber else _containers
     found = lay_out(situation, shape, work)
-    poll_ms = QUICK_POLL_MS if shape.quick_polling else situation.job.number(settings.PROGRESS_POLL, 1000)
+    poll_ms = QUICK_POLL_MS if shape.quick_polling else situation.job.number(settings.PROGRESS_POLL)
     seeks = interference.penalty_seconds(situation, work, found.running_maps)
     seconds = found.seconds + poll_ms / 2000 + seeks - CLOSE_SECONDS * shape.quick_close
     return found._replace(seconds=seconds, maps_seconds=found.maps_seconds + seeks)
@@ -104,7 +104,7 @@ def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
 
 
 def _heartbeat_seconds(situation: Situation, shape: Shape) -> float:
-    return (QUICK_HEARTBEAT_MS if shape.quick_heartbeat else situation.job.number(settings.HEARTBEAT, 1000)) / 1000
+    return (QUICK_HEARTBEAT_MS if shape.quick_heartbeat else situation.job.number(settings.HEARTBEAT)) / 1000
 
 
 def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
@@ -134,7 +134,7 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     at_once, wait = situation.slots(map_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
     waves = math.ceil(work.maps / at_once)
     # A reducer that starts early boots and fetches while maps run, but holds a container that a map could use.
-    eager = work.reducers if (shape.slow_start or situation.job.number(settings.SLOW_START, 0.05)) < 1 else 0
+    eager = work.reducers if (shape.slow_start or situation.job.number(settings.SLOW_START)) < 1 else 0
     early = eager if waves > 1 else 0
     at_once = max(1, at_once - min(early, at_once // 2))
     running = min(work.maps, at_once)

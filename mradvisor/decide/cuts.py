@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mradvisor.model.advice import Range
 from mradvisor.model.job import Job
+from mradvisor.model.plan import Range
 
 # A merged split has its blocks on different nodes. With three copies, up to three nodes still hold all of them.
 MAX_NODES_TO_MERGE = 3

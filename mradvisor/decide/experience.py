@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 from msgspec.structs import replace
 
-from mradvisor.model.advice import Past, Reach
+from mradvisor.model.past import Past
 from mradvisor.model.profile import Costs, Flow, Profile
+from mradvisor.model.risk import Reach
 from mradvisor.model.shape import UNTUNED, Shape
 
 # Inputs within this factor are as good as the same; within the next, times are compared in proportion.

@@ -6,9 +6,11 @@ from mradvisor.decide.rule import Rule, acts
 from mradvisor.decide.rules import RULES
 from mradvisor.decide.situation import Situation
 from mradvisor.hadoop import setup
-from mradvisor.model.advice import Past, Reach
+from mradvisor.model.execution import Setup
 from mradvisor.model.outcome import Cause
+from mradvisor.model.past import Past
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.risk import Reach
 from mradvisor.model.units import plural
 
 # After a failure, plans stay below its reach for this many good runs: twice as many for each earlier failure with the
@@ -21,17 +23,21 @@ def _is_rescued(past: Past) -> bool:
     return bool(past.rescue and past.rescue.state == "SUCCEEDED")
 
 
+def _differ(then: Setup, now: Setup) -> bool:
+    """Say whether the job's settings have changed. The first release kept none."""
+    return bool(then.values) and any(then.values.get(name) != now.values.get(name) for name in then.shared_names(now))
+
+
 def _counted(situation: Situation) -> Iterator[tuple[Past, list[Past]]]:
     """Give each failure that may be ours, the earliest first, with the runs that have ended since."""
     ended = [past for past in reversed(situation.past) if past.state in ("SUCCEEDED", "FAILED")]
     # Polling happens in the client, and cannot be what failed a job.
     failed = [number for number, past in enumerate(ended) if past.state == "FAILED" and past.reach > Reach.POLLING]
-    values = setup.of(situation.job, (), 0).values if failed else {}
     for number in failed:
         past, later = ended[number], ended[number + 1 :]
         # The next run is the rescue, if there was one.
         fails_untuned = later and later[0].state == "FAILED" and later[0].reach <= Reach.POLLING
-        other_settings = past.values and past.values != values
+        other_settings = past.setup and _differ(past.setup, setup.of(situation.job, (), 0))
         if _is_rescued(past) or not (fails_untuned or other_settings):
             yield past, later
 

@@ -91,7 +91,7 @@ def uber_mb(situation: Situation, shape: Shape, work: Work) -> int:
 def can_grow(situation: Situation, task: Task, container_mb: int) -> bool:
     """Tell whether the task can be given a container of that size, with a heap to match."""
     cluster = situation.cluster
-    if task not in situation.growable or fixed(situation, f"mapreduce.{task}.memory.mb", f"mapreduce.{task}.java.opts"):
+    if task not in situation.growable or fixed(situation, settings.TASK_MB[task], settings.TASK_OPTIONS[task]):
         return False
     most_mb = min(cluster.container_max_mb, cluster.node_mb - situation.master_mb)
     return not situation.is_busy and container_mb <= most_mb

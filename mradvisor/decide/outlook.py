@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from mradvisor.decide import cost, experience, interference
 from mradvisor.decide.search import Search
 from mradvisor.decide.situation import Situation
-from mradvisor.model.advice import Plan, Spill
 from mradvisor.model.outcome import Outcome, Tasks
+from mradvisor.model.plan import Plan, Spill
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.spill import markov, project

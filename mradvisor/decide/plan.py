@@ -12,11 +12,11 @@ from mradvisor.decide.rules import RULES
 from mradvisor.decide.search import Search
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Change, LeftAlone, Offer, Plan, Reach
+from mradvisor.model.plan import Change, LeftAlone, Offer, Plan
 from mradvisor.model.policy import Mode
 from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.settings import Kind
+from mradvisor.model.risk import Kind, Reach
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.model.units import duration
 
@@ -115,9 +115,13 @@ def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change
         reason = rule.reason(situation, shape) + (f"; saves about {duration(saves)}" if saves else "")
         for name, value in rule.settings(situation, shape).items():
             if situation.job.values.get(name) != str(value) and name not in changes:
-                before, kind = situation.job.shown(name), settings.TUNABLE[name]
                 changes[name] = Change(
-                    name=name, before=before, after=str(value), reason=reason, kind=kind, saves_seconds=saves
+                    name=name,
+                    before=situation.job.shown(name),
+                    after=str(value),
+                    reason=reason,
+                    kind=settings.TUNABLE[name].kind,
+                    saves_seconds=saves,
                 )
     return tuple(changes.values())
 

@@ -1,20 +1,13 @@
 """Says whether a job that fails under our plan can be submitted again as its driver made it, and whether it is."""
 
+from mradvisor import engines
 from mradvisor.decide.situation import Situation
+from mradvisor.model import settings
 from mradvisor.model.job import Job
 from mradvisor.model.outcome import Cause, Outcome
 from mradvisor.model.reasons import Objection, Why
 
 NOTIFICATION = "mapreduce.job.end-notification.url"
-# Flags that only our view of a job has. The shim sets the first two, and the session the third.
-OTHER_OUTPUT = "mradvisor.seen.other-output"
-ENDS_ON_FULL_HEAP = "mradvisor.seen.ends-on-full-heap"
-EXPOSED_NEIGHBOUR = "mradvisor.seen.exposed-neighbour"
-SEEN = {
-    OTHER_OUTPUT: "the job's output is not a folder of files",
-    ENDS_ON_FULL_HEAP: "the driver's JVM runs the tasks, and is told to end if its heap fills",
-    EXPOSED_NEIGHBOUR: "the job shares the driver's heap with one that could not be submitted again",
-}
 OUTPUT_FORMATS = "mapreduce.job.outputformat.class", "mapred.output.format.class"
 LAZY_FORMAT = "mapreduce.output.lazyoutputformat.outputformat"
 # These put a task's number in the name of each file, as does MultipleOutputs.
@@ -42,18 +35,25 @@ def _of_submission(job: Job) -> str | None:
         return "the driver is not seen to wait for the job"
     if job.text(NOTIFICATION):
         return f"{NOTIFICATION} would be told of the first failure"
-    return next((detail for name, detail in SEEN.items() if job.flag(name)), None)
+    if not job.writes_files:
+        return "the job's output is not a folder of files"
+    if job.ends_on_full_heap:
+        return "the driver's JVM runs the tasks, and is told to end if its heap fills"
+    if job.has_exposed_neighbour:
+        return "the job shares the driver's heap with one that could not be submitted again"
+    return None
 
 
 def task_files(job: Job) -> str:
     """Give a pattern for the new files in the output folder that are the tasks'. The empty one finds them all."""
     formats = {job.text(name) for name in (*OUTPUT_FORMATS, LAZY_FORMAT)} - {""}
-    return NUMBERED_FILE if formats <= NUMBERING_FORMATS and not job.runs_children else ""
+    are_numbered = formats <= NUMBERING_FORMATS and not engines.of(job).runs_children(job)
+    return NUMBERED_FILE if are_numbered else ""
 
 
 def attempts(job: Job) -> dict[str, int]:
     """Give how often Hadoop tries a task of each kind before it fails the job."""
-    return {task: int(job.number(f"mapreduce.{task}.maxattempts", 4)) for task in ("map", "reduce")}
+    return {task: int(job.number(name)) for task, name in settings.ATTEMPTS.items()}
 
 
 def is_due(outcome: Outcome, *, threw_every_time: bool, cut_on_trust: bool) -> bool:

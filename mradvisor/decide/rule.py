@@ -1,5 +1,6 @@
 """What every rule provides. A rule owns one field of the Shape, and the Hadoop settings that carry it out."""
 
+import functools
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -7,28 +8,33 @@ from typing import ClassVar
 from msgspec.structs import replace
 
 from mradvisor.decide.situation import Situation
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.risk import Reach
+from mradvisor.model.settings import TUNABLE
 from mradvisor.model.shape import UNTUNED, Shape
 
 
 class Rule(ABC):
     field: ClassVar[str]
-    reach: ClassVar[Reach]
     names: ClassVar[tuple[str, ...]]
     """The rule stands down if the user or the site has fixed any of these. The first stands for it in reports."""
     can_fail: ClassVar[bool] = True
     """False only where no job can fail from the change. docs/settings.md gives the reason for each."""
 
+    @functools.cached_property
+    def reach(self) -> Reach:
+        """Give that of the riskiest of its settings."""
+        return max(TUNABLE[name].reach for name in self.names)
+
     def options(self, situation: Situation) -> Sequence[object]:
-        """Other values for the field; none where the rule has no meaning."""
+        """List other values for the field; none where the rule has no meaning."""
         return [] if situation.cluster.is_local else [True]
 
     def objection(self, situation: Situation) -> Objection | None:
         return None
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        """Whether the field's value is within limits beside the rest of the shape."""
+        """Say whether the field's value is within limits beside the rest of the shape."""
         return True
 
     @abstractmethod

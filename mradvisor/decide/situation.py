@@ -4,13 +4,15 @@ import functools
 import re
 from dataclasses import dataclass, field
 
+from mradvisor import engines
 from mradvisor.decide import experience, jvm_options, surroundings
 from mradvisor.decide.cuts import Cuts
 from mradvisor.model import settings
-from mradvisor.model.advice import Match, Past, Pin
 from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Jvm, Task
+from mradvisor.model.match import Match
+from mradvisor.model.past import Past, Pin
 from mradvisor.model.policy import Policy
 from mradvisor.model.profile import Costs, Flow, Profile
 from mradvisor.model.proof import Aspect, Proof, Word
@@ -60,7 +62,9 @@ class Situation:
         if Word.STATELESS not in self.policy.words or not self.profile or self.profile.objection("order"):
             return False
         refusals = self.proof.refusals.get("order", ())
-        return all(each.needs_trial or (each.lifted_by and each.objection.why is Why.OPAQUE) for each in refusals)
+        return all(
+            refusal.needs_trial or (refusal.lifted_by and refusal.objection.why is Why.OPAQUE) for refusal in refusals
+        )
 
     @property
     def unprobed(self) -> Objection | None:
@@ -89,7 +93,7 @@ class Situation:
 
     @functools.cached_property
     def growable(self) -> frozenset[Task]:
-        """The tasks whose container and heap would follow the usual settings."""
+        """Name the tasks whose container and heap would follow the usual settings."""
         return frozenset(
             task
             for task in self.tasks
@@ -99,12 +103,12 @@ class Situation:
 
     @functools.cached_property
     def may_be_uber_already(self) -> bool:
-        """Whether the job's own settings may run its tasks in the master."""
+        """Say whether the job's own settings may run its tasks in the master."""
         job = self.job
         if self.cluster.is_local or not job.flag(settings.UBER):
             return False
-        small = self.input_bytes <= job.number(settings.UBER_BYTES, LARGEST_BLOCK_BYTES)
-        return small and job.reducers <= job.number(settings.UBER_REDUCERS, 1)
+        small = job.split_bytes <= job.number_or(settings.UBER_BYTES, LARGEST_BLOCK_BYTES)
+        return small and job.reducers <= job.number(settings.UBER_REDUCERS)
 
     @property
     def held_mb(self) -> float:
@@ -112,7 +116,11 @@ class Situation:
 
     @functools.cached_property
     def input_bytes(self) -> int:
-        return self.job.input_bytes
+        return engines.of(self.job).input_bytes(self.job)
+
+    @functools.cached_property
+    def runs_children(self) -> bool:
+        return engines.of(self.job).runs_children(self.job)
 
     @functools.cached_property
     def measures(self) -> tuple[Flow, Costs] | None:
@@ -130,36 +138,36 @@ class Situation:
         return self.cuts.layout(shape.maps)[0]
 
     def sort_mb(self, shape: Shape) -> int:
-        return shape.sort_mb or int(self.job.number(settings.SORT_MB, 100))
+        return shape.sort_mb or int(self.job.number(settings.SORT_MB))
 
     def spill_share(self, shape: Shape) -> float:
-        return shape.spill_share or self.job.number(settings.SPILL_SHARE, 0.8)
+        return shape.spill_share or self.job.number(settings.SPILL_SHARE)
 
     def threads(self, shape: Shape) -> int:
-        return shape.threads or int(self.job.number(settings.LOCAL_THREADS, 1))
+        return shape.threads or int(self.job.number(settings.LOCAL_THREADS))
 
     def reduce_threads(self, shape: Shape) -> int:
-        return shape.reduce_threads or int(self.job.number(settings.LOCAL_REDUCE_THREADS, 1))
+        return shape.reduce_threads or int(self.job.number(settings.LOCAL_REDUCE_THREADS))
 
     def reducers(self, shape: Shape) -> int:
         return shape.reducers or self.job.reducers
 
     def io_buffer_bytes(self, shape: Shape) -> int:
-        return LARGE_IO_BUFFER_BYTES if shape.large_io_buffer else int(self.job.number(settings.IO_BUFFER, 4096))
+        return LARGE_IO_BUFFER_BYTES if shape.large_io_buffer else int(self.job.number(settings.IO_BUFFER))
 
     @functools.cached_property
     def shuffle_base_bytes(self) -> int:
-        """What an untuned reducer sizes its shuffle by: Runtime.maxMemory, unless the job says otherwise."""
+        """Give what an untuned reducer sizes its shuffle by: Runtime.maxMemory, unless the job says otherwise."""
         heap_mb: float = self.cluster.node_mb if self.cluster.is_local else self.job.heap_mb("reduce")
         if self.cluster.java_version.startswith("1.8") and not self.cluster.is_local:
             heap_mb *= 8 / 9  # Its default collector leaves out a survivor space, a third of a third of the heap.
-        return int(self.job.number(settings.SHUFFLE_BYTES, heap_mb * MB))
+        return int(self.job.number_or(settings.SHUFFLE_BYTES, heap_mb * MB))
 
     @functools.cached_property
     def segment_limit_bytes(self) -> float:
-        """The most of one map's output that an untuned reducer fetches into memory (MergeManagerImpl)."""
+        """Give the most of one map's output that an untuned reducer fetches into memory (MergeManagerImpl)."""
         job = self.job
-        share = job.number(settings.SHUFFLE_SHARE, 0.7) * job.number(settings.SHUFFLE_SEGMENT_SHARE, 0.25)
+        share = job.number(settings.SHUFFLE_SHARE) * job.number(settings.SHUFFLE_SEGMENT_SHARE)
         return self.shuffle_base_bytes * share
 
     @functools.cached_property
@@ -168,13 +176,14 @@ class Situation:
 
     @property
     def is_busy(self) -> bool:
-        """A larger container would then wait for room, or take it from another job."""
+        """Say whether a larger container would wait for room, or take it from another job."""
         return self.cluster.used_mb > self.cluster.nodes * self.cluster.node_mb / 2
 
     def slots(self, container_mb: int) -> int:
-        """How many such containers fit beside the master. Other jobs are taken to leave us a quarter at the least."""
+        """Count the containers that fit beside the master. Other jobs are taken to leave us at least a quarter."""
         cluster = self.cluster
-        fit = (cluster.nodes - 1) * (cluster.node_mb // container_mb) + (
-            cluster.node_mb - self.master_mb
-        ) // container_mb
-        return max(1, fit // 4, fit - cluster.used_mb // container_mb if self.is_busy else fit)
+        beside_master = (cluster.node_mb - self.master_mb) // container_mb
+        on_other_nodes = (cluster.nodes - 1) * (cluster.node_mb // container_mb)
+        fit = beside_master + on_other_nodes
+        taken = cluster.used_mb // container_mb if self.is_busy else 0
+        return max(1, fit // 4, fit - taken)

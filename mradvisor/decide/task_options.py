@@ -3,6 +3,7 @@
 from mradvisor.decide import jvm_options, memory
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
+from mradvisor.model import settings
 from mradvisor.model.job import Task
 from mradvisor.model.shape import Shape
 
@@ -18,11 +19,13 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
         extra_mb = memory.extra_reduce_heap_mb(situation, shape, Work(situation, shape))
     flags = [f"-Xmx{job.heap_mb(task) + extra_mb}m"] if extra_mb else []
     if lean:
+        flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m"]
+    if lean and not situation.runs_children:
         # Huge pages round the JVM's memory up, and scripts share the container with it.
-        flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m", *([] if job.runs_children else [jvm_options.HUGE_PAGES])]
+        flags.append(jvm_options.HUGE_PAGES)
     if quick:
         flags.append(jvm_options.QUICK_COMPILER)
     elif lean and not situation.chooses(task, jvm_options.COMPILER):
         flags += jvm_options.LATE_OPTIMIZER
-    key = f"mapreduce.{task}.java.opts"
+    key = settings.TASK_OPTIONS[task]
     return {key: jvm_options.extended(job, key, job.options_key(task), flags)}

@@ -102,7 +102,7 @@ class Work:
         return by_sample * min(1.0, flow.map_records * flow.map_combined_share / self.combined(flow.map_records))
 
     def merge_factor(self, spills: int) -> int:
-        own = int(self._situation.job.number(settings.SORT_FACTOR, 10))
+        own = int(self._situation.job.number(settings.SORT_FACTOR))
         # A quarter more than the estimate, since one spill too many costs a whole extra pass over some of them.
         return max(own, min(MAX_MERGE_FACTOR, math.ceil(spills * 1.25) + 2)) if self._shape.wide_merge else own
 
@@ -137,7 +137,7 @@ class Work:
         slowdown = 1 + SLOWDOWN_PER_DOUBLING * min(1.0, 0.5 + self._slot_bytes / 200) * doublings
         write = per_spill * costs.spill_per_record * WARM_SPILL + kept * flow.record_bytes * self._copy_seconds
         sorting = spills * (per_spill * depth * costs.sort_per_comparison * slowdown + write + SPILL_SECONDS)
-        combines_again = spills >= situation.job.number("mapreduce.map.combine.minspills", 3)
+        combines_again = spills >= situation.job.number(settings.SPILLS_TO_COMBINE)
         output = self._combined_map(records) if combines_again or spills == 1 else spills * kept
         factor = self.merge_factor(spills)
         return MapWork(

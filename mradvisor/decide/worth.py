@@ -5,12 +5,13 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
+from mradvisor import engines
 from mradvisor.decide.cost import JVM_SECONDS
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
-from mradvisor.model.advice import Past
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
+from mradvisor.model.past import Past
 from mradvisor.model.profile import Profile
 from mradvisor.model.proof import Aspect
 from mradvisor.model.reasons import Objection, Why
@@ -38,9 +39,9 @@ def too_quick(
     job: Job, cluster: Cluster, past: tuple[Past, ...], aspects: Collection[Aspect] = ASPECTS
 ) -> Objection | None:
     """A job that has run n times is expected to run n more, so a small nightly job is probed in the end."""
-    times = _times(past)
+    times, engine = _times(past), engines.of(job)
     tasks = len(job.splits) + job.reducers
-    work_seconds = job.input_bytes * SECONDS_PER_BYTE
+    work_seconds = engine.input_bytes(job) * SECONDS_PER_BYTE
     if cluster.is_local:
         guess = 1 + work_seconds + 0.1 * tasks
     else:
@@ -48,7 +49,7 @@ def too_quick(
     seconds = max(guess, times[0]) if times else guess
     gains = LOCAL_GAINS if cluster.is_local else CLUSTER_GAINS
     gain = NEUTRAL_GAIN + sum(gains.get(aspect, 0.0) for aspect in aspects)
-    probe_seconds = SCRIPTS_PROBE_SECONDS if job.runs_children else PROBE_SECONDS
+    probe_seconds = SCRIPTS_PROBE_SECONDS if engine.runs_children(job) else PROBE_SECONDS
     if seconds * gain * (1 + len(times)) >= probe_seconds:
         return None
     detail = (
@@ -86,5 +87,6 @@ def _gain_from_weighing(situation: Situation, stored: Profile) -> float:
         hoped = stored
     else:
         return 0.0
-    now, then = decide(situation), decide(dataclasses.replace(situation, profile=hoped))
+    now = decide(situation)
+    then = decide(dataclasses.replace(situation, profile=hoped))
     return max(0.0, (now.predicted_seconds or 0) - (then.predicted_seconds or 0))

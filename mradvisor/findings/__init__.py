@@ -1,4 +1,4 @@
-"""A job's advice and outcome in, findings out: each with its evidence, and a value or a change of code. Pure.
+"""Finds what is wrong with a job. Each finding has its evidence, and a value or a change of code.
 
 One rule a file. The order here is the order in reports.
 """
@@ -26,7 +26,9 @@ from mradvisor.findings import (
     tasks_too_short,
 )
 from mradvisor.findings.seen import Seen
-from mradvisor.model.advice import Advice, Finding
+from mradvisor.model.decision import Decision
+from mradvisor.model.execution import Execution
+from mradvisor.model.report import Finding
 
 RULES = (
     failed_run,
@@ -52,8 +54,8 @@ RULES = (
 )
 
 
-def find(advice: Advice) -> tuple[Finding, ...]:
-    seen = Seen(advice)
+def find(execution: Execution, decision: Decision | None = None) -> tuple[Finding, ...]:
+    seen = Seen(execution, decision)
     return tuple(
         Finding(
             rule=rule.__name__.rpartition(".")[2].replace("_", "-"),

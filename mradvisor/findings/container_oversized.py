@@ -9,11 +9,13 @@ USED, SMALLEST_MB = 0.4, 1024
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    for task, tasks in seen.tasks() if seen.in_containers and seen.outcome.state == "SUCCEEDED" else ():
+    if seen.outcome.state != "SUCCEEDED":
+        return
+    for task, tasks in seen.tasks_in_containers():
         container = seen.job.container_mb(task)
-        sort_mb = seen.job.number(settings.SORT_MB, 100) if task == "map" else 0
+        sort_mb = seen.job.number(settings.SORT_MB) if task == "map" else 0
         needed = max(SMALLEST_MB, 1.5 * tasks.peak_mb, 2 * sort_mb)
-        ours = any(change.name == f"mapreduce.{task}.memory.mb" for change in seen.advice.settings)
+        ours = settings.TASK_MB[task] in seen.changed
         if not ours and 0 < tasks.peak_mb <= USED * container and needed + 512 <= container:
             yield Found(
                 f"no {task} task used more than {tasks.peak_mb:,} MB of its {container:,} MB container",

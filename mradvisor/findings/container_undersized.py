@@ -8,7 +8,7 @@ FULL = 0.92
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    for task, tasks in seen.tasks() if seen.in_containers else ():
+    for task, tasks in seen.tasks_in_containers():
         container = seen.job.container_mb(task)
         if tasks.peak_mb >= FULL * container:
             yield Found(

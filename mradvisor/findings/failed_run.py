@@ -28,8 +28,8 @@ def find(seen: Seen) -> Iterator[Found]:
 
     match failure.cause:
         case Cause.HEAP:
-            sort_mb = int(job.number(settings.SORT_MB, 100))
-            if task == "map" and seen.advice.reducers and sort_mb > 0.7 * heap:
+            sort_mb = int(job.number(settings.SORT_MB))
+            if task == "map" and seen.execution.reducers and sort_mb > 0.7 * heap:
                 evidence = f"{who} ran out of its {heap:,} MB heap, of which the sort buffer asks for {sort_mb:,} MB"
                 yield Found(evidence, "make the buffer a quarter of the heap", {settings.SORT_MB: heap // 4})
             else:
@@ -51,7 +51,7 @@ def find(seen: Seen) -> Iterator[Found]:
                 sized(most // 512 * 512 or most) if most else {},
             )
         case Cause.TIMEOUT:
-            limit_ms = int(job.number(settings.TIMEOUT, 600_000))
+            limit_ms = int(job.number(settings.TIMEOUT))
             yield Found(
                 f"{who} reported no progress for {duration(limit_ms / 1000)}",
                 "call context.progress() in its long loop, or allow it longer",

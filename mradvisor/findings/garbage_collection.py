@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator
 
-from mradvisor.findings.seen import Found, Seen
+from mradvisor.findings.seen import HEAP_SHARE, Found, Seen
 from mradvisor.model.units import duration
 
 SHARE = 0.1
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    for task, tasks in seen.tasks() if seen.in_containers else ():
+    for task, tasks in seen.tasks_in_containers():
         if tasks.gc_seconds >= max(2.0, SHARE * tasks.total_seconds):
             yield Found(
                 f"{task} tasks spend {duration(tasks.gc_seconds)} of {duration(tasks.total_seconds)} collecting "
                 f"garbage, in a heap of {seen.job.heap_mb(task):,} MB",
                 "give them half as much again, and reuse Writables in place of making one for each record",
-                seen.sized(task, 1.5 * max(seen.job.container_mb(task), seen.job.heap_mb(task) / 0.8)),
+                seen.sized(task, 1.5 * max(seen.job.container_mb(task), seen.job.heap_mb(task) / HEAP_SHARE)),
             )

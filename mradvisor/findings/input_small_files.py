@@ -12,7 +12,7 @@ MANY_FILES, SMALL_BYTES, SPLIT_BYTES = 50, 8 * MB, 128 * MB
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    files, total = seen.setup.files, seen.advice.input_bytes
+    files, total = seen.setup.files, seen.execution.input_bytes
     if files >= MANY_FILES and total / files < SMALL_BYTES and seen.maps >= files:
         yield Found(
             f"{files:,} files of {size(total / files)} on average each get a map",

@@ -18,14 +18,14 @@ def find(seen: Seen) -> Iterator[Found]:
     if emitted < MANY_RECORDS or spilled < WRITES * emitted:
         return
     map_mb = (counters["MAP_OUTPUT_BYTES"] + settings.RECORD_OVERHEAD_BYTES * emitted) / max(1, seen.maps) / MB
-    sort_mb, share = job.number(settings.SORT_MB, 100), job.number(settings.SPILL_SHARE, 0.8)
+    sort_mb, share = job.number(settings.SORT_MB), job.number(settings.SPILL_SHARE)
     spills = math.ceil(map_mb / (sort_mb * share))
     values: dict[str, object] = {settings.SORT_FACTOR: min(MAX_FACTOR, max(20, math.ceil(spills * 1.25)))}
     if spills > MAX_FACTOR:
         values[settings.SORT_MB] = min(job.heap_mb("map") // 2, math.ceil(map_mb / MAX_FACTOR / share * 1.25))
     yield Found(
         f"each record is written to disk {seen.about}{spilled / emitted:.1f} times: a map has about {spills} spills, "
-        f"merged {job.number(settings.SORT_FACTOR, 10):.0f} at a time",
+        f"merged {job.number(settings.SORT_FACTOR):.0f} at a time",
         "merge them in one pass",
         values,
     )

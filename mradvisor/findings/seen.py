@@ -5,15 +5,16 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from msgspec.structs import replace
-
-from mradvisor.findings import ranges
-from mradvisor.model.advice import Advice
-from mradvisor.model.job import Job, Task, heap_mb
+from mradvisor.model import settings
+from mradvisor.model.decision import Decision
+from mradvisor.model.execution import Execution
+from mradvisor.model.job import Task, heap_mb
 from mradvisor.model.outcome import Outcome, Tasks
 
 # Below this, a phase is too short for its shape to matter.
 NOTABLE_SECONDS = 20
+# Of a container, in the sizes that we advise.
+HEAP_SHARE = settings.default(settings.HEAP_SHARE)
 
 
 class Found(NamedTuple):
@@ -23,20 +24,26 @@ class Found(NamedTuple):
 
 
 class Seen:
-    def __init__(self, advice: Advice) -> None:
-        if advice.outcome and advice.outcome.rescue:  # The run that was the job's own, and that its driver saw.
-            advice = replace(advice, outcome=advice.outcome.rescue, settings=(), maps=advice.maps_before)
-        self.advice, self.setup = advice, advice.setup
-        ended = advice.outcome if advice.outcome and (advice.outcome.counters or advice.outcome.failure) else None
-        self.outcome = ended or advice.expected or Outcome()
+    def __init__(self, execution: Execution, decision: Decision | None) -> None:
+        self.execution, self.decision, self.setup = execution, decision, execution.setup
+        # A rescue is the submission that was the job's own, and that its driver saw.
+        last = execution.rescue or execution.outcome
+        ended = last if last and (last.counters or last.failure) else None
+        expected = decision.plan.expected if decision else None
+        self.outcome = ended or expected or Outcome()
         self.counters = Counter(self.outcome.counters)
         self.about = "" if ended else "about "
         """Goes before a figure, which without a full run is the model's."""
-        self.values = self.setup.values | {change.name: change.after for change in advice.settings if ended}
-        usable = {name: value for name, value in self.values.items() if not ranges.fault(name, value)}
-        self.job = Job(values=usable, chosen=frozenset(self.setup.chosen), final=frozenset(), splits=(), block_bytes=0)
-        self.maps = (ended.maps if ended else None) or advice.maps_before
+        is_tuned = bool(ended and not execution.rescue)
+        self.changed = execution.changed if is_tuned else {}
+        self.values = execution.values(tuned=is_tuned)
+        self.job = execution.as_job(tuned=is_tuned)
+        self.maps = (ended.maps if ended else None) or execution.maps
         self.in_containers = bool(self.values) and not self.job.is_local and not self.outcome.uber
+
+    def tasks_in_containers(self) -> Iterator[tuple[Task, Tasks]]:
+        if self.in_containers:
+            yield from self.tasks()
 
     def tasks(self) -> Iterator[tuple[Task, Tasks]]:
         if self.outcome.map_tasks:
@@ -45,14 +52,14 @@ class Seen:
             yield "reduce", self.outcome.reduce_tasks
 
     def sized(self, task: Task, container_mb: float, new_heap_mb: float | None = None) -> dict[str, object]:
-        """The settings for a container of at least that size. A heap that was set by hand does not follow by itself."""
+        """Give the settings for a container of at least that size. A heap that was set by hand is set again."""
         container_mb = math.ceil(container_mb / 512) * 512
-        values: dict[str, object] = {f"mapreduce.{task}.memory.mb": container_mb}
+        values: dict[str, object] = {settings.TASK_MB[task]: container_mb}
         if overruling := self.job.memory_resource_key(task):
             values[overruling] = container_mb
         options = self.job.text(self.job.options_key(task))
         if new_heap_mb or heap_mb(options):
             others = [option for option in options.split() if not option.startswith("-Xmx")]
-            heap = f"-Xmx{round(new_heap_mb or container_mb * 0.8)}m"
-            values[f"mapreduce.{task}.java.opts"] = " ".join([*others, heap])
+            heap = f"-Xmx{round(new_heap_mb or container_mb * HEAP_SHARE)}m"
+            values[settings.TASK_OPTIONS[task]] = " ".join([*others, heap])
         return values

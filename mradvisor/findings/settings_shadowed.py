@@ -1,5 +1,6 @@
 """A setting that the job makes, and that another one overrules."""
 
+import math
 from collections.abc import Iterator
 
 from mradvisor.findings.seen import Found, Seen
@@ -18,21 +19,21 @@ def find(seen: Seen) -> Iterator[Found]:
                 "move the options there",
                 {name: f"{seen.setup.values[name]} {job.text(settings.CHILD_OPTIONS)}"},
             )
-    least, most = job.number(settings.MIN_SPLIT, 0), job.number(settings.MAX_SPLIT, 0)
+    least, most = job.number(settings.MIN_SPLIT), job.number_or(settings.MAX_SPLIT, 0)
     if settings.MAX_SPLIT in chosen and most:
         if least > most:
             evidence = f"the least split size, {least:,.0f}, overrules the greatest, {most:,.0f}"
             yield Found(evidence, "lower the least", {settings.MIN_SPLIT: 1})
-        elif not job.flag("mapred.mapper.new-api") and seen.advice.input_bytes > 1.1 * most * seen.maps:
+        elif not job.flag(settings.NEW_API) and seen.execution.input_bytes > 1.1 * most * seen.maps:
             yield Found(
                 f"the old API and streaming ignore {settings.MAX_SPLIT}",
                 "ask for a number of maps",
-                {"mapreduce.job.maps": int(-(-seen.advice.input_bytes // most))},
+                {settings.MAPS_HINT: math.ceil(seen.execution.input_bytes / most)},
             )
     tasks: tuple[Task, ...] = ("map", "reduce") if seen.in_containers else ()
     for task in tasks:
         container, heap = job.container_mb(task), job.heap_mb(task)
-        usual, overruling = f"mapreduce.{task}.memory.mb", job.memory_resource_key(task)
+        usual, overruling = settings.TASK_MB[task], job.memory_resource_key(task)
         if overruling and usual in chosen and job.required_mb(task) != container:
             evidence = f"{overruling} makes the {task} container {container:,} MB, whatever {usual} says"
             yield Found(evidence, "set that key", {overruling: job.required_mb(task)})

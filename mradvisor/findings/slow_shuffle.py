@@ -14,7 +14,7 @@ def find(seen: Seen) -> Iterator[Found]:
     tasks, job = seen.outcome.reduce_tasks, seen.job
     if not tasks or (seconds := tasks.shuffle_seconds or 0) < max(NOTABLE_SECONDS, SHARE * tasks.longest_seconds):
         return
-    copies = int(job.number(settings.PARALLEL_COPIES, 5))
+    copies = int(job.number(settings.PARALLEL_COPIES))
     values: dict[str, object] = {}
     if not job.flag(settings.COMPRESS):
         values = {settings.COMPRESS: "true", settings.CODEC: "org.apache.hadoop.io.compress.SnappyCodec"}

@@ -19,7 +19,7 @@ def find(seen: Seen) -> Iterator[Found]:
             advice = "their inputs are alike, so look for a slow node or a slow record; a second attempt may outrun it"
             yield Found(evidence, advice, {f"mapreduce.{task}.speculative": "true"})
         elif task == "map":  # For reducers, key_skew has said it.
-            mean_bytes = seen.advice.input_bytes // tasks.count
+            mean_bytes = seen.execution.input_bytes // tasks.count
             yield Found(
                 f"{evidence}; they read {tasks.most_records:,} and {tasks.median_records:,} records",
                 f"even the splits out at {size(mean_bytes)}, cutting any file that cannot be split",

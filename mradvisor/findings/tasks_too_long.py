@@ -14,10 +14,9 @@ def find(seen: Seen) -> Iterator[Found]:
     for task, tasks in seen.tasks():
         if tasks.median_seconds >= LONG_SECONDS and (task == "map" or tasks.count > 1):
             count = math.ceil(tasks.total_seconds / GOOD_SECONDS)
+            for_maps = {settings.MAX_SPLIT: max(1, seen.execution.input_bytes // count)}
             yield Found(
                 f"the median {task} task takes {seen.about}{duration(tasks.median_seconds)}",
                 f"use {count:,} tasks of about {duration(GOOD_SECONDS)}",
-                {settings.MAX_SPLIT: max(1, seen.advice.input_bytes // count)}
-                if task == "map"
-                else {settings.REDUCERS: count},
+                for_maps if task == "map" else {settings.REDUCERS: count},
             )

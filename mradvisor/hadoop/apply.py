@@ -6,7 +6,8 @@ import zlib
 
 from mradvisor.hadoop.channel import Message
 from mradvisor.model import settings
-from mradvisor.model.advice import Plan, Reach
+from mradvisor.model.plan import Plan
+from mradvisor.model.risk import Reach
 
 
 def application(plan: Plan, xml: str, run_id: str) -> Message:

@@ -9,12 +9,12 @@ from collections import Counter
 import msgspec
 from msgspec.structs import replace
 
+from mradvisor import engines
 from mradvisor.hadoop import queues
 from mradvisor.hadoop.channel import Message
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job, Split
-from mradvisor.model.located import LocatedJob
 from mradvisor.model.policy import Policy
 
 # What a contained JVM asks of a trusted one.
@@ -42,7 +42,7 @@ def job(message: Message) -> Job:
     rows = list(message.rows("name", "value", "source"))
     pages = (zlib.decompress(base64.urlsafe_b64decode(page)) for page in message.all("splits"))
     split_rows = [row for page in pages for row in msgspec.json.Decoder(_SplitRow).decode_lines(page)]
-    found = LocatedJob(
+    found = Job(
         values={name: value for name, value, _ in rows},
         chosen=frozenset(name for name, _, source in rows if source not in site_files),
         final=frozenset(message.all("final")),
@@ -63,7 +63,13 @@ def job(message: Message) -> Job:
         old_names=frozenset(message.all("old_name")),
     )
     scheduler = dict(zip(message.all("scheduler.name"), message.all("scheduler.value"), strict=True))
-    return replace(found, queues=queues.possible(found, scheduler, message.data("allocations")))
+    found = replace(
+        found,
+        queues=queues.possible(found, scheduler, message.data("allocations")),
+        writes_files=not found.flag("mradvisor.seen.other-output"),
+        ends_on_full_heap=found.flag("mradvisor.seen.ends-on-full-heap"),
+    )
+    return engines.interpreted(found)
 
 
 def cluster(message: Message, policy: Policy) -> Cluster:

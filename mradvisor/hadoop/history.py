@@ -1,52 +1,49 @@
-"""A history file's name, or a job's id, in; that job as a run with no advice out."""
+"""Reads the execution of a job that has left a history, from its file or by its id."""
 
 import contextlib
 import datetime
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mradvisor.hadoop import ending, files, host, jhist, setup, shim
+from mradvisor.hadoop import ending, executions, files, host, jhist, shim
 from mradvisor.hadoop.channel import Message
 from mradvisor.model import settings
-from mradvisor.model.advice import Advice, Run
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.execution import Execution
 from mradvisor.model.job import Job
-from mradvisor.model.outcome import Setup
 
-NOTE = "mradvisor did not launch this job. `mradvisor advise` with its command gives tuned settings too."
-NO_CONF = " Its _conf.xml was not found, so the findings take Hadoop's defaults for its settings."
 # The input format's own count. The file systems' counts include the job's other reads.
 INPUT_BYTES = "BYTES_READ"
+CACHED_SIZES = "mapreduce.job.cache.files.filesizes", "mapreduce.job.cache.archives.filesizes"
+INPUT_FILES = "mapreduce.input.fileinputformat.numinputfiles"
+# All that is known of a job's settings without its _conf.xml.
+ON_YARN = Job(values={settings.FRAMEWORK: "yarn"}, chosen=frozenset(), final=frozenset(), splits=(), block_bytes=0)
 
 
-def of_file(hadoop: Callable[[], list[str]], name: str) -> Run:
-    """The job's configuration is looked for beside it."""
+class History(NamedTuple):
+    execution: Execution
+    submitted_at: str
+    has_settings: bool
+    """Whether the job's _conf.xml was found."""
+
+
+def of_file(hadoop: Callable[[], list[str]], name: str) -> History:
+    """Read a .jhist file, and the job's configuration if that lies beside it."""
     if re.match(r"\w+://", name):
         with host.start(hadoop(), shim.build(hadoop())) as trusted:
-            history = jhist.read(files.opened(trusted, name, jhist.MAX_BYTES), name)
-            return _run(history, _remote_conf(trusted, f"{name.rpartition('/')[0]}/{history.outcome.job_id}_conf.xml"))
+            events = jhist.read(files.opened(trusted, name, jhist.MAX_BYTES), name)
+            folder = name.rpartition("/")[0]
+            return _history(events, _remote_conf(trusted, f"{folder}/{events.account.job_id}_conf.xml"))
     with _checked(Path(name), jhist.MAX_BYTES).open("rb") as file:
-        history = jhist.read(file, name)
-    # While its master runs, a job's files have the attempt's number in their names.
-    beside = (
-        each for each in Path(name).parent.glob("job_*_conf.xml") if each.name.startswith(history.outcome.job_id + "_")
-    )
-    confs = (jhist.configuration(_checked(each, jhist.MAX_CONF_BYTES).read_bytes(), str(each)) for each in beside)
-    return _run(history, next(confs, None))
+        events = jhist.read(file, name)
+    return _history(events, _local_conf(Path(name).parent, events.account.job_id))
 
 
-def _checked(file: Path, limit: int) -> Path:
-    if not file.is_file():
-        raise AdvisorError(f"there is no file {file}; for one on HDFS, begin its name with hdfs://")
-    if file.stat().st_size > limit:
-        raise AdvisorError(f"{file} is larger than the limit of {limit >> 20:,} MB")
-    return file
-
-
-def of_job(hadoop: list[str], job_id: str) -> Run:
+def of_job(hadoop: list[str], job_id: str) -> History:
     with host.start(hadoop, shim.build(hadoop)) as trusted:
         report = trusted.ask(Message.of("history", {"id": job_id}))
         if report.op == "failed":
@@ -55,13 +52,36 @@ def of_job(hadoop: list[str], job_id: str) -> Run:
         conf = _remote_conf(trusted, report.text("conf_file"))
         # The file has more, but on most clusters only the history server may read it.
         with contextlib.suppress(AdvisorError):
-            return _run(jhist.read(files.opened(trusted, report.text("history_file"), jhist.MAX_BYTES), job_id), conf)
-    outcome = ending.from_shim(report, max(0, report.number("finish") - report.number("start")) / 1000)
+            file = files.opened(trusted, report.text("history_file"), jhist.MAX_BYTES)
+            return _history(jhist.read(file, job_id), conf)
     kinds = report.all("task.type")
-    return _run(
-        jhist.History(report.text("name"), report.number("start"), kinds.count("MAP"), kinds.count("REDUCE"), outcome),
-        conf,
+    events = jhist.Events(
+        name=report.text("name"),
+        user=None,
+        submitted_ms=report.number("start"),
+        maps=kinds.count("MAP"),
+        reducers=kinds.count("REDUCE"),
+        account=ending.from_shim(report, max(0, report.number("finish") - report.number("start")) / 1000),
     )
+    return _history(events, conf)
+
+
+def _checked(file: Path, limit: int) -> Path:
+    if not file.exists():
+        raise AdvisorError(f"there is no file {file}; for one on HDFS, begin its name with hdfs://")
+    if not file.is_file():
+        raise AdvisorError(f"{file} is not a regular file")
+    if file.stat().st_size > limit:
+        raise AdvisorError(f"{file} is larger than the limit of {limit >> 20:,} MB")
+    return file
+
+
+def _local_conf(folder: Path, job_id: str) -> Job | None:
+    # While its master runs, a job's files have the attempt's number in their names.
+    for file in folder.glob("job_*_conf.xml"):
+        if file.name.startswith(f"{job_id}_"):
+            return jhist.configuration(_checked(file, jhist.MAX_CONF_BYTES).read_bytes(), str(file))
+    return None
 
 
 def _remote_conf(trusted: host.Host, uri: str) -> Job | None:
@@ -70,26 +90,27 @@ def _remote_conf(trusted: host.Host, uri: str) -> Job | None:
     return None
 
 
-def _run(history: jhist.History, conf: Job | None) -> Run:
-    kept = Setup(values={"mapreduce.framework.name": "yarn"})
-    if conf:
-        sizes = (size for kind in ("files", "archives") for size in conf.items(f"mapreduce.job.cache.{kind}.filesizes"))
-        kept = setup.of(conf, (), sum(int(size) for size in sizes if size.isdecimal()))
-        count = conf.text("mapreduce.input.fileinputformat.numinputfiles")
-        kept = replace(kept, files=int(count) if count.isdecimal() else 0)
-    input_bytes = history.outcome.counters.get(INPUT_BYTES, 0)
-    # No file was split, and nobody asked for that. The largest is at least the mean.
-    if kept.files == history.maps > 0 and settings.MIN_SPLIT not in kept.chosen:
-        kept = replace(kept, unsplittable_bytes=input_bytes // kept.files)
-    advice = Advice(
-        name=history.name,
-        fingerprint="",
-        input_bytes=input_bytes,
-        maps_before=history.maps,
-        maps=history.maps,
-        reducers=history.reducers,
-        setup=kept,
-        outcome=history.outcome,
+def _history(events: jhist.Events, conf: Job | None) -> History:
+    job = conf or ON_YARN
+    recorded = {"mapreduce.job.name": events.name, settings.REDUCERS: str(events.reducers)}
+    job = replace(job, values=job.values | recorded, user=events.user or job.text("mapreduce.job.user.name"))
+    cache_bytes = sum(int(size) for name in CACHED_SIZES for size in job.items(name) if size.isdecimal())
+    execution = executions.ended(executions.of_job(job, (), cache_bytes), events.account)
+    execution = _with_input(execution, job, events.maps)
+    submitted = datetime.datetime.fromtimestamp(events.submitted_ms / 1000).astimezone()
+    return History(
+        execution=execution if conf else replace(execution, engine=None),
+        submitted_at=submitted.isoformat(timespec="seconds"),
+        has_settings=conf is not None,
     )
-    started = datetime.datetime.fromtimestamp(history.submitted_ms / 1000).astimezone().isoformat(timespec="seconds")
-    return Run(id=None, started_at=started, jobs=(advice,), note=NOTE + ("" if conf else NO_CONF))
+
+
+def _with_input(execution: Execution, job: Job, maps: int) -> Execution:
+    """Fill in what a live job's splits would have told."""
+    input_bytes = execution.outcome.counters.get(INPUT_BYTES, 0) if execution.outcome else 0
+    file_count = int(job.text(INPUT_FILES)) if job.text(INPUT_FILES).isdecimal() else 0
+    setup = replace(execution.setup, files=file_count)
+    # No file was split, and nobody asked for that. The largest is at least the mean.
+    if file_count == maps > 0 and settings.MIN_SPLIT not in setup.chosen:
+        setup = replace(setup, unsplittable_bytes=input_bytes // file_count)
+    return replace(execution, input_bytes=input_bytes, maps=maps, setup=setup)

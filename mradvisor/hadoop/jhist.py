@@ -1,4 +1,4 @@
-"""A job's history file and its configuration in, the job and its outcome out.
+"""Parses a job's history file, and the configuration that lies beside it.
 
 The format is EventWriter's: a line that names the encoding, a line with the Avro schema, then bare events.
 """
@@ -6,33 +6,37 @@ The format is EventWriter's: a line that names the encoding, a line with the Avr
 import contextlib
 import io
 import json
-from collections import Counter
 from collections.abc import Iterator
 from typing import Any, BinaryIO, NamedTuple
 from xml.etree import ElementTree
 
 import fastavro
+import msgspec
 
-from mradvisor.hadoop import describe, ending
+from mradvisor import engines
+from mradvisor.hadoop import describe
+from mradvisor.hadoop.executions import Account, FinishedTask
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
-from mradvisor.model.outcome import Outcome
 
 MAX_BYTES, MAX_CONF_BYTES, MAX_LINE_BYTES = 2 << 30, 64 << 20, 64 << 20
 ENDS = {"JOB_FINISHED": "SUCCEEDED", "JOB_FAILED": "FAILED", "JOB_KILLED": "KILLED", "JOB_ERROR": "FAILED"}
 Event = dict[str, Any]
 
 
-class History(NamedTuple):
+class Events(NamedTuple):
+    """What a history's events add up to."""
+
     name: str
+    user: str | None
     submitted_ms: int
     maps: int
     reducers: int
-    outcome: Outcome
+    account: Account
 
 
-def read(file: BinaryIO, name: str) -> History:
-    """A file that was cut short, as a running job's is, reads as far as it goes."""
+def read(file: BinaryIO, name: str) -> Events:
+    """Read a history. One that was cut short, as a running job's is, is read as far as it goes."""
     try:
         return _summarize(_events(file, name))
     except AdvisorError:
@@ -61,7 +65,7 @@ def _events(file: BinaryIO, name: str) -> Iterator[tuple[str, Event]]:
 
 
 def _without_union(value: Event) -> Any:
-    """Avro's JSON wraps a union's value in its type's name: {"string": "x"}."""
+    """Unwrap a union's value, which Avro's JSON puts under its type's name: {"string": "x"}."""
     name = next(iter(value), "")
     return value[name] if len(value) == 1 and (name == "string" or name.startswith("org.apache.")) else value
 
@@ -71,10 +75,12 @@ def _counters(counters: Event | None) -> dict[str, int]:
     return {count["name"]: count["value"] for group in groups for count in group["counts"]}
 
 
-def _summarize(events: Iterator[tuple[str, Event]]) -> History:
+def _summarize(events: Iterator[tuple[str, Event]]) -> Events:
     job: Event = {}
-    starts: dict[str, Any] = {}
-    state, tasks, diagnostics = "RUNNING", {}, set()
+    state = "RUNNING"
+    starts: dict[str, int] = {}
+    tasks: dict[str, FinishedTask] = {}
+    diagnostics: set[tuple[str, str]] = set()
     for kind, event in events:
         if kind.startswith("JOB_"):
             job |= event
@@ -82,52 +88,61 @@ def _summarize(events: Iterator[tuple[str, Event]]) -> History:
         elif kind.endswith("_ATTEMPT_STARTED"):
             starts[event["attemptId"]] = event["startTime"]
         elif kind in ("MAP_ATTEMPT_FINISHED", "REDUCE_ATTEMPT_FINISHED"):
-            tasks[event["taskid"]] = ending.TaskRun(
-                event["taskType"].lower(),
-                starts.get(event["attemptId"]) or event["finishTime"],
-                event["finishTime"],
-                _counters(event["counters"]),
-                event.get("shuffleFinishTime"),
-            )
+            tasks[event["taskid"]] = _finished(event, starts.get(event["attemptId"]))
         elif kind.endswith(("_ATTEMPT_FAILED", "_ATTEMPT_KILLED")):
             diagnostics.add((event["taskType"].lower(), event["error"]))
     if "jobName" not in job:
         raise ValueError("it has no JOB_SUBMITTED event")
-    totals: Counter[str] = Counter()
-    for task in () if "totalCounters" in job else tasks.values():  # Only a job that succeeded has totals.
-        totals.update(task.counters)
-    found = Outcome(
-        state=state,
+    account = Account(
         job_id=job["jobid"],
+        state=state,
         seconds=(job["finishTime"] - job["submitTime"]) / 1000 if "finishTime" in job else None,
+        queue=job.get("jobQueueName"),
         maps=job.get("totalMaps"),
         uber=job.get("uberized", False),
-        counters=_counters(job.get("totalCounters")) or dict(totals),
+        counters=_counters(job.get("totalCounters")),
+        tasks=list(tasks.values()),
+        diagnostics=[*sorted(diagnostics), ("master", job.get("diagnostics") or "")],
     )
-    outcome = ending.with_tasks(
-        found, list(tasks.values()), [*sorted(diagnostics), ("master", job.get("diagnostics") or "")]
+    summary = Events(
+        name=job["jobName"],
+        user=job.get("userName"),
+        submitted_ms=job["submitTime"],
+        maps=job.get("totalMaps", 0),
+        reducers=job.get("totalReduces", 0),
+        account=account,
     )
-    return History(job["jobName"], job["submitTime"], job.get("totalMaps", 0), job.get("totalReduces", 0), outcome)
+    return msgspec.convert(summary, Events)  # Damaged events can hold a value of any type.
+
+
+def _finished(event: Event, start: int | None) -> FinishedTask:
+    return FinishedTask(
+        kind=event["taskType"].lower(),
+        start=start or event["finishTime"],
+        finish=event["finishTime"],
+        counters=_counters(event["counters"]),
+        shuffled=event.get("shuffleFinishTime"),
+    )
 
 
 def configuration(xml: bytes, name: str) -> Job:
-    """From the job's _conf.xml, which Hadoop wrote: flat, and with each value's sources, the latest last."""
+    """Read a job's _conf.xml. Hadoop writes it flat, and with each value's sources, the latest last."""
     try:
-        properties = ElementTree.parse(io.BytesIO(xml)).findall("property")
-    except ElementTree.ParseError as error:
+        elements = ElementTree.parse(io.BytesIO(xml)).findall("property")
+    except (ElementTree.ParseError, LookupError, ValueError) as error:  # The last two are for its encoding.
         raise AdvisorError(f"{name} is damaged: {error}; move it away to read the history without it") from None
-    named = {each.findtext("name", "").strip(): each for each in properties}
-
-    def is_chosen(each: ElementTree.Element) -> bool:
-        sources = [
-            source.text or "" for source in each.findall("source") if not (source.text or "").endswith("job.xml")
-        ]
-        return bool(sources) and not describe.SITE_FILE.fullmatch(sources[-1])
-
-    return Job(
-        values={key: each.findtext("value", "") for key, each in named.items()},
-        chosen=frozenset(key for key, each in named.items() if is_chosen(each)),
-        final=frozenset(key for key, each in named.items() if each.findtext("final") == "true"),
+    properties = {element.findtext("name", "").strip(): element for element in elements}
+    job = Job(
+        values={key: element.findtext("value", "") for key, element in properties.items()},
+        chosen=frozenset(key for key, element in properties.items() if _is_chosen(element)),
+        final=frozenset(key for key, element in properties.items() if element.findtext("final") == "true"),
         splits=(),
         block_bytes=0,
     )
+    return engines.interpreted(job)
+
+
+def _is_chosen(element: ElementTree.Element) -> bool:
+    sources = [source.text or "" for source in element.findall("source")]
+    before_submission = [source for source in sources if not source.endswith("job.xml")]
+    return bool(before_submission) and not describe.SITE_FILE.fullmatch(before_submission[-1])

@@ -10,8 +10,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from mradvisor.model.job import Job
-from mradvisor.model.located import UNKNOWN
+from mradvisor.model.job import UNKNOWN, Job
 
 DEFAULT = "default"
 ANY = f"root.{UNKNOWN}"

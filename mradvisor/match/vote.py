@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mradvisor.match import boundary, features
-from mradvisor.model.advice import Match, Vote
+from mradvisor.model.match import Match, Vote
 from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 
@@ -33,7 +33,7 @@ def match(profile: Profile, references: Sequence[Reference]) -> Match:
             reference=scores[0].name,
             distance=scores[0].distance,
             r_boundary=scores[0].r_boundary,
-            by_shape_alone=min(scores, key=lambda score: score.r_boundary).name,
+            by_curve_alone=min(scores, key=lambda score: score.r_boundary).name,
         )
         for config, scores in ranked.items()
         if scores

@@ -1,1 +1,1 @@
-"""Frozen records, the table of tunable settings, skip reasons and errors. Nothing here does I/O."""
+"""Frozen records, the table of Hadoop's settings, named reasons and errors. Nothing here does I/O."""

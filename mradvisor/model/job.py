@@ -8,6 +8,11 @@ from typing import Literal
 from mradvisor.model import settings
 from mradvisor.model.record import MB, Record
 
+# In a queue's path, this stands for a part that only the scheduler knows.
+UNKNOWN = "*"
+# MRJobConfig.DEFAULT_MAP_MEMORY_MB: a task's container if neither its size nor its heap is set.
+PLAIN_CONTAINER_MB = 1024
+
 Task = Literal["map", "reduce"]
 Jvm = Literal["map", "reduce", "master"]
 
@@ -57,12 +62,29 @@ class Job(Record, frozen=True, dict=True):
     """Those on any of the driver's stacks as it submits the job."""
     driver_waits: bool = True
     """Whether the driver is seen to follow the job to its end."""
+    writes_files: bool = True
+    """Whether its output is a folder of files."""
+    ends_on_full_heap: bool = False
+    """Whether the driver's JVM runs the tasks, and is told to end if its heap fills."""
+    has_exposed_neighbour: bool = False
+    """Whether it shares the driver's heap with a job that could not be submitted again."""
+    more_paths: tuple[str, ...] = ()
+    """The files inside combined and composite splits."""
+    hides_paths: bool = False
+    """Whether some split is of a class that may read files which it does not name."""
+    queues: frozenset[str] = frozenset()
+    """The full path of each queue that the job may land in. Empty if that has not been worked out."""
 
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()
 
-    def number(self, name: str, default: float) -> float:
-        return float(self.text(name) or default)
+    def number(self, name: str) -> float:
+        """Give the job's value, or else Hadoop's default."""
+        return float(self.text(name) or settings.default(name))
+
+    def number_or(self, name: str, otherwise: float) -> float:
+        """Give the job's value for a setting that has no fixed default."""
+        return float(self.text(name) or otherwise)
 
     def flag(self, name: str) -> bool:
         return self.text(name).lower() == "true"
@@ -71,14 +93,14 @@ class Job(Record, frozen=True, dict=True):
         return [item.strip() for item in self.text(name).split(",") if item.strip()]
 
     def shown(self, name: str) -> str | None:
-        """The value, less any JVM option that could hold a secret."""
+        """Give the value, less any JVM option that could hold a secret."""
         value = self.values.get(name)
         if value and name.endswith("opts"):
             return " ".join(option if HARMLESS_OPTION.fullmatch(option) else "…" for option in value.split())
         return value
 
     def role(self, role: str) -> str:
-        """The class that plays the role, or "" for Hadoop's default."""
+        """Name the class that plays the role, or "" for Hadoop's default."""
         new, old = ROLES[role]
         return self.text(new) or self.text(old)
 
@@ -92,32 +114,21 @@ class Job(Record, frozen=True, dict=True):
 
     @property
     def is_local(self) -> bool:
-        return self.text("mapreduce.framework.name") in ("", "local")
+        return self.text(settings.FRAMEWORK) in ("", "local")
 
     @property
     def reducers(self) -> int:
-        return int(self.number(settings.REDUCERS, 1))
+        return int(self.number(settings.REDUCERS))
 
-    @property
-    def input_bytes(self) -> int:
+    @functools.cached_property
+    def split_bytes(self) -> int:
         return sum(split.length for split in self.splits)
 
-    @property
-    def commands(self) -> list[str]:
-        """A streaming job's commands, URL-encoded as StreamJob stores them."""
-        return [
-            command for role in ("map", "combine", "reduce") if (command := self.text(f"stream.{role}.streamprocessor"))
-        ]
-
-    @property
-    def runs_children(self) -> bool:
-        return bool(self.commands or self.text("mapreduce.pipes.executable"))
-
     def options_key(self, jvm: Jvm) -> str:
-        """JobConf.getConfiguredTaskJavaOpts: the task's own options replace the shared ones."""
+        """Name the JVM's options. A task's own replace the shared ones (JobConf.getConfiguredTaskJavaOpts)."""
         if jvm == "master":
             return settings.MASTER_OPTIONS
-        own = f"mapreduce.{jvm}.java.opts"
+        own = settings.TASK_OPTIONS[jvm]
         return own if own in self.values else settings.CHILD_OPTIONS
 
     def options(self, jvm: Jvm) -> str:
@@ -144,30 +155,37 @@ class Job(Record, frozen=True, dict=True):
         return next((key for key, name in self.resources(jvm).items() if name in settings.MEMORY_RESOURCES), None)
 
     def container_mb(self, jvm: Jvm) -> int:
-        """TaskAttemptImpl.populateResourceCapability, and YARNRunner.generateResourceRequests."""
+        """Size a container as TaskAttemptImpl.populateResourceCapability and YARNRunner do."""
         if (key := self.memory_resource_key(jvm)) and (asked := RESOURCE.fullmatch(self.text(key))):
             unit = asked[2] or "Mi"
             base = 1024 if unit.endswith("i") else 1000
-            return int(int(asked[1]) * base ** " KMGTP".index(unit[0].upper()) // MB)
-        return int(self.number(settings.MASTER_MB, 1536)) if jvm == "master" else self.required_mb(jvm)
+            unit_bytes: int = base ** " KMGTP".index(unit[0].upper())
+            return int(asked[1]) * unit_bytes // MB
+        if jvm == "master":
+            return int(self.number(settings.MASTER_MB))
+        return self.required_mb(jvm)
 
     def required_mb(self, task: Task) -> int:
-        """JobConf.getMemoryRequired."""
-        if (set_mb := int(self.number(f"mapreduce.{task}.memory.mb", -1))) > 0:
+        """Size a task's container by the usual key, or else by its heap (JobConf.getMemoryRequired)."""
+        if (set_mb := int(self.number(settings.TASK_MB[task]))) > 0:
             return set_mb
-        return math.ceil(self.set_heap_mb(task) / self._heap_ratio) or 1024
+        return math.ceil(self.set_heap_mb(task) / self._heap_share) or PLAIN_CONTAINER_MB
 
     def heap_mb(self, task: Task) -> int:
-        """JobConf.getTaskJavaOpts. The heap does not follow a container that a resource key sizes."""
-        return self.set_heap_mb(task) or math.ceil(self.required_mb(task) * self._heap_ratio)
+        """Size a task's heap (JobConf.getTaskJavaOpts). It does not follow a container that a resource key sizes."""
+        return self.set_heap_mb(task) or math.ceil(self.required_mb(task) * self._heap_share)
 
     @property
-    def _heap_ratio(self) -> float:
-        ratio = self.number("mapreduce.job.heap.memory-mb.ratio", 0.8)
-        return ratio if 0 < ratio <= 1 else 0.8
+    def _heap_share(self) -> float:
+        share = self.number(settings.HEAP_SHARE)
+        return share if 0 < share <= 1 else settings.default(settings.HEAP_SHARE)
 
 
 def heap_mb(options: str) -> int:
-    """The last -Xmx, as the JVM takes it; 0 if there is none."""
+    """Read the last -Xmx, as the JVM does. Give 0 if there is none."""
     found = HEAP_OPTION.findall(options)
-    return int(found[-1][0]) * (1 << 10 * " kmgt".index(found[-1][1].lower() or " ")) // MB if found else 0
+    if not found:
+        return 0
+    count, unit = found[-1]
+    unit_bytes: int = 1024 ** " kmgt".index(unit.lower() or " ")
+    return int(count) * unit_bytes // MB

@@ -1,27 +1,8 @@
-"""What a job was given and what came of it, whether we launched it or read its history. Numbers and names only."""
+"""What came of one submission of a job. It holds numbers and names only."""
 
 from enum import StrEnum
 
 from mradvisor.model.record import Record
-
-
-class Setup(Record, frozen=True):
-    """The job as its driver submitted it, before any tuning."""
-
-    values: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
-    """Only the settings in model.settings.REPORTED, none of which can hold a secret."""
-    chosen: tuple[str, ...] = ()
-    final: tuple[str, ...] = ()
-    has_combiner: bool = False
-    runs_children: bool = False
-    takes_options: bool = True
-    """Whether the driver passes -D and -conf on to its job."""
-    ignored_options: tuple[str, ...] = ()
-    """The names of -D options on the command line that did not reach the job."""
-    files: int = 0
-    unsplittable_bytes: int = 0
-    """The largest file that one map must read whole."""
-    cache_bytes: int = 0
 
 
 class Tasks(Record, frozen=True):

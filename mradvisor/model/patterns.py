@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase, translate
 
-from mradvisor.model.job import Job
-from mradvisor.model.located import UNKNOWN, LocatedJob
+from mradvisor.model.job import UNKNOWN, Job
 
 WILDCARD = re.compile(r"[*?\[\]{}\\]")
 # hdfs://vault:8020/secure/a, file:/secure/a, /secure/a
@@ -17,7 +16,7 @@ MULTIPLE_INPUTS = "mapreduce.input.multipleinputs.dir.formats"
 
 def queue_matches(job: Job, pattern: str) -> set[bool]:
     """Give each answer that is possible: both, where it depends on something that only the scheduler knows."""
-    queues = job.queues if isinstance(job, LocatedJob) else {job.queue}
+    queues = job.queues or {job.queue}
     answers = set()
     for path in queues:
         names = [path, path.removeprefix("root."), *([] if "." in pattern else [path.rpartition(".")[2]])]
@@ -47,11 +46,9 @@ def may_read(job: Job, patterns: Sequence[str]) -> bool:
         return False
     roots = [_spellings(pattern)[0].rstrip("/") for pattern in patterns]
     under = re.compile("|".join(translate(f"{root}{inside}") for root in roots for inside in ("", "/*")))
-    paths = {split.path for split in job.splits if split.path}
-    if isinstance(job, LocatedJob):
-        paths.update(job.more_paths)
-        if job.hides_paths and _settings_may_name(job, roots):
-            return True
+    if job.hides_paths and _settings_may_name(job, roots):
+        return True
+    paths = {split.path for split in job.splits if split.path}.union(job.more_paths)
     return any(under.match(text) for path in paths for text in _spellings(path))
 
 

@@ -22,6 +22,15 @@ class Probing(StrEnum):
     """Every job that has no profile, however quick: the dry run's default."""
 
 
+class Options(Record, frozen=True):
+    """What the command line says."""
+
+    probing: Probing = Probing.AUTO
+    allow_layout: bool = False
+    allow_reorder: bool = False
+    allow_uncontained: bool = False
+
+
 class Policy(Record, frozen=True):
     mode: Mode = Mode.TUNE
     sample: bool = True

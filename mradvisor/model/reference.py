@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from mradvisor.model.profile import Profile
 from mradvisor.model.record import Record
@@ -17,7 +17,9 @@ class ScaledSettings(Record, frozen=True, forbid_unknown_fields=True):
     waves: Annotated[int, Meta(ge=1, le=1_000)] | None = None
 
 
-class Trial(Record, frozen=True):
+class Timing(Record, frozen=True):
+    """One full run of a job by `db tune`."""
+
     settings: ScaledSettings
     seconds: float
 
@@ -38,5 +40,5 @@ class Head(Record, frozen=True, kw_only=True):
 
 class Reference(Head, frozen=True, kw_only=True):
     profile: Profile
-    trials: tuple[Trial, ...] = ()
-    """The full runs that `db tune` chose the settings from."""
+    timings: tuple[Timing, ...] = field(default=(), name="trials")
+    """Those that the settings were chosen from."""

@@ -1,92 +1,226 @@
-"""The one table of Hadoop settings that mradvisor may change, each with its class."""
+"""The one table of Hadoop's settings: all that mradvisor changes, reads as a number, or keeps.
 
-from enum import StrEnum
+Each constant is a setting's name, and TABLE has its row. A test holds the defaults and the old names against a real
+Hadoop. The ranges are MapTask's and MergeManagerImpl's.
+
+A new row changes no fingerprint. If its value is to be kept, raise EDITION, and give the row that as `kept_since`.
+"""
+
+from mradvisor.model.risk import Risk
+from mradvisor.model.setting import Setting, Unit
+
+EDITION = 1
+TABLE: dict[str, Setting] = {}
 
 
-class Kind(StrEnum):
-    NEUTRAL = "neutral"
-    WORKER_DEPENDENT = "worker-dependent"
-    RESHAPING = "reshaping"
-    LAYOUT = "layout"
+def _row(setting: Setting) -> str:
+    TABLE[setting.name] = setting
+    return setting.name
 
 
-PROGRESS_POLL = "mapreduce.client.progressmonitor.pollinterval"
-COMPLETION_POLL = "mapreduce.client.completion.pollinterval"
-HEARTBEAT = "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms"
-CLOSE_DELAY = "dfs.client.block.write.locateFollowingBlock.initial.delay.ms"
-CLOSE_RETRIES = "dfs.client.block.write.locateFollowingBlock.retries"
-IO_BUFFER = "io.file.buffer.size"
-SLOW_START = "mapreduce.job.reduce.slowstart.completedmaps"
-SPECULATION = "mapreduce.map.speculative", "mapreduce.reduce.speculative"
-MASTER_MB = "yarn.app.mapreduce.am.resource.mb"
-MAP_MB = "mapreduce.map.memory.mb"
-REDUCE_MB = "mapreduce.reduce.memory.mb"
-MASTER_OPTIONS = "yarn.app.mapreduce.am.command-opts"
-MAP_OPTIONS = "mapreduce.map.java.opts"
-REDUCE_OPTIONS = "mapreduce.reduce.java.opts"
-MIN_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
-MAX_SPLIT = "mapreduce.input.fileinputformat.split.maxsize"
-SPILL_SHARE = "mapreduce.map.sort.spill.percent"
-SORT_MB = "mapreduce.task.io.sort.mb"
-SORT_FACTOR = "mapreduce.task.io.sort.factor"
-SHUFFLE_BYTES = "mapreduce.reduce.memory.totalbytes"
-SHUFFLE_SHARE = "mapreduce.reduce.shuffle.input.buffer.percent"
-SHUFFLE_SEGMENT_SHARE = "mapreduce.reduce.shuffle.memory.limit.percent"
-SHUFFLE_MERGE_SHARE = "mapreduce.reduce.shuffle.merge.percent"
-SHUFFLE_KEPT_SHARE = "mapreduce.reduce.input.buffer.percent"
-UBER = "mapreduce.job.ubertask.enable"
-UBER_MAPS = "mapreduce.job.ubertask.maxmaps"
-UBER_BYTES = "mapreduce.job.ubertask.maxbytes"
-LOCAL_THREADS = "mapreduce.local.map.tasks.maximum"
-LOCAL_REDUCE_THREADS = "mapreduce.local.reduce.tasks.maximum"
-REDUCERS = "mapreduce.job.reduces"
+# fmt: off
 
-SHUFFLE = (SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE)
-TUNABLE: dict[str, Kind] = {
-    **dict.fromkeys((PROGRESS_POLL, COMPLETION_POLL, HEARTBEAT, CLOSE_DELAY, CLOSE_RETRIES), Kind.NEUTRAL),
-    **dict.fromkeys((IO_BUFFER, SLOW_START, *SPECULATION, MASTER_MB, MAP_MB, REDUCE_MB), Kind.NEUTRAL),
-    **dict.fromkeys((MASTER_OPTIONS, MAP_OPTIONS, REDUCE_OPTIONS), Kind.WORKER_DEPENDENT),
-    **dict.fromkeys(
-        (MIN_SPLIT, MAX_SPLIT, SORT_MB, SPILL_SHARE, SORT_FACTOR, *SHUFFLE, UBER, UBER_MAPS, UBER_BYTES), Kind.RESHAPING
-    ),
-    **dict.fromkeys((LOCAL_THREADS, LOCAL_REDUCE_THREADS), Kind.RESHAPING),
-    REDUCERS: Kind.LAYOUT,
-}
+# Waits.
+PROGRESS_POLL = _row(Setting(
+    "mapreduce.client.progressmonitor.pollinterval", Unit.MILLISECONDS, default=1000,
+    risk=Risk.POLLING, old_names=("jobclient.progress.monitor.poll.interval",), kept_since=0))
+COMPLETION_POLL = _row(Setting(
+    "mapreduce.client.completion.pollinterval", Unit.MILLISECONDS, default=5000,
+    risk=Risk.POLLING, old_names=("jobclient.completion.poll.interval",), kept_since=0))
+HEARTBEAT = _row(Setting(
+    "yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms", Unit.MILLISECONDS, default=1000,
+    risk=Risk.SCHEDULING, kept_since=0))
+CLOSE_DELAY = _row(Setting(
+    "dfs.client.block.write.locateFollowingBlock.initial.delay.ms", Unit.MILLISECONDS, default=400,
+    risk=Risk.SCHEDULING, kept_since=0))
+CLOSE_RETRIES = _row(Setting(
+    "dfs.client.block.write.locateFollowingBlock.retries", Unit.COUNT, default=5,
+    risk=Risk.SCHEDULING, kept_since=0))
+TIMEOUT = _row(Setting(
+    "mapreduce.task.timeout", Unit.MILLISECONDS, default=600_000,
+    old_names=("mapred.task.timeout",), kept_since=0))
 
-# Not a setting but a variable of Hadoop's script. The config can forbid it too.
-DRIVER_OPTIONS = "HADOOP_CLIENT_OPTS"
+# Scheduling and retries.
+FRAMEWORK = _row(Setting("mapreduce.framework.name", Unit.TEXT, kept_since=0))
+SLOW_START = _row(Setting(
+    "mapreduce.job.reduce.slowstart.completedmaps", Unit.SHARE, default=0.05, least=0, most=1,
+    risk=Risk.SCHEDULING, old_names=("mapred.reduce.slowstart.completed.maps",), kept_since=0))
+MAP_SPECULATION = _row(Setting(
+    "mapreduce.map.speculative", Unit.FLAG, default=True,
+    risk=Risk.SCHEDULING, old_names=("mapred.map.tasks.speculative.execution",), kept_since=0))
+REDUCE_SPECULATION = _row(Setting(
+    "mapreduce.reduce.speculative", Unit.FLAG, default=True,
+    risk=Risk.SCHEDULING, old_names=("mapred.reduce.tasks.speculative.execution",), kept_since=0))
+MAP_ATTEMPTS = _row(Setting(
+    "mapreduce.map.maxattempts", Unit.COUNT, default=4, old_names=("mapred.map.max.attempts",)))
+REDUCE_ATTEMPTS = _row(Setting(
+    "mapreduce.reduce.maxattempts", Unit.COUNT, default=4, old_names=("mapred.reduce.max.attempts",)))
+FAILED_MAPS_PERCENT = _row(Setting(
+    "mapreduce.map.failures.maxpercent", Unit.COUNT, default=0, old_names=("mapred.max.map.failures.percent",)))
+FAILED_REDUCERS_PERCENT = _row(Setting(
+    "mapreduce.reduce.failures.maxpercent", Unit.COUNT, default=0, old_names=("mapred.max.reduce.failures.percent",)))
+SKIPPED_RECORDS = _row(Setting(
+    "mapreduce.map.skip.maxrecords", Unit.COUNT, default=0, old_names=("mapred.skip.map.max.skip.records",)))
+SKIPPED_KEYS = _row(Setting(
+    "mapreduce.reduce.skip.maxgroups", Unit.COUNT, default=0, old_names=("mapred.skip.reduce.max.skip.groups",)))
 
-# Read, or varied in the probe, but never changed in a real job.
-CHILD_OPTIONS = "mapred.child.java.opts"
-PARALLEL_COPIES = "mapreduce.reduce.shuffle.parallelcopies"
-TIMEOUT = "mapreduce.task.timeout"
-OUTPUT = "mapreduce.output.fileoutputformat.outputdir"
-COMPRESS = "mapreduce.map.output.compress"
-CODEC = "mapreduce.map.output.compress.codec"
-UBER_REDUCERS = "mapreduce.job.ubertask.maxreduces"
-MAX_MAPS = "mapreduce.job.max.map"
+# Containers. A task's size of -1 follows its heap.
+MASTER_MB = _row(Setting(
+    "yarn.app.mapreduce.am.resource.mb", Unit.MB, default=1536, least=1,
+    risk=Risk.SCHEDULING, kept_since=0))
+MAP_MB = _row(Setting(
+    "mapreduce.map.memory.mb", Unit.MB, default=-1, least=-1, usual=1024,
+    risk=Risk.SCHEDULING, old_names=("mapred.job.map.memory.mb",), kept_since=0))
+REDUCE_MB = _row(Setting(
+    "mapreduce.reduce.memory.mb", Unit.MB, default=-1, least=-1, usual=1024,
+    risk=Risk.SCHEDULING, old_names=("mapred.job.reduce.memory.mb",), kept_since=0))
+MASTER_CORES = _row(Setting("yarn.app.mapreduce.am.resource.cpu-vcores", Unit.COUNT, default=1, kept_since=1))
+MAP_CORES = _row(Setting("mapreduce.map.cpu.vcores", Unit.COUNT, default=1))
+REDUCE_CORES = _row(Setting("mapreduce.reduce.cpu.vcores", Unit.COUNT, default=1))
+SMALLEST_CONTAINER_MB = _row(Setting("yarn.scheduler.minimum-allocation-mb", Unit.MB, default=1024, kept_since=1))
+
+# JVMs. Of their options, only the flags that cannot hold a secret are kept.
+MASTER_OPTIONS = _row(Setting(
+    "yarn.app.mapreduce.am.command-opts", Unit.TEXT,
+    risk=Risk.JVM_OPTIONS, kept_since=0))
+MAP_OPTIONS = _row(Setting(
+    "mapreduce.map.java.opts", Unit.TEXT,
+    risk=Risk.JVM_OPTIONS, old_names=("mapred.map.child.java.opts",), kept_since=0))
+REDUCE_OPTIONS = _row(Setting(
+    "mapreduce.reduce.java.opts", Unit.TEXT,
+    risk=Risk.JVM_OPTIONS, old_names=("mapred.reduce.child.java.opts",), kept_since=0))
+CHILD_OPTIONS = _row(Setting("mapred.child.java.opts", Unit.TEXT, kept_since=0))
+HEAP_SHARE = _row(Setting(
+    "mapreduce.job.heap.memory-mb.ratio", Unit.SHARE, default=0.8, least=0.0001, most=1, kept_since=0))
+
+# Tasks that share a JVM. By default uber mode takes an input of one block.
+UBER = _row(Setting(
+    "mapreduce.job.ubertask.enable", Unit.FLAG, default=False,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+UBER_MAPS = _row(Setting(
+    "mapreduce.job.ubertask.maxmaps", Unit.COUNT, default=9,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+UBER_BYTES = _row(Setting(
+    "mapreduce.job.ubertask.maxbytes", Unit.BYTES, usual=128 << 20,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+UBER_REDUCERS = _row(Setting("mapreduce.job.ubertask.maxreduces", Unit.COUNT, default=1))
+LOCAL_THREADS = _row(Setting(
+    "mapreduce.local.map.tasks.maximum", Unit.COUNT, default=1,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+LOCAL_REDUCE_THREADS = _row(Setting(
+    "mapreduce.local.reduce.tasks.maximum", Unit.COUNT, default=1,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+
+# Maps and reducers. Only the old API heeds the hint, and only the new one the largest split.
+NEW_API = _row(Setting("mapred.mapper.new-api", Unit.FLAG, default=False, kept_since=0))
+MIN_SPLIT = _row(Setting(
+    "mapreduce.input.fileinputformat.split.minsize", Unit.BYTES, default=0, least=0, usual=128 << 20,
+    risk=Risk.DATA_FLOW, old_names=("mapred.min.split.size",), kept_since=0))
+MAX_SPLIT = _row(Setting(
+    "mapreduce.input.fileinputformat.split.maxsize", Unit.BYTES, least=0, usual=128 << 20,
+    risk=Risk.DATA_FLOW, old_names=("mapred.max.split.size",), kept_since=0))
+MAPS_HINT = _row(Setting("mapreduce.job.maps", Unit.COUNT, default=2, old_names=("mapred.map.tasks",)))
+MAX_MAPS = _row(Setting("mapreduce.job.max.map", Unit.COUNT, default=-1))
+REDUCERS = _row(Setting(
+    "mapreduce.job.reduces", Unit.COUNT, default=1,
+    risk=Risk.LAYOUT, old_names=("mapred.reduce.tasks",), kept_since=0))
+
+# Sorting and spilling. A limit of -1 is none.
+IO_BUFFER = _row(Setting(
+    "io.file.buffer.size", Unit.BYTES, default=4096, least=1,
+    risk=Risk.IO_BUFFERS, kept_since=0))
+SORT_MB = _row(Setting(
+    "mapreduce.task.io.sort.mb", Unit.MB, default=100, least=1, most=2047,
+    risk=Risk.DATA_FLOW, old_names=("io.sort.mb",), kept_since=0))
+SPILL_SHARE = _row(Setting(
+    "mapreduce.map.sort.spill.percent", Unit.SHARE, default=0.8, least=0.0001, most=1,
+    risk=Risk.DATA_FLOW, old_names=("io.sort.spill.percent",), kept_since=0))
+SORT_FACTOR = _row(Setting(
+    "mapreduce.task.io.sort.factor", Unit.COUNT, default=10, least=2,
+    risk=Risk.DATA_FLOW, old_names=("io.sort.factor",), kept_since=0))
+SPILLS_TO_COMBINE = _row(Setting(
+    "mapreduce.map.combine.minspills", Unit.COUNT, default=3, old_names=("min.num.spills.for.combine",)))
+MAX_SPILLS = _row(Setting("mapreduce.task.spill.files.count.limit", Unit.COUNT, default=-1))
+MAX_TASK_WRITES = _row(Setting("mapreduce.task.local-fs.write-limit.bytes", Unit.BYTES, default=-1))
+MAX_DISK_WRITES = _row(Setting("mapreduce.job.local-fs.single-disk-limit.bytes", Unit.BYTES, default=-1))
+COMPRESS = _row(Setting(
+    "mapreduce.map.output.compress", Unit.FLAG, default=False,
+    old_names=("mapred.compress.map.output",), kept_since=0))
+CODEC = _row(Setting(
+    "mapreduce.map.output.compress.codec", Unit.TEXT, old_names=("mapred.map.output.compression.codec",)))
+
+# The shuffle. By default its shares are of the reducer's heap.
+SHUFFLE_BYTES = _row(Setting(
+    "mapreduce.reduce.memory.totalbytes", Unit.BYTES, usual=800 << 20,
+    risk=Risk.SHARED_HEAP, old_names=("mapred.job.reduce.total.mem.bytes",), kept_since=0))
+SHUFFLE_SHARE = _row(Setting(
+    "mapreduce.reduce.shuffle.input.buffer.percent", Unit.SHARE, default=0.7, least=0.0001, most=1,
+    risk=Risk.SHARED_HEAP, old_names=("mapred.job.shuffle.input.buffer.percent",), kept_since=0))
+SHUFFLE_SEGMENT_SHARE = _row(Setting(
+    "mapreduce.reduce.shuffle.memory.limit.percent", Unit.SHARE, default=0.25, least=0, most=1,
+    risk=Risk.SHARED_HEAP, kept_since=0))
+SHUFFLE_MERGE_SHARE = _row(Setting(
+    "mapreduce.reduce.shuffle.merge.percent", Unit.SHARE, default=0.66, least=0.0001, most=1,
+    risk=Risk.SHARED_HEAP, old_names=("mapred.job.shuffle.merge.percent",), kept_since=0))
+SHUFFLE_KEPT_SHARE = _row(Setting(
+    "mapreduce.reduce.input.buffer.percent", Unit.SHARE, default=0.0, least=0, most=1,
+    risk=Risk.SHARED_HEAP, old_names=("mapred.job.reduce.input.buffer.percent",), kept_since=0))
+PARALLEL_COPIES = _row(Setting(
+    "mapreduce.reduce.shuffle.parallelcopies", Unit.COUNT, default=5, least=1,
+    old_names=("mapred.reduce.parallel.copies",), kept_since=0))
+
+OUTPUT = _row(Setting("mapreduce.output.fileoutputformat.outputdir", Unit.TEXT, old_names=("mapred.output.dir",)))
+
+# fmt: on
+
 # Under a prefix such as `mapreduce.map.resource.`, either of these overrules the usual key for a container's memory.
 MEMORY_RESOURCES = "memory-mb", "memory"
+for _owner in "mapreduce.map", "mapreduce.reduce", "yarn.app.mapreduce.am":
+    for _resource in MEMORY_RESOURCES:
+        _row(Setting(f"{_owner}.resource.{_resource}", Unit.TEXT, kept_since=0))
+
+SPECULATION = MAP_SPECULATION, REDUCE_SPECULATION
+SHUFFLE = SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE
+ATTEMPTS = {"map": MAP_ATTEMPTS, "reduce": REDUCE_ATTEMPTS}
+CORES = {"map": MAP_CORES, "reduce": REDUCE_CORES}
+TASK_MB = {"map": MAP_MB, "reduce": REDUCE_MB}
+TASK_OPTIONS = {"map": MAP_OPTIONS, "reduce": REDUCE_OPTIONS}
 
 # Nothing in Hadoop 2 or 3 reads these, though tuning guides still give them. Each with what to use in its place.
 DEAD = {
-    **dict.fromkeys(("mapreduce.job.jvm.numtasks", "mapred.job.reuse.jvm.num.tasks"), UBER),
-    **dict.fromkeys(("mapreduce.reduce.merge.inmem.threshold", "mapred.inmem.merge.threshold"), SHUFFLE_MERGE_SHARE),
+    "mapreduce.job.jvm.numtasks": UBER,
+    "mapred.job.reuse.jvm.num.tasks": UBER,
+    "mapreduce.reduce.merge.inmem.threshold": SHUFFLE_MERGE_SHARE,
+    "mapred.inmem.merge.threshold": SHUFFLE_MERGE_SHARE,
     "io.sort.record.percent": SORT_MB,
     "mapred.child.ulimit": MAP_MB,
-    **dict.fromkeys(("mapreduce.tasktracker.map.tasks.maximum", "mapred.tasktracker.map.tasks.maximum"), MAP_MB),
-    **dict.fromkeys(
-        ("mapreduce.tasktracker.reduce.tasks.maximum", "mapred.tasktracker.reduce.tasks.maximum"), REDUCE_MB
-    ),
+    "mapreduce.tasktracker.map.tasks.maximum": MAP_MB,
+    "mapred.tasktracker.map.tasks.maximum": MAP_MB,
+    "mapreduce.tasktracker.reduce.tasks.maximum": REDUCE_MB,
+    "mapred.tasktracker.reduce.tasks.maximum": REDUCE_MB,
 }
-# The only settings whose values are kept and shown. Of JVM options, only the flags that cannot hold a secret are.
-REPORTED = {*TUNABLE, *DEAD, CHILD_OPTIONS, PARALLEL_COPIES, TIMEOUT, COMPRESS, "mapreduce.framework.name"}
-REPORTED |= {"mapreduce.job.heap.memory-mb.ratio", "mapred.mapper.new-api"}
-REPORTED |= {
-    f"{owner}.resource.{name}"
-    for owner in ("mapreduce.map", "mapreduce.reduce", "yarn.app.mapreduce.am")
-    for name in MEMORY_RESOURCES
-}
+for _dead in DEAD:
+    _row(Setting(_dead, Unit.TEXT, kept_since=0))
+
+TUNABLE = {name: setting.risk for name, setting in TABLE.items() if setting.risk}
+CURRENT_NAMES = {old_name: name for name, setting in TABLE.items() for old_name in setting.old_names}
+
+
+def kept(edition: int) -> set[str]:
+    """Name the settings whose values a record of that edition holds."""
+    return {name for name, row in TABLE.items() if row.kept_since is not None and row.kept_since <= edition}
+
+
+def default(name: str) -> float:
+    """Give Hadoop's default for a setting that has a fixed one."""
+    found = TABLE[name].default
+    if found is None:
+        raise LookupError(f"{name} has no fixed default")
+    return found
+
+
+# Not a setting but a variable of Hadoop's script. The config can forbid it too.
+DRIVER_OPTIONS = "HADOOP_CLIENT_OPTS"
 
 # Ours. A job's owner sets the first three. The rest go into the submitted job, so that its history explains it.
 STATELESS = "mradvisor.stateless"

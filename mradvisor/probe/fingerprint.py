@@ -1,7 +1,10 @@
-"""Job in, its identity out: its code, its scripts, and the settings that shape its work.
+"""Works out a job's identity from its code, its scripts, and the settings that shape its work.
 
-Not its paths, dates, names, jar timestamps, cached data or tuning, so that a nightly run and each iteration of a
+Paths, dates, names, jar timestamps, cached data and tuning are left out, so that a nightly run and each iteration of a
 loop are the same job. Only the hash leaves this module.
+
+Users' profiles, pins and past runs are stored under it, so it must give the same in every release. For that reason it
+takes nothing from the table of settings.
 """
 
 import hashlib
@@ -10,12 +13,24 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from urllib.parse import unquote, unquote_plus, urlsplit
+from urllib.parse import unquote, urlsplit
 
-from mradvisor.model import settings
+from mradvisor import engines
 from mradvisor.model.job import Job
 from mradvisor.probe.jvm import cache_files
 
+# These only tune a job. The list is closed: one more name would change the fingerprint of each job that sets it.
+TUNING = re.compile(
+    r"io\.file\.buffer\.size"
+    r"|dfs\.client\.block\.write\.locateFollowingBlock\.(initial\.delay\.ms|retries)"
+    r"|yarn\.app\.mapreduce\.am\.(scheduler\.heartbeat\.interval-ms|resource\.mb|command-opts)"
+    r"|mapreduce\.job\.(reduces|reduce\.slowstart\.completedmaps|ubertask\.(enable|maxmaps|maxbytes))"
+    r"|mapreduce\.(map|reduce)\.(speculative|memory\.mb|java\.opts)"
+    r"|mapreduce\.local\.(map|reduce)\.tasks\.maximum"
+    r"|mapreduce\.(task\.io\.sort\.(mb|factor)|map\.sort\.spill\.percent)"
+    r"|mapreduce\.reduce\.(memory\.totalbytes|input\.buffer\.percent)"
+    r"|mapreduce\.reduce\.shuffle\.(input\.buffer|memory\.limit|merge)\.percent"
+)
 IGNORED_KEY = re.compile(
     r"tmp(files|jars|archives)|mapreduce\.job\.(name|jar|maps|tags|queuename|priority|user\.name|working\.dir|submithost.*|cache\..*)"
     r"|mapreduce\.(client|input\.fileinputformat\.(inputdir|numinputfiles|split)|output\.fileoutputformat\.outputdir).*"
@@ -39,35 +54,50 @@ MAX_SCRIPT_BYTES = 32 << 20
 
 
 def fingerprint(job: Job, read_head: Callable[[str], bytes]) -> str:
-    """`read_head` gives the start of a file on any of Hadoop's file systems."""
+    """Hash the job. `read_head` gives the start of a file on any of Hadoop's file systems."""
     digest = hashlib.sha256(f"{job.is_local} {job.reducers > 0}".encode())
-    for part in (*_settings(job), *sorted(set(_code(job, read_head)))):
+    code = {*_jars(job), *_class_path(job), *_scripts(job, read_head)}
+    for part in (*_settings(job), *sorted(code)):
         digest.update(part.encode(errors="surrogateescape") + b"\0")
     return digest.hexdigest()[:16]
 
 
 def _settings(job: Job) -> Iterator[str]:
-    for name in sorted(job.chosen - settings.TUNABLE.keys()):
-        if not IGNORED_KEY.fullmatch(name):
-            value = unquote_plus(job.values[name]) if name.endswith("streamprocessor") else job.values[name]
-            yield name if COUNTING_KEY.search(name) and DIGITS.fullmatch(value) else f"{name}={VARYING.sub('*', value)}"
+    for name, value in sorted(engines.of(job).identifying_settings(job).items()):
+        if TUNING.fullmatch(name) or IGNORED_KEY.fullmatch(name):
+            continue
+        if COUNTING_KEY.search(name) and DIGITS.fullmatch(value):
+            yield name
+        else:
+            yield f"{name}={VARYING.sub('*', value)}"
 
 
-def _code(job: Job, read_head: Callable[[str], bytes]) -> Iterator[str]:
+def _jars(job: Job) -> Iterator[str]:
+    """Identify the classes and scripts in the job's jars and archives."""
     cached = {file.link: file for file in cache_files(job)}
-    urls = [*job.code_urls, *(file.uri for file in cached.values() if "code" in file.kind or "archive" in file.kind)]
-    files = {_local(job, url) for url in urls} | {job.cwd / Path(job.text("mapreduce.job.jar").removeprefix("file:"))}
-    # Classes can also come from HADOOP_CLASSPATH. Hadoop's own jars there are left out; they are not the job.
-    own_entries = os.environ.get("HADOOP_CLASSPATH", "").split(os.pathsep)
-    for entry in (Path(job.cwd, entry) for entry in own_entries if entry):
-        for file in entry.parent.glob("*.jar") if entry.name == "*" else [entry]:
-            yield from _classes(job, file)
-    for archive in files:
+    shipped = (file.uri for file in cached.values() if "code" in file.kind or "archive" in file.kind)
+    archives = {_local(job, url) for url in (*job.code_urls, *shipped)}
+    archives.add(Path(job.cwd, job.text("mapreduce.job.jar").removeprefix("file:")))
+    for archive in archives:
         if archive and archive.is_file() and zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as jar:
-                yield from (f"{each.filename} {each.CRC}" for each in jar.infolist() if SCRIPT.fullmatch(each.filename))
-    words = {word for command in job.commands for word in re.split(r"[\s'\"]+", unquote_plus(command)) if word}
-    for word in words | {link for link in cached if SCRIPT.fullmatch(link)}:
+                code = (member for member in jar.infolist() if SCRIPT.fullmatch(member.filename))
+                yield from (f"{member.filename} {member.CRC}" for member in code)
+
+
+def _class_path(job: Job) -> Iterator[str]:
+    """Identify what HADOOP_CLASSPATH adds. Hadoop's own jars are left out; they are not the job."""
+    for text in filter(None, os.environ.get("HADOOP_CLASSPATH", "").split(os.pathsep)):
+        entry = Path(job.cwd, text)
+        files = entry.parent.glob("*.jar") if entry.name == "*" else [entry]
+        for file in files:
+            yield from _classes(job, file)
+
+
+def _scripts(job: Job, read_head: Callable[[str], bytes]) -> Iterator[str]:
+    """Identify the scripts that the job's commands name, and those in its cache."""
+    cached = {file.link: file for file in cache_files(job)}
+    for word in engines.of(job).command_words(job).union(filter(SCRIPT.fullmatch, cached)):
         link = word.removeprefix("./")
         script = _local(job, cached[link].uri) if link in cached else Path(job.cwd, word)
         if script is None and (SCRIPT.fullmatch(link) or "." not in link):
@@ -77,7 +107,7 @@ def _code(job: Job, read_head: Callable[[str], bytes]) -> Iterator[str]:
 
 
 def _classes(job: Job, entry: Path) -> Iterator[str]:
-    """A class-path jar by its name and size, and a folder by the job's own classes in it."""
+    """Identify a class-path jar by its name and size, and a folder by the job's own classes in it."""
     if entry.is_file():
         yield f"{entry.name} {entry.stat().st_size}"
     for role in "mapper", "combiner", "reducer", "partitioner":
@@ -91,6 +121,6 @@ def _local(job: Job, url: str) -> Path | None:
 
 
 def _is_script(file: Path) -> bool:
-    """A command's other files are its data."""
+    """Tell a script from a command's other files, which are its data."""
     code = SCRIPT.fullmatch(file.name) or not file.suffix
     return bool(code) and file.stat().st_size <= MAX_SCRIPT_BYTES

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from mradvisor import engines
 from mradvisor.hadoop.channel import Channel
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
@@ -92,9 +93,9 @@ def probe(
         reducer_held_mb=held.reducer_mb,
         side_data=side,
         hottest_key_share=trials.hottest_key_share,
-        runs_children=job.runs_children,
+        runs_children=engines.of(job).runs_children(job),
         files_per_task=len(spread.reply.all("file.name")) / (1 if job.reducers else spread.maps),
-        input_bytes=job.input_bytes,
+        input_bytes=job.split_bytes,
         yardstick_seconds=cpu.yardstick_seconds(),
         probe_seconds=time.monotonic() - began,
     )

@@ -1,1 +1,1 @@
-"""Advice as text: a few lines before a job, and the full report."""
+"""Shows advice as text: a few lines before a job, and the full report."""

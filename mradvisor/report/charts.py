@@ -1,11 +1,12 @@
-"""Advice in, the geometry of the HTML report's charts out. Widths are in percent, or in a box of WIDTH by HEIGHT."""
+"""Works out the geometry of the HTML report's charts. Widths are in percent, or in a box of WIDTH by HEIGHT."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from mradvisor.model.advice import Advice, Phases
+from mradvisor.model.decision import Decision
+from mradvisor.model.plan import Phases, Plan, Spill
 from mradvisor.model.profile import Series
 from mradvisor.spill import project
 
@@ -33,9 +34,9 @@ class Write(NamedTuple):
     interfered: bool
 
 
-def cpu(advice: Advice) -> list[Curves]:
-    """The match's series is stretched to the same length, as the comparison warps it."""
-    drawn = [(each, advice.match.series.get(str(each.config))) for each in advice.probe.sets]
+def cpu(decision: Decision) -> list[Curves]:
+    """Draw each set's series. The match's is stretched to the same length, as the comparison warps it."""
+    drawn = [(ours, decision.match.series.get(str(ours.config))) for ours in decision.probe.sets]
     every = [series for ours, theirs in drawn for series in (ours.series, theirs) if series]
     top = 50 * int(max((max(_edge(series, 1)) for series in every), default=0) // 50 + 1)
 
@@ -60,12 +61,12 @@ def _edge(series: Series, side: int) -> list[float]:
     return [max(0.0, mean + side * deviation) for mean, deviation in zip(series.mean, series.deviation, strict=True)]
 
 
-def phases(advice: Advice) -> list[tuple[str, float, list[Segment]]]:
-    if not advice.phases or not advice.phases_untuned:
+def phases(plan: Plan) -> list[tuple[str, float, list[Segment]]]:
+    if not plan.phases or not plan.phases_untuned:
         return []
     bars = {
-        label: {phase: float(getattr(each, phase)) for phase in Phases.__struct_fields__}
-        for label, each in (("untuned", advice.phases_untuned), ("tuned", advice.phases))
+        label: {phase: float(getattr(predicted, phase)) for phase in Phases.__struct_fields__}
+        for label, predicted in (("untuned", plan.phases_untuned), ("tuned", plan.phases))
     }
     longest = max(sum(bar.values()) for bar in bars.values()) or 1
     return [
@@ -74,19 +75,21 @@ def phases(advice: Advice) -> list[tuple[str, float, list[Segment]]]:
     ]
 
 
-def spills(advice: Advice) -> tuple[float, list[list[Write]]]:
-    """The seconds shown, and a row for each map of a node's first wave. A write that overlaps another is interfered."""
-    spill = advice.spill
+def spills(spill: Spill) -> tuple[float, list[list[Write]]]:
+    """Give the seconds shown, and a row for each map of a node's first wave. Writes that overlap are interfered."""
     if not spill.cycle_seconds:
         return 0, []
     rhythm = project.Rhythm(spill.concurrent_maps, 1, spill.spills_per_map, spill.cycle_seconds, spill.write_seconds, 0)
     [ends] = project.write_ends(rhythm)
-    seconds, long = float(ends.max()) * 1.02, spill.write_seconds
-    return seconds, [
-        [
-            Write(100 * max(0, end - long) / seconds, 100 * long / seconds, bool((abs(others - end) < long).any()))
-            for end in row
-        ]
-        for task, row in enumerate(ends.tolist())
-        for others in [np.delete(ends, task, axis=0)]
-    ]
+    shown_seconds = float(ends.max()) * 1.02
+
+    def row(task: int) -> Iterator[Write]:
+        others = np.delete(ends, task, axis=0)
+        for end in ends[task].tolist():
+            yield Write(
+                left=100 * max(0, end - spill.write_seconds) / shown_seconds,
+                width=100 * spill.write_seconds / shown_seconds,
+                interfered=bool((abs(others - end) < spill.write_seconds).any()),
+            )
+
+    return shown_seconds, [list(row(task)) for task in range(len(ends))]

@@ -1,42 +1,45 @@
-"""Advice in, its settings for a plain `hadoop jar` out, with whatever would keep them from working."""
+"""Gives a job's tuned settings for a plain `hadoop jar`, with whatever would keep them from working there."""
 
-import shlex
 from collections.abc import Iterator, Sequence
 
+from mradvisor import engines
 from mradvisor.model import settings
-from mradvisor.model.advice import Advice, Change
+from mradvisor.model.plan import Change, Plan
 from mradvisor.model.reasons import Why
+from mradvisor.model.report import JobReport
 
 
-def _all(advice: Advice) -> Sequence[Change]:
-    return advice.advised if advice.untuned and advice.untuned.why is Why.OBSERVING else advice.settings
+def _all(plan: Plan) -> Sequence[Change]:
+    is_observing = plan.untuned and plan.untuned.why is Why.OBSERVING
+    return plan.advised if is_observing else plan.settings
 
 
 def _needs_the_shim(change: Change) -> bool:
-    """It refers to the JVM options that it replaces, which we do not keep."""
+    """Say whether it refers to the JVM options that it replaces, which we do not keep."""
     return settings.BEFORE in change.after
 
 
-def changes(advice: Advice) -> list[Change]:
-    """A rule's settings are sized together, so they are given all or not at all."""
-    left_out = {change.reason for change in _all(advice) if _needs_the_shim(change)}
-    return [change for change in _all(advice) if change.reason not in left_out]
+def changes(plan: Plan) -> list[Change]:
+    """List those that work without us. A rule's settings are sized together, so they are given all or not at all."""
+    left_out = {change.reason for change in _all(plan) if _needs_the_shim(change)}
+    return [change for change in _all(plan) if change.reason not in left_out]
 
 
-def flags(advice: Advice) -> str:
-    return shlex.join(f"-D{change.name}={change.after}" for change in changes(advice))
+def flags(job: JobReport) -> str:
+    return engines.named(job.execution.engine).advice({change.name: change.after for change in changes(job.plan)})
 
 
-def warnings(advice: Advice) -> Iterator[str]:
-    if not advice.cluster:
+def warnings(job: JobReport) -> Iterator[str]:
+    if not job.decision:
         yield "a job's history gives findings, but no tuned settings; `mradvisor advise` does"
         return
-    if advice.outcome and advice.outcome.rescue:
+    execution, plan = job.execution, job.plan
+    if execution.rescue:
         yield "the job failed with these settings, and had to be submitted again without them"
-    if not advice.setup.takes_options:
+    if not execution.setup.takes_options:
         yield "this driver ignores -D and -conf, since it does not use ToolRunner; `mradvisor jar` still tunes it"
-    for change in filter(_needs_the_shim, _all(advice)):
+    for change in filter(_needs_the_shim, _all(plan)):
         yield f"{change.name} and what goes with it are left out, since the job's own options there may hold a secret"
-    is_old_api = advice.setup.values.get("mapred.mapper.new-api") != "true"
-    if is_old_api and any(change.name == settings.MAX_SPLIT for change in changes(advice)):
-        yield f"this driver's API ignores {settings.MAX_SPLIT}; add -Dmapreduce.job.maps={advice.maps}"
+    is_old_api = execution.setup.values.get(settings.NEW_API) != "true"
+    if is_old_api and any(change.name == settings.MAX_SPLIT for change in changes(plan)):
+        yield f"this driver's API ignores {settings.MAX_SPLIT}; add -D{settings.MAPS_HINT}={plan.maps}"

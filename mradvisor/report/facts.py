@@ -1,13 +1,15 @@
-"""Advice in, the sentences and groups that the terminal and the HTML both show out."""
+"""Words a job's report: the sentences and groups that the terminal and the HTML both show."""
 
 import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
-from mradvisor.model.advice import Advice, Change, Run
+from mradvisor.model.decision import Decision
 from mradvisor.model.outcome import Outcome
+from mradvisor.model.plan import Change, Plan, Spill
 from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection
+from mradvisor.model.report import JobReport, Report
 from mradvisor.model.units import duration, plural, size
 from mradvisor.report import lines
 
@@ -28,76 +30,96 @@ class Group(NamedTuple):
     changes: list[Change]
 
 
-def title(run: Run) -> str:
-    if run.id:
-        return f"Run {run.id}, {run.started_at}"
-    return f"History of a job from {run.started_at}" if run.jobs[0].outcome else "Dry run: nothing was submitted"
+def title(report: Report) -> str:
+    if report.run:
+        return f"Run {report.run}, {report.started_at}"
+    if report.jobs[0].execution.outcome:
+        return f"History of a job from {report.started_at}"
+    return "Dry run: nothing was submitted"
 
 
-def verdict(advice: Advice) -> str:
-    if advice.outcome and (rescue := advice.outcome.rescue):
+def verdict(job: JobReport) -> str:
+    if not job.decision:
+        return f"{plural(len(job.findings), 'finding')} from its history"
+    if rescue := job.execution.rescue:
         if rescue.state == "SUCCEEDED":
             return "Rescued: the tuned job failed and the untuned one passed, so this plan is not used again"
         return "The tuned job failed, and its rescue did not pass either"
-    after, before = advice.predicted_seconds, advice.predicted_seconds_untuned
-    if after and before and advice.settings:
+    plan = job.plan
+    after, before = plan.predicted_seconds, plan.predicted_seconds_untuned
+    if after and before and plan.settings:
         return f"Predicted {duration(after)} tuned, against {duration(before)} untuned: {before / after:.1f}x as fast"
-    if not advice.cluster:
-        return f"{plural(len(advice.findings), 'finding')} from its history"
-    changed = f"{plural(len(advice.settings), 'setting')} changed" if advice.settings else "Not tuned"
-    return changed + (f": {advice.untuned}" if advice.untuned else "")
+    changed = f"{plural(len(plan.settings), 'setting')} changed" if plan.settings else "Not tuned"
+    return f"{changed}: {plan.untuned}" if plan.untuned else changed
 
 
-def summary(advice: Advice) -> list[tuple[str, str]]:
-    facts = [("Happened", _outcome(advice.outcome))] if advice.outcome else []
-    if advice.outcome and advice.outcome.rescue:
-        facts.append(("Rescue", f"submitted again untuned; {_outcome(advice.outcome.rescue)}"))
-    if advice.untuned and str(advice.untuned) not in verdict(advice):
-        facts.append(("Held back", str(advice.untuned)))
-    maps = f"{advice.maps_before:,} → {advice.maps:,}" if advice.maps != advice.maps_before else f"{advice.maps:,}"
-    job = f"{f'{size(advice.input_bytes)}; ' if advice.input_bytes else ''}maps {maps}; reducers {advice.reducers:,}"
-    if not (cluster := advice.cluster):
-        return [*facts, ("Job", job)]
-    where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
-    facts.append(("Job", f"{job}; {where}, {plural(cluster.cores, 'core')}"))
-    facts.append(("Profile", lines.probe(advice) + (f"; {lines.match(advice)}" if advice.probe.sets else "")))
-    facts += _proof(advice)
-    if (spill := advice.spill).spills_per_map:
-        seeks = spill.penalty_seconds
-        cost = f"about {duration(seeks)} of seeks" if seeks else "no cost on flash or in the page cache"
-        shares = f"{spill.interfered_share:.0%} of writes interfered ({spill.interfered_share_before:.0%} untuned)"
-        at_once = f"{plural(spill.concurrent_maps, 'map')} at once"
-        facts.append(("Spills", f"{spill.spills_per_map:,} a map, {at_once}; {shares}: {cost}"))
-    return facts
+def summary(job: JobReport) -> Iterator[tuple[str, str]]:
+    execution, decision, plan = job.execution, job.decision, job.plan
+    if execution.outcome:
+        yield "Happened", _outcome(execution.outcome)
+    if execution.rescue:
+        yield "Rescue", f"submitted again untuned; {_outcome(execution.rescue)}"
+    if plan.untuned and str(plan.untuned) not in verdict(job):
+        yield "Held back", str(plan.untuned)
+    yield "Job", "; ".join(_sizes(job))
+    if not decision:
+        return
+    probed = lines.probe(decision.probe)
+    yield "Profile", f"{probed}; {lines.match(decision.match)}" if decision.probe.sets else probed
+    yield from _proof(decision)
+    if plan.spill.spills_per_map:
+        yield "Spills", _spills(plan.spill)
+
+
+def _sizes(job: JobReport) -> Iterator[str]:
+    execution, maps = job.execution, job.plan.maps
+    if execution.input_bytes:
+        yield size(execution.input_bytes)
+    yield f"maps {maps:,}" if maps == execution.maps else f"maps {execution.maps:,} → {maps:,}"
+    yield f"reducers {execution.reducers:,}"
+    if job.decision:
+        cluster = job.decision.cluster
+        where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
+        yield f"{where}, {plural(cluster.cores, 'core')}"
+
+
+def _spills(spill: Spill) -> str:
+    seeks = spill.penalty_seconds
+    cost = f"about {duration(seeks)} of seeks" if seeks else "no cost on flash or in the page cache"
+    shares = f"{spill.interfered_share:.0%} of writes interfered ({spill.interfered_share_before:.0%} untuned)"
+    return f"{spill.spills_per_map:,} a map, {plural(spill.concurrent_maps, 'map')} at once; {shares}: {cost}"
 
 
 def _refusal(proof: Proof, aspect: Aspect, words: Sequence[Word]) -> Objection | None:
     return proof.objection(aspect, words) or (proof.objection("order", words) if aspect == "splits" else None)
 
 
-def _proof(advice: Advice) -> Iterator[tuple[str, str]]:
+def _proof(decision: Decision) -> Iterator[tuple[str, str]]:
     """Say what the proof granted, what rests on the owner's word, and what stopped it."""
-    if not (proof := advice.proof):
+    proof, plan = decision.proof, decision.plan
+    if not proof:
         return
     granted: list[str] = []
     vouched: list[str] = []
     refused: dict[str, list[str]] = {}
     for aspect in get_args(Aspect):
-        if objection := _refusal(proof, aspect, advice.words):
+        if objection := _refusal(proof, aspect, plan.words):
             refused.setdefault(str(objection), []).append(aspect)
+        elif _refusal(proof, aspect, ()):
+            vouched.append(aspect)
         else:
-            (vouched if _refusal(proof, aspect, ()) else granted).append(aspect)
+            granted.append(aspect)
     on_word = f"; on the owner's word, {', '.join(vouched)}" if vouched else ""
     yield "Proof", f"grants {', '.join(granted) or 'nothing'}{on_word}"
     for reason, aspects in refused.items():
         yield "Refused", f"{', '.join(aspects)}: {reason}"
-    if advice.no_rescue and not proof.objection("rerun", advice.words):
-        yield "No rescue", advice.no_rescue.detail
+    if plan.no_rescue and not proof.objection("rerun", plan.words):
+        yield "No rescue", plan.no_rescue.detail
 
 
-def offers(advice: Advice) -> Iterator[tuple[str, str]]:
+def offers(plan: Plan) -> Iterator[tuple[str, str]]:
     """Give the gain of each word that the job lacks, with how to give it."""
-    for offer in advice.offers:
+    for offer in plan.offers:
         gain = f"about {duration(offer.predicted_seconds)}, which is {duration(offer.saves_seconds)} less"
         ways = (f"-D{name}=true{OTHER_WAYS[word]}" for name, word in zip(offer.settings, offer.words, strict=True))
         meaning = ", and ".join(MEANINGS[word] for word in offer.words)
@@ -129,25 +151,25 @@ def _grouped(changes: Sequence[Change]) -> list[Group]:
     return [Group(reason, list(group)) for reason, group in itertools.groupby(changes, lambda change: change.reason)]
 
 
-def changes(advice: Advice) -> list[tuple[str, list[Group]]]:
-    """Each section that has something in it, with its heading."""
-    made, seconds = _grouped(advice.settings), advice.predicted_seconds_advised
-    verb = "Changed" if advice.outcome else "Would change"
+def changes(job: JobReport) -> list[tuple[str, list[Group]]]:
+    """List each section that has something in it, with its heading."""
+    plan = job.plan
+    made, seconds = _grouped(plan.settings), plan.predicted_seconds_advised
+    verb = "Changed" if job.execution.outcome else "Would change"
+    advised = f"Advised, but not applied: {duration(seconds)} with these" if seconds else "Advised, but not applied"
     sections = [
         (f"{verb}, the largest gain first", made[:MOST]),
         (f"{verb} too", made[MOST:]),
-        (
-            "Advised, but not applied" + (f": {duration(seconds)} with these" if seconds else ""),
-            _grouped(advice.advised),
-        ),
+        (advised, _grouped(plan.advised)),
     ]
     return [section for section in sections if section[1]]
 
 
-def left_alone(advice: Advice) -> list[tuple[str, list[str]]]:
-    """Each reason, with the settings that it holds back."""
+def left_alone(plan: Plan) -> list[tuple[str, list[str]]]:
+    """List each reason, with the settings that it holds back."""
     names: dict[str, list[str]] = {}
-    for each in advice.left_alone:
-        if each.name not in (same := names.setdefault(str(each.objection), [])):
-            same.append(each.name)
+    for setting in plan.left_alone:
+        same_reason = names.setdefault(str(setting.objection), [])
+        if setting.name not in same_reason:
+            same_reason.append(setting.name)
     return list(names.items())

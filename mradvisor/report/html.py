@@ -1,10 +1,10 @@
-"""A run in, one HTML file that needs nothing else out."""
+"""Shows a report as one HTML file that needs nothing else."""
 
 from mradvisor import render
-from mradvisor.model.advice import Run
+from mradvisor.model.report import Report
 from mradvisor.model.units import duration
 from mradvisor.report import charts, facts
 
 
-def page(run: Run) -> str:
-    return render.template("report.html.j2").render(run=run, facts=facts, charts=charts, duration=duration)
+def page(report: Report) -> str:
+    return render.template("report.html.j2").render(report=report, facts=facts, charts=charts, duration=duration)

@@ -1,6 +1,7 @@
-"""A run or a reference in, text for a terminal out. Whatever a user named is printed as text, never as markup."""
+"""Shows a report or a reference on a terminal. Whatever a user named is printed as text, never as markup."""
 
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from rich import box
 from rich.console import Console
@@ -8,10 +9,11 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from mradvisor.model.advice import Advice, Run
+from mradvisor.model.decision import Decision
 from mradvisor.model.errors import printable
 from mradvisor.model.profile import SetProfile
 from mradvisor.model.reference import Reference
+from mradvisor.model.report import Finding, JobReport, Report
 from mradvisor.report import facts, listings
 
 
@@ -30,73 +32,83 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Table:
     return made
 
 
-def show_run(run: Run) -> None:
+def show_report(report: Report) -> None:
     out = console()
-    out.print(facts.title(run), style="dim")
-    for number, advice in enumerate(run.jobs, 1):
-        name = printable(advice.name) or "unnamed job"
-        out.print(f"\n{f'Job {number}: ' if len(run.jobs) > 1 else ''}{name}", style="bold")
-        _show_job(out, advice)
-    if run.note:
-        out.print(f"\n{run.note}", style="dim")
+    out.print(facts.title(report), style="dim")
+    for number, job in enumerate(report.jobs, 1):
+        name = printable(job.execution.name) or "unnamed job"
+        out.print(f"\nJob {number}: {name}" if len(report.jobs) > 1 else f"\n{name}", style="bold")
+        _show_job(out, job)
+    if report.note:
+        out.print(f"\n{report.note}", style="dim")
 
 
-def _show_job(out: Console, advice: Advice) -> None:
-    def section(heading: str, entries: Iterable[tuple[Iterable[Text], Iterable[str]]]) -> None:
-        for number, (heads, notes) in enumerate(entries):
-            if not number:
-                out.print(f"\n{heading}", style="bold")
-            for head in heads:
-                out.print(Padding(head, (0, 0, 0, 2), expand=False))
-            for note in notes:
-                out.print(Padding(Text(printable(note), style="dim"), (0, 0, 0, 6), expand=False))
+class _Entry(NamedTuple):
+    heads: Sequence[Text]
+    notes: Sequence[str] = ()
 
-    def arrow(name: str, before: str | None, after: str) -> Text:
-        return Text.assemble(printable(f"{name}  {before or 'unset'} → "), (printable(after), "green"))
 
-    is_tuned = advice.settings and not (advice.outcome and advice.outcome.rescue)
-    out.print(printable(facts.verdict(advice)), style="bold green" if is_tuned else "bold")
-    out.print(table(["", ""], facts.summary(advice)))
-    for heading, groups in facts.changes(advice):
-        section(
-            heading, (([arrow(c.name, c.before, c.after) for c in group.changes], [group.reason]) for group in groups)
-        )
-    section("With the owner's word", (([Text(gain)], [how]) for gain, how in facts.offers(advice)))
-    section(
-        "Findings",
-        (
-            (
-                [Text.assemble((each.rule, "yellow"), f"  {printable(each.evidence)}")],
-                [each.advice, *(f"{name}={value}" for name, value in each.values.items())],
-            )
-            for each in advice.findings
-        ),
-    )
-    if since := advice.since:
-        heads = [arrow(each.what, each.before, each.after) for each in since.differences]
-        section(f"Since the last good run, {since.run}", [(heads or [Text("nothing of note has changed")], [])])
-    section("Left alone", ((map(Text, names), [reason]) for reason, names in facts.left_alone(advice)))
-    if advice.probe.sets:
-        votes = {vote.config: f"{vote.reference} ({vote.r_boundary:,.0f})" for vote in advice.match.votes}
+def _show_job(out: Console, job: JobReport) -> None:
+    is_tuned = job.plan.settings and not job.execution.rescue
+    out.print(printable(facts.verdict(job)), style="bold green" if is_tuned else "bold")
+    out.print(table(["", ""], facts.summary(job)))
+    for heading, groups in facts.changes(job):
+        _show_section(out, heading, list(map(_changes, groups)))
+    offers = [_Entry([Text(gain)], [how]) for gain, how in facts.offers(job.plan)]
+    _show_section(out, "With the owner's word", offers)
+    _show_section(out, "Findings", list(map(_finding, job.findings)))
+    if job.since:
+        heads = [_arrow(changed.what, changed.before, changed.after) for changed in job.since.differences]
+        entry = _Entry(heads or [Text("nothing of note has changed")])
+        _show_section(out, f"Since the last good run, {job.since.run}", [entry])
+    left_alone = [_Entry(list(map(Text, names)), [reason]) for reason, names in facts.left_alone(job.plan)]
+    _show_section(out, "Left alone", left_alone)
+    if job.decision:
+        _show_sources(out, job.decision)
+
+
+def _show_section(out: Console, heading: str, entries: Sequence[_Entry]) -> None:
+    if entries:
+        out.print(f"\n{heading}", style="bold")
+    for entry in entries:
+        for head in entry.heads:
+            out.print(Padding(head, (0, 0, 0, 2), expand=False))
+        for note in entry.notes:
+            out.print(Padding(Text(printable(note), style="dim"), (0, 0, 0, 6), expand=False))
+
+
+def _arrow(name: str, before: str | None, after: str) -> Text:
+    return Text.assemble(printable(f"{name}  {before or 'unset'} → "), (printable(after), "green"))
+
+
+def _changes(group: facts.Group) -> _Entry:
+    return _Entry([_arrow(change.name, change.before, change.after) for change in group.changes], [group.reason])
+
+
+def _finding(finding: Finding) -> _Entry:
+    head = Text.assemble((finding.rule, "yellow"), f"  {printable(finding.evidence)}")
+    return _Entry([head], [finding.advice, *(f"{name}={value}" for name, value in finding.values.items())])
+
+
+def _show_sources(out: Console, decision: Decision) -> None:
+    if decision.probe.sets:
+        votes = {vote.config: f"{vote.reference} ({vote.r_boundary:,.0f})" for vote in decision.match.votes}
         out.print("\nProbe", style="bold")
-        out.print(_sets(advice.probe.sets, votes))
-    if advice.rendered_file:
-        out.print(f"\nSettings file: {printable(advice.rendered_file)}", style="dim", soft_wrap=True)
+        out.print(_sets(decision.probe.sets, votes))
+    if decision.rendered_file:
+        out.print(f"\nSettings file: {printable(decision.rendered_file)}", style="dim", soft_wrap=True)
 
 
 def _sets(sets: Sequence[SetProfile], votes: dict[str, str]) -> Table:
-    headers = ["maps x split, sort buffer", "repeats", "CPU", "over time", *(["nearest (r_boundary)"] if votes else [])]
-    rows = (
-        [
-            each.config,
-            each.repeats,
-            f"{each.cpu_seconds * 1000:.0f} ms",
-            listings.spark(each.series.mean, 200),
-            votes.get(str(each.config), ""),
-        ]
-        for each in sets
-    )
-    return table(headers, (row[: len(headers)] for row in rows))
+    headers = ["maps x split, sort buffer", "repeats", "CPU", "over time"]
+    if votes:
+        headers.append("nearest (r_boundary)")
+    rows = []
+    for measured in sets:
+        cpu, curve = f"{measured.cpu_seconds * 1000:.0f} ms", listings.spark(measured.series.mean, 200)
+        row = [measured.config, measured.repeats, cpu, curve, votes.get(str(measured.config), "")]
+        rows.append(row[: len(headers)])
+    return table(headers, rows)
 
 
 def show_reference(reference: Reference) -> None:
@@ -108,7 +120,7 @@ def show_reference(reference: Reference) -> None:
         *([("Note", reference.note)] if reference.note else []),
         ("Measured", f"{reference.recorded_at[:10]} on {reference.measured_on}"),
         ("Best settings", listings.scaled(reference.settings)),
-        *(("Tried", f"{each.seconds:.1f} s with {listings.scaled(each.settings)}") for each in reference.trials),
+        *(("Tried", f"{timing.seconds:.1f} s with {listings.scaled(timing.settings)}") for timing in reference.timings),
         ("Map output", emitted),
         ("Combiner", f"leaves {flow.combined_share:.0%} of a spill of {flow.spill_records:,.0f} records"),
     ]

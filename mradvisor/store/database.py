@@ -1,7 +1,6 @@
 """Opens the user's database: migrated, and holding this release's shipped references."""
 
 import contextlib
-import fcntl
 import os
 import sqlite3
 import zlib
@@ -11,10 +10,10 @@ from pathlib import Path
 import msgspec
 from sqlite_utils import Database
 
-from mradvisor import places
+from mradvisor import error_log, locks, places
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reference import Head
-from mradvisor.store import pending
+from mradvisor.store import old_jobs, pending
 from mradvisor.store.schema import migrations
 
 SHIPPED = Path(__file__).parent / "references.jsonl"
@@ -29,26 +28,29 @@ def path() -> Path:
 
 
 def connect(wait_seconds: float = LOCK_WAIT_SECONDS) -> Database:
-    """Keeps SQLite's default journal: homes are often on NFS, where WAL is unsafe."""
+    """Open the database. It keeps SQLite's default journal: homes are often on NFS, where WAL is unsafe."""
     try:
         path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
         db = Database(sqlite3.connect(path(), timeout=wait_seconds), execute_plugins=False)
         if is_behind(db, path()):
-            with path().with_suffix(".lock").open("w") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                if is_behind(db, path()):
-                    bring_up_to_date(db)
+            _upgrade(db)
     except (OSError, sqlite3.Error) as error:
         raise unusable(error) from error
-    with contextlib.suppress(OSError, sqlite3.Error), hurried(db):
+    with error_log.swallowing("taking in waiting records", OSError, sqlite3.Error), hurried(db):
         pending.take_in(db)
     return db
 
 
+def _upgrade(db: Database) -> None:
+    with locks.held(path().with_suffix(".lock")):
+        if is_behind(db, path()):  # Another command may have done it while we waited.
+            bring_up_to_date(db)
+
+
 @contextlib.contextmanager
 def hurried(db: Database) -> Iterator[None]:
-    """Makes a statement give up almost at once if the database is locked."""
+    """Make a statement give up almost at once if the database is locked."""
     [usual_ms] = db.execute("pragma busy_timeout").fetchone()
     db.execute(f"pragma busy_timeout = {BRIEF_WAIT_SECONDS * 1000:.0f}")
     try:
@@ -59,7 +61,7 @@ def hurried(db: Database) -> Iterator[None]:
 
 def is_locked(error: BaseException) -> bool:
     """Say whether the error, or the one that it was raised from, is another process's lock."""
-    codes = (getattr(each, "sqlite_errorcode", 0) for each in (error, error.__cause__))
+    codes = (getattr(link, "sqlite_errorcode", 0) for link in (error, error.__cause__))
     return any(code & 0xFF == sqlite3.SQLITE_BUSY for code in codes)
 
 
@@ -73,7 +75,9 @@ def is_behind(db: Database, file: Path) -> bool:
     known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
     if applied - known:
         raise AdvisorError(f"{file} is from a newer mradvisor; upgrade this one to use it")
-    return applied != known or not db.table("meta").count_where("key = 'shipped' and value = ?", [_shipped_version()])
+    if applied != known or old_jobs.remain(db):
+        return True
+    return not db.table("meta").count_where("key = 'shipped' and value = ?", [_shipped_version()])
 
 
 def _shipped_version() -> str:
@@ -81,12 +85,13 @@ def _shipped_version() -> str:
 
 
 def shipped() -> dict[str, str]:
-    """This release's references, as documents by name."""
+    """Give this release's references, as documents by name."""
     return {msgspec.json.decode(line, type=Head).name: line for line in SHIPPED.read_text("utf-8").splitlines()}
 
 
 def bring_up_to_date(db: Database) -> None:
     migrations.apply(db)
+    old_jobs.convert(db)
     with db.atomic():
         db.execute("delete from refs where shipped and not removed and not retired")
         db.conn.executemany(

@@ -17,7 +17,7 @@ def latest(db: Database, name: str | None, limit: int) -> list[Listed]:
 
 
 def trends(db: Database, name: str | None, limit: int) -> list[Trend]:
-    """For the jobs that ran most lately."""
+    """List the jobs that ran most lately."""
     rows = db.execute(
         f"select fingerprint, max(id) as last from jobs {_named(name)} group by fingerprint order by last desc "
         "limit :limit",
@@ -56,7 +56,7 @@ def _trend(db: Database, fingerprint: str, last: int) -> Trend:
 
 
 def losses(db: Database) -> dict[str, tuple[int, float]]:
-    """References whose matches ran slower than untuned, in all: how many runs were measured, and the seconds lost."""
+    """Find the references whose matches lost time in all. Give the runs that were measured, and the seconds lost."""
     rows = db.execute(
         "select reference, count(*), -total(saved) as lost from jobs where reference is not null "
         "and saving = 'measured' group by reference having lost > 0"
@@ -65,6 +65,6 @@ def losses(db: Database) -> dict[str, tuple[int, float]]:
 
 
 def hadoop_version(db: Database) -> str | None:
-    """That of the latest job."""
-    rows = db.execute("select json_extract(advice, '$.cluster.hadoop_version') from jobs order by id desc limit 1")
+    """Give that of the latest job."""
+    rows = db.execute("select json_extract(decision, '$.cluster.hadoop_version') from jobs order by id desc limit 1")
     return next((version for (version,) in rows), None)

@@ -42,3 +42,23 @@ def second(db: Database) -> None:
     db.table("refs").add_column("retired", int, not_null_default=0)
     db.table("pins").create({"fingerprint": str, "document": str}, pk="fingerprint")
     db.table("log").create({"id": int, "at": str, "who": str, "action": str, "subject": str, "detail": str}, pk="id")
+
+
+@migrations(name="3")
+def third(db: Database) -> None:
+    # store/old_jobs.py moves the rows over, in steps, since there can be many.
+    for index in db.table("jobs").indexes:
+        db.execute(f"drop index [{index.name}]")
+    db.execute("alter table jobs rename to old_jobs")
+    identity = {"id": int, "run": str, "fingerprint": str, "job_id": str, "name": str}
+    place = {"user": str, "queue": str, "cluster": str, "engine": str}
+    result = {"state": str, "failed": int, "reference": str, "input_bytes": int, "seconds": float}
+    costs = {"memory_mb_seconds": float, "core_seconds": float, "saved": float, "saving": str}
+    # The documents come last, so that reading a column does not read past them.
+    documents = {"past": str, "execution": str, "decision": str}
+    jobs = db.table("jobs")
+    jobs.create(identity | place | result | costs | documents, pk="id", foreign_keys=[("run", "runs", "id")])
+    for column in "run", "fingerprint", "job_id", "name":
+        jobs.create_index([column])
+    for column in "fingerprint", "reference":
+        jobs.create_index([column, "saving", "saved"])

@@ -7,7 +7,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import heartbeat
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
@@ -15,11 +14,12 @@ QUICK_MS = 25
 
 
 def _own_ms(situation: Situation) -> float:
-    return situation.job.number(settings.CLOSE_DELAY, 400)
+    return situation.job.number(settings.CLOSE_DELAY)
 
 
 class FileClose(Rule):
-    field, reach, names = "quick_close", Reach.NEUTRAL, (settings.CLOSE_DELAY, settings.CLOSE_RETRIES)
+    field = "quick_close"
+    names = (settings.CLOSE_DELAY, settings.CLOSE_RETRIES)
     can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:
@@ -32,7 +32,7 @@ class FileClose(Rule):
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """Each sleep is twice the last (DFSOutputStream.completeFile), so these retries wait as long in all."""
         more = math.ceil(math.log2(_own_ms(situation) / QUICK_MS))
-        retries = int(situation.job.number(settings.CLOSE_RETRIES, 5)) + more
+        retries = int(situation.job.number(settings.CLOSE_RETRIES)) + more
         return {settings.CLOSE_DELAY: QUICK_MS, settings.CLOSE_RETRIES: retries}
 
     def reason(self, situation: Situation, shape: Shape) -> str:

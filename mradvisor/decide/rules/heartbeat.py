@@ -6,7 +6,6 @@ from mradvisor.decide import cost
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
@@ -21,7 +20,8 @@ def loads(server: str, situation: Situation) -> Objection | None:
 
 
 class Heartbeat(Rule):
-    field, reach, names = "quick_heartbeat", Reach.NEUTRAL, (settings.HEARTBEAT,)
+    field = "quick_heartbeat"
+    names = (settings.HEARTBEAT,)
     can_fail = False
 
     def objection(self, situation: Situation) -> Objection | None:

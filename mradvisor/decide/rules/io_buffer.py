@@ -7,7 +7,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import LARGE_IO_BUFFER_BYTES, Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
@@ -16,7 +15,8 @@ MAX_FILES_PER_TASK = 4
 
 
 class IoBuffer(Rule):
-    field, reach, names = "large_io_buffer", Reach.RESHAPING, (settings.IO_BUFFER,)
+    field = "large_io_buffer"
+    names = (settings.IO_BUFFER,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [True] if situation.io_buffer_bytes(UNTUNED) < LARGE_IO_BUFFER_BYTES else []

@@ -6,7 +6,6 @@ from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
@@ -14,7 +13,8 @@ UNKNOWN_MEMORY = Objection(why=Why.LIMITS, detail="what a reducer holds is not k
 
 
 class LocalReduceThreads(Rule):
-    field, reach, names = "reduce_threads", Reach.JVM, (settings.LOCAL_REDUCE_THREADS,)
+    field = "reduce_threads"
+    names = (settings.LOCAL_REDUCE_THREADS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster = situation.cluster

@@ -6,13 +6,13 @@ from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
 
 class LocalThreads(Rule):
-    field, reach, names = "threads", Reach.JVM, (settings.LOCAL_THREADS,)
+    field = "threads"
+    names = (settings.LOCAL_THREADS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         most = situation.cluster.cores

@@ -7,7 +7,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
@@ -31,7 +30,8 @@ def options(situation: Situation, shape: Shape) -> str:
 
 
 class MasterJvm(Rule):
-    field, reach, names = "lean_master", Reach.JVM, (settings.MASTER_OPTIONS,)
+    field = "lean_master"
+    names = (settings.MASTER_OPTIONS,)
     can_fail = False
 
     def objection(self, situation: Situation) -> Objection | None:

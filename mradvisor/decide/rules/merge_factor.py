@@ -7,13 +7,13 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
 
 class MergeFactor(Rule):
-    field, reach, names = "wide_merge", Reach.RESHAPING, (settings.SORT_FACTOR,)
+    field = "wide_merge"
+    names = (settings.SORT_FACTOR,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [True] if situation.job.reducers else []

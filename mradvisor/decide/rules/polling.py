@@ -7,13 +7,13 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import heartbeat
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
 
 class Polling(Rule):
-    field, reach, names = "quick_polling", Reach.POLLING, (settings.PROGRESS_POLL, settings.COMPLETION_POLL)
+    field = "quick_polling"
+    names = (settings.PROGRESS_POLL, settings.COMPLETION_POLL)
     can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:

@@ -8,14 +8,14 @@ from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
 
 class Reducers(Rule):
-    field, reach, names = "reducers", Reach.RESHAPING, (settings.REDUCERS,)
+    field = "reducers"
+    names = (settings.REDUCERS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster = situation.cluster

@@ -7,7 +7,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
@@ -19,7 +18,7 @@ MAX_SEGMENT_SHARE, MERGE_SHARE = 0.98, 0.99
 
 
 class ShuffleMemory(Rule):
-    field, reach = "shuffle_in_memory", Reach.JVM
+    field = "shuffle_in_memory"
     names = (*reversed(settings.SHUFFLE), settings.REDUCE_MB, settings.REDUCE_OPTIONS)
 
     def options(self, situation: Situation) -> Sequence[object]:

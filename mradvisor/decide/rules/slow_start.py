@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.shape import Shape
 
 
 class SlowStart(Rule):
-    field, reach, names = "slow_start", Reach.NEUTRAL, (settings.SLOW_START,)
+    field = "slow_start"
+    names = (settings.SLOW_START,)
     can_fail = False
 
     def options(self, situation: Situation) -> Sequence[object]:

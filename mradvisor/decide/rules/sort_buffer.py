@@ -7,7 +7,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
@@ -22,7 +21,8 @@ MAX_SPILLS = 1000
 
 
 class SortBuffer(Rule):
-    field, reach, names = "sort_mb", Reach.RESHAPING, (settings.SORT_MB,)
+    field = "sort_mb"
+    names = (settings.SORT_MB,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         return SIZES_MB if situation.job.reducers else []
@@ -34,13 +34,14 @@ class SortBuffer(Rule):
         if situation.sort_mb(shape) > situation.sort_mb(UNTUNED):
             return situation.sort_mb(shape) <= MAX_MB and self._has_room(situation, shape)
         work = Work(situation, shape)
-        site_limit = situation.job.number("mapreduce.task.spill.files.count.limit", -1)
+        site_limit = situation.job.number(settings.MAX_SPILLS)
+        most_spills = min(MAX_SPILLS, site_limit / 4) if site_limit >= 0 else MAX_SPILLS
         roomy = situation.sort_mb(shape) * MB >= MIN_RECORDS * work.flow.record_bytes
-        return roomy and work.largest_map.spills <= min(MAX_SPILLS, site_limit / 4 if site_limit >= 0 else MAX_SPILLS)
+        return roomy and work.largest_map.spills <= most_spills
 
     def _has_room(self, situation: Situation, shape: Shape) -> bool:
         """Tell whether the heap can grow by as much. Scripts share the container, and a local JVM runs already."""
-        if situation.job.runs_children or situation.cluster.is_local:
+        if situation.runs_children or situation.cluster.is_local:
             return False
         # In uber mode the room is the master's, and that rule checks it.
         return shape.uber or memory.can_grow(situation, "map", memory.map_mb(situation, shape))

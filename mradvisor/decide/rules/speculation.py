@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.shape import Shape
 
 
 class Speculation(Rule):
-    field, reach, names = "no_speculation", Reach.NEUTRAL, settings.SPECULATION
+    field = "no_speculation"
+    names = settings.SPECULATION
 
     def options(self, situation: Situation) -> Sequence[object]:
         is_on = any(map(situation.job.flag, self.names))

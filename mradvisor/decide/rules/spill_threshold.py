@@ -9,13 +9,13 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import WHOLE_SHARE, Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
 
 class SpillThreshold(Rule):
-    field, reach, names = "spill_share", Reach.RESHAPING, (settings.SPILL_SHARE,)
+    field = "spill_share"
+    names = (settings.SPILL_SHARE,)
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [WHOLE_SHARE] if situation.job.reducers else []

@@ -8,7 +8,6 @@ from mradvisor.decide.rules.local_threads import LocalThreads
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.model.units import plural
@@ -17,18 +16,17 @@ from mradvisor.model.units import plural
 MAX_MAP_SECONDS = 300
 # Each reducer fetches from each map, and the master tracks every task.
 MAX_FETCHES, MAX_MAPS = 1_000_000, 20_000
-MAPS_HINT = "mapreduce.job.maps"
-WRITE_LIMITS = "mapreduce.task.local-fs.write-limit.bytes", "mapreduce.job.local-fs.single-disk-limit.bytes"
+WRITE_LIMITS = settings.MAX_TASK_WRITES, settings.MAX_DISK_WRITES
 
 
 def _most_maps(situation: Situation) -> float:
     """Give the limit above which JobSubmitter refuses a job."""
-    limit = situation.job.number(settings.MAX_MAPS, -1)
+    limit = situation.job.number(settings.MAX_MAPS)
     return limit if limit >= 0 else math.inf
 
 
 class Splits(Rule):
-    field, reach = "maps", Reach.RESHAPING
+    field = "maps"
     names = (settings.MIN_SPLIT, settings.MAX_SPLIT)
 
     def options(self, situation: Situation) -> Sequence[object]:
@@ -42,18 +40,20 @@ class Splits(Rule):
         job = situation.job
         if not job.reducers and not situation.policy.allow_layout:
             return Objection(why=Why.LAYOUT, detail="a map-only job writes one file for each split")
-        if any(job.number(limit, -1) >= 0 for limit in WRITE_LIMITS):
+        if any(job.number(limit) >= 0 for limit in WRITE_LIMITS):
             return Objection(why=Why.LIMITS, detail="the site limits what one task may write")
         if len(job.splits) > _most_maps(situation):
             return Objection(why=Why.LIMITS, detail=f"the job has more maps than {settings.MAX_MAPS} allows")
         # The old API cuts by this hint. Up to its default of two, it may be the local runner's doing.
-        hinted = not job.flag("mapred.mapper.new-api") and job.number(MAPS_HINT, 2) > 2
-        return (fixed(situation, MAPS_HINT) if hinted else None) or situation.objection("splits")
+        is_hinted = job.number(settings.MAPS_HINT) > settings.default(settings.MAPS_HINT)
+        if is_hinted and not job.flag(settings.NEW_API) and (objection := fixed(situation, settings.MAPS_HINT)):
+            return objection
+        return situation.objection("splits")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         work, splits = Work(situation, shape), len(situation.job.splits)
         if situation.may_be_uber_already:  # Crossing this limit would turn uber mode on or off.
-            most = situation.job.number(settings.UBER_MAPS, 9)
+            most = situation.job.number(settings.UBER_MAPS)
             if (work.maps <= most) != (splits <= most):
                 return False
         if work.maps > splits:

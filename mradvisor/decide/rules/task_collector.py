@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
+from mradvisor import engines
 from mradvisor.decide import jvm_options, memory, merge_order, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.job import Task
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
@@ -20,7 +20,6 @@ MAX_HEAP_MB = 4096
 
 
 class _Collector(Rule):
-    reach = Reach.JVM
     task: ClassVar[Task]
 
     def options(self, situation: Situation) -> Sequence[object]:
@@ -30,7 +29,7 @@ class _Collector(Rule):
         job = situation.job
         if situation.chooses(self.task, jvm_options.COLLECTOR):
             return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options may choose a collector")
-        is_script = job.text(f"stream.{self.task}.streamprocessor")  # Then the JVM holds none of the job's objects.
+        is_script = engines.of(job).is_script(job, self.task)
         if is_script:
             return None
         return situation.unbounded_memory if self.task == "map" else situation.unprobed

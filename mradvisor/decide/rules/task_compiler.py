@@ -8,7 +8,6 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.job import Task
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
@@ -16,7 +15,6 @@ from mradvisor.model.units import duration
 
 
 class _Compiler(Rule):
-    reach = Reach.JVM
     task: ClassVar[Task]
 
     def options(self, situation: Situation) -> Sequence[object]:

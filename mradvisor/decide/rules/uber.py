@@ -8,7 +8,6 @@ from mradvisor.decide.rules import master_jvm
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
-from mradvisor.model.advice import Reach
 from mradvisor.model.job import ROLES
 from mradvisor.model.patterns import INPUT_FOLDERS
 from mradvisor.model.reasons import Objection, Why
@@ -30,23 +29,23 @@ TASK_SETTINGS = (
         for what in ("env", "java.opts", "maxattempts", "log.level")
     ),
     "mapred.child.env",
-    "mapred.child.java.opts",
+    settings.CHILD_OPTIONS,
     settings.TIMEOUT,
 )
 # With one attempt, these would leave out records that a retry would have kept, or never come into play.
 TOLERANCES = (
-    *(f"mapreduce.{task}.failures.maxpercent" for task in ("map", "reduce")),
-    "mapreduce.map.skip.maxrecords",
-    "mapreduce.reduce.skip.maxgroups",
+    settings.FAILED_MAPS_PERCENT,
+    settings.FAILED_REDUCERS_PERCENT,
+    settings.SKIPPED_RECORDS,
+    settings.SKIPPED_KEYS,
 )
-MASTER_CORES = "yarn.app.mapreduce.am.resource.cpu-vcores"
 
 
 def _dropped(situation: Situation) -> Iterator[str]:
     """Say what the tasks have in containers, and would not have in the master."""
     job = situation.job
     yield from (f"uber mode would drop {name}" for name in sorted(job.chosen) if name.startswith(TASK_SETTINGS))
-    yield from (f"uber mode has no retries for {name} to count" for name in TOLERANCES if job.number(name, 0) > 0)
+    yield from (f"uber mode has no retries for {name} to count" for name in TOLERANCES if job.number(name) > 0)
     for task in situation.tasks:
         for what in surroundings.differences(job, situation.cluster, task):
             yield f"the master would not give {task} tasks the same {what}"
@@ -60,10 +59,10 @@ def _declined(situation: Situation) -> Iterator[str]:
     linked = any(classes) and any(name.startswith("mapreduce.chain.") for name in job.values)
     if linked or any(name.startswith("org.apache.hadoop.mapreduce.lib.chain.") for name in classes):
         yield "Hadoop does not run a chain of mappers in uber mode"
-    if job.reducers > job.number(settings.UBER_REDUCERS, 1):
+    if job.reducers > job.number(settings.UBER_REDUCERS):
         yield f"{settings.UBER_REDUCERS} allows no reducer"
     for task in situation.tasks:
-        if job.number(f"mapreduce.{task}.cpu.vcores", 1) > job.number(MASTER_CORES, 1):
+        if job.number(settings.CORES[task]) > job.number(settings.MASTER_CORES):
             yield f"{task} tasks ask for more vcores than the master has"
     if key := job.memory_resource_key("master"):
         yield f"{key} keeps the master's container from growing"
@@ -81,7 +80,7 @@ def _is_of_unknown_size(situation: Situation) -> bool:
 
 
 class Uber(Rule):
-    field, reach = "uber", Reach.JVM
+    field = "uber"
     names = (settings.UBER, settings.UBER_MAPS, settings.UBER_BYTES, settings.MASTER_MB, settings.MASTER_OPTIONS)
 
     def options(self, situation: Situation) -> Sequence[object]:
@@ -105,16 +104,15 @@ class Uber(Rule):
         large = work.maps > 1 and work.reducer_bytes > SMALL_SHUFFLE * situation.segment_limit_bytes
         if large and situation.objection("order"):
             return False
-        roomy = not situation.is_busy and memory.uber_mb(situation, shape, work) <= min(
-            cluster.container_max_mb, cluster.node_mb
-        )
+        largest_mb = min(cluster.container_max_mb, cluster.node_mb)
+        roomy = not situation.is_busy and memory.uber_mb(situation, shape, work) <= largest_mb
         return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {
             settings.UBER: "true",
-            settings.UBER_MAPS: max(9, situation.maps(shape)),
-            settings.UBER_BYTES: max(0, situation.input_bytes) + MB,
+            settings.UBER_MAPS: max(int(settings.default(settings.UBER_MAPS)), situation.maps(shape)),
+            settings.UBER_BYTES: max(0, situation.job.split_bytes) + MB,
             settings.MASTER_MB: memory.uber_mb(situation, shape, Work(situation, shape)),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
             **merge_order.kept_by(situation),

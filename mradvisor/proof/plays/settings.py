@@ -29,11 +29,8 @@ OF_TASK = re.compile(
 OF_CONTAINER = re.compile(
     r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir|mapreduce\.task\.uberized|env\..*|user\.dir|java\.io\.tmpdir"
 )
-# Besides those in the table of tunable settings: what follows from them, their old names, and our own notes.
-TUNED = re.compile(
-    r"mapreduce\.(job\.maps|(map|reduce)\.maxattempts)|io\.sort\..*|mradvisor\.(run|changed|before\..*)"
-    r"|mapred\.(map\.tasks.*|reduce\.(tasks\.spec|slowstart|child).*|(min|max)\.split\.size|map\.child\..*|job\.(map|reduce|shuffle)\..*)"
-)
+# Besides the tunable settings: what follows from them, and our own notes.
+FOLLOWING = settings.MAPS_HINT, *settings.ATTEMPTS.values(), settings.RUN_ID, settings.CHANGED
 HADOOP_PREFIXES = "mapred.", "mapreduce.", "map.input.", "io.", "yarn.", "dfs.", "job.local.", "mradvisor."
 UNNAMED = "a setting whose name is not known"
 # What `beginning_of` puts where a text goes on with something that is not known.
@@ -93,9 +90,17 @@ def setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
     return value
 
 
+def _is_tuned(name: str) -> bool:
+    """Say whether a plan may change the setting, under any of its names. The owner's leave covers the reducers."""
+    name = settings.CURRENT_NAMES.get(name, name)
+    if name == settings.REDUCERS:
+        return False
+    return name in settings.TUNABLE or name in FOLLOWING or name.startswith(settings.BEFORE)
+
+
 def _source_of(machine: Machine, name: str) -> str:
-    names = {name, *machine.given.variables(name)} - {settings.REDUCERS}
-    if any(name in settings.TUNABLE or TUNED.fullmatch(name) for name in names):
+    names = {name, *machine.given.variables(name)}
+    if any(map(_is_tuned, names)):
         return Source.TUNED
     if any(map(OF_TASK.fullmatch, names)):
         return Source.TASK

@@ -1,4 +1,4 @@
-"""A job whose driver waits in a dry run, and a situation to plan it in, in; the seconds of one real run of it out."""
+"""Times one full run of a job whose driver waits in a dry run, with the plan that a given situation leads to."""
 
 import dataclasses
 import secrets
@@ -13,7 +13,7 @@ from mradvisor import render
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
 from mradvisor.dry_run import Halted
-from mradvisor.hadoop import describe, ending, files, host, shim
+from mradvisor.hadoop import describe, ending, executions, files, host, shim
 from mradvisor.hadoop.apply import application
 from mradvisor.hadoop.channel import Message
 from mradvisor.model.errors import AdvisorError
@@ -41,11 +41,13 @@ def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: f
                 answer = application(plan, render.site_xml(plan.settings, "trial"), "trial")
                 began = time.monotonic()
             elif message.op == "ended":
-                outcome = ending.from_shim(message, time.monotonic() - began)
+                outcome = executions.outcome_of(ending.from_shim(message, time.monotonic() - began))
             message = trusted.ask(answer, deadline)
     if not outcome or outcome.state != "SUCCEEDED":
         said = "".join(message.all("class")[-1:]).rpartition(".")[2] or (outcome and outcome.job_id)
-        raise AdvisorError(f"a trial failed ({said}); a job that reads files which its driver makes cannot be tuned")
+        raise AdvisorError(
+            f"a timed run failed ({said}); a job that reads files which its driver makes cannot be tuned"
+        )
     return (outcome.seconds or 0) - outcome.waited_seconds
 
 

@@ -1,0 +1,110 @@
+"""Takes in the jobs of one driver: gathers what the pipeline must know of each, and gets its decision."""
+
+import functools
+import time
+from pathlib import Path
+
+from sqlite_utils import Database
+
+from mradvisor import engines, pipeline
+from mradvisor.config import Config
+from mradvisor.hadoop import executions, files
+from mradvisor.hadoop.channel import Channel
+from mradvisor.model.cluster import Cluster
+from mradvisor.model.decision import Decision
+from mradvisor.model.job import Job
+from mradvisor.model.plan import Plan
+from mradvisor.model.policy import Options, Policy, Probing
+from mradvisor.model.profile import Profile
+from mradvisor.model.proof import Proof
+from mradvisor.model.reasons import NoProbeError, Objection, Why
+from mradvisor.model.run import AdvisedJob
+from mradvisor.pipeline.request import Request
+from mradvisor.probe import contain
+from mradvisor.probe.fingerprint import fingerprint
+from mradvisor.probe.jvm import cache_files
+from mradvisor.proof.stored import proof_of
+
+# All the probes of one command, chains included, end within the first. None begins with less than the second.
+PROBES_SECONDS, MIN_PROBE_SECONDS = 25, 6
+OUT_OF_TIME = "this command has used up its time for probes; the next run goes on"
+# Finding each one's size is a call to the NameNode.
+MAX_CACHE_FILES = 30
+
+
+class Intake:
+    def __init__(self, driver: Channel, shim: Path, config: Config, options: Options, arguments: list[str]) -> None:
+        self._driver = driver
+        self._shim = shim
+        self._config = config
+        self._options = options
+        self._arguments = arguments
+        self._seen: set[str] = set()
+
+    def policy(self, job: Job) -> Policy:
+        return self._config.policy(
+            job,
+            allow_layout=self._options.allow_layout,
+            allow_reorder=self._options.allow_reorder,
+            allow_uncontained=self._options.allow_uncontained,
+        )
+
+    def advise(self, db: Database, job: Job, policy: Policy, cluster: Cluster, probe_seconds: float) -> AdvisedJob:
+        deadline = time.monotonic() + probe_seconds
+        identity = self._fingerprint(job)
+        of_code = proof_of(job, functools.partial(files.classes, self._driver))
+        proof = engines.of(job).guaranteed(job, of_code)
+        cache_bytes = self._cache_bytes(job)
+        request = Request(
+            job=job,
+            fingerprint=identity,
+            cluster=cluster,
+            proof=proof,
+            policy=policy,
+            probing=self._probing(identity),
+            probe=lambda: self._probe(job, policy, proof, probe_seconds, deadline),
+            cache_bytes=cache_bytes,
+            driver=self._driver,
+        )
+        return AdvisedJob(
+            decision=pipeline.advise(db, request),
+            execution=executions.of_job(job, self._arguments, cache_bytes),
+        )
+
+    def leave_alone(self, job: Job, cluster: Cluster, why: Objection) -> AdvisedJob:
+        """Describe a job that runs untuned, with no help from the database, so that its outcome is still kept."""
+        plan = Plan(maps=len(job.splits), untuned=why, no_rescue=why)
+        return AdvisedJob(
+            decision=Decision(fingerprint=self._fingerprint(job), cluster=cluster, plan=plan),
+            execution=executions.of_job(job, self._arguments, 0),
+        )
+
+    def _fingerprint(self, job: Job) -> str:
+        return fingerprint(job, functools.partial(files.read, self._driver))
+
+    def _cache_bytes(self, job: Job) -> int:
+        return sum(files.length(self._driver, file.uri) or 0 for file in cache_files(job)[:MAX_CACHE_FILES])
+
+    def _probing(self, identity: str) -> Probing:
+        """Let the iterations of a loop share one probe, even a forced one."""
+        is_repeat = identity in self._seen
+        self._seen.add(identity)
+        if is_repeat and self._options.probing is Probing.ALWAYS:
+            return Probing.AUTO
+        return self._options.probing
+
+    def _probe(self, job: Job, policy: Policy, proof: Proof, seconds: float, deadline: float) -> Profile:
+        from mradvisor.probe import measure  # A known job does not pay for these.
+        from mradvisor.report.progress import bar
+
+        contain.require(policy.allow_uncontained)
+        if seconds < MIN_PROBE_SECONDS:
+            raise NoProbeError(Why.NO_SLOT, OUT_OF_TIME)
+        try:
+            with bar("probing") as progress:
+                return measure.probe(job, self._driver, self._shim, deadline, progress, proof)
+        except NoProbeError as failed:
+            # A job late in a chain is not to be remembered as too slow for the little time that was left.
+            if failed.objection.why is Why.DEADLINE and seconds < PROBES_SECONDS - MIN_PROBE_SECONDS:
+                raise NoProbeError(Why.NO_SLOT, OUT_OF_TIME) from None
+            raise

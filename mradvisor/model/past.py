@@ -1,0 +1,43 @@
+"""What a job's earlier runs leave for the next decision."""
+
+from mradvisor.model.execution import Setup
+from mradvisor.model.outcome import Cause, Tasks
+from mradvisor.model.record import Record
+from mradvisor.model.reference import ScaledSettings
+from mradvisor.model.risk import Reach
+from mradvisor.model.shape import Shape
+
+
+class Past(Record, frozen=True):
+    """An earlier execution of the same job, as far as deciding needs it."""
+
+    state: str
+    reach: Reach
+    input_bytes: int
+    seconds: float | None
+    """Less any wait in a queue."""
+    model_seconds: float | None
+    retried: bool
+    scaled: ScaledSettings
+    map_records: int | None = None
+    shuffled_records: int | None = None
+    map_bytes: int | None = None
+    shape: Shape | None = None
+    disturbed: bool = False
+    """By preemption or a lost node, so that its time says nothing about its plan."""
+    map_tasks: Tasks | None = None
+    reduce_tasks: Tasks | None = None
+    declined: bool = False
+    """The plan was uber mode, and Hadoop ran the tasks in containers."""
+    rescue: "Past | None" = None
+    """The untuned submission that followed this failure."""
+    cause: Cause | None = None
+    setup: Setup | None = None
+    """For a failure, the settings that the job came with. This and the cause are read from its execution."""
+
+
+class Pin(Record, frozen=True):
+    """Holds a job to the plan of one of its runs."""
+
+    run: str
+    shape: Shape

@@ -1,0 +1,31 @@
+"""Takes a job through the stages in order: recall, probe, match, spill model, decide."""
+
+from dataclasses import replace
+
+from sqlite_utils import Database
+
+from mradvisor.decide.plan import decide
+from mradvisor.match.vote import match
+from mradvisor.model.decision import Decision
+from mradvisor.model.match import Match
+from mradvisor.pipeline import disks, profiles
+from mradvisor.pipeline.memory import recall
+from mradvisor.pipeline.request import Request
+from mradvisor.store import references, shared
+
+
+def advise(db: Database, request: Request) -> Decision:
+    """Decide how to run a job."""
+    known = recall(db, request)
+    profile, probe = profiles.obtain(db, request, known)
+    team = shared.of_team(request.policy.shared_db)
+    matched = match(profile, references.in_use(db, team)) if profile else Match()
+    situation = disks.added(db, team, replace(known, profile=profile, match=matched))
+    return Decision(
+        fingerprint=request.fingerprint,
+        cluster=situation.cluster,
+        proof=request.proof,
+        probe=probe,
+        match=matched,
+        plan=decide(situation),
+    )

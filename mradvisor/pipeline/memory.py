@@ -1,0 +1,42 @@
+"""Recalls what the store knows of a job, and has it forget what a run has outdated."""
+
+from sqlite_utils import Database
+
+from mradvisor.decide.situation import Situation
+from mradvisor.model.match import Match
+from mradvisor.model.run import AdvisedJob
+from mradvisor.pipeline.request import Request
+from mradvisor.store import pins, probes, runs
+
+# A job that emits this many times more or fewer records for each byte than in its last run is probed again.
+DRIFT = 3
+# Below ten records a megabyte, counts vary by chance.
+FEW_RECORDS_PER_BYTE = 1e-5
+
+
+def recall(db: Database, request: Request) -> Situation:
+    """Put the job beside its past runs and its pin. It has no profile and no match yet."""
+    return Situation(
+        job=request.job,
+        cluster=request.cluster,
+        proof=request.proof,
+        profile=None,
+        match=Match(),
+        policy=request.policy,
+        past=runs.past(db, request.fingerprint),
+        pin=pins.find(db, request.fingerprint),
+    )
+
+
+def forget_drifted_profile(db: Database, job: AdvisedJob) -> None:
+    """Forget a profile that the data has drifted from. Call it after the job's end has been saved."""
+    outcome, decision = job.execution.outcome, job.decision
+    if not outcome or outcome.state != "SUCCEEDED" or decision.probe.ran:
+        return
+    rates = [
+        past.map_records / max(1, past.input_bytes) + FEW_RECORDS_PER_BYTE
+        for past in runs.past(db, decision.fingerprint)
+        if past.state == "SUCCEEDED" and past.map_records is not None
+    ]
+    if len(rates) > 1 and not 1 / DRIFT < rates[0] / rates[1] < DRIFT:
+        probes.forget(db, decision.fingerprint)

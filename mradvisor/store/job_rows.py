@@ -1,0 +1,107 @@
+"""Turns a job into its row of the `jobs` table, and back. docs/architecture.md lists the columns."""
+
+import msgspec
+from msgspec.structs import replace
+
+from mradvisor.model import usage
+from mradvisor.model.decision import Decision
+from mradvisor.model.execution import Execution
+from mradvisor.model.listing import LOST_TO_RESCUE, RESCUED
+from mradvisor.model.outcome import Cause, Outcome
+from mradvisor.model.past import Past
+from mradvisor.model.plan import Plan
+from mradvisor.model.run import AdvisedJob
+from mradvisor.model.shape import UNTUNED
+
+Columns = dict[str, object]
+
+
+def columns(job: AdvisedJob) -> Columns:
+    execution, decision = job.execution, job.decision
+    outcome = execution.outcome or Outcome()
+    past = _past(outcome, decision.plan, execution.input_bytes)
+    return {
+        **of_execution(execution),
+        **_listed(outcome),
+        "fingerprint": decision.fingerprint,
+        "reference": decision.match.reference,
+        "failed": past.state == "FAILED",
+        "past": _document(past),
+        "decision": _document(decision),
+    }
+
+
+def of_execution(execution: Execution) -> Columns:
+    used = usage.of(execution)
+    return {
+        "name": execution.name,
+        "user": execution.user,
+        "queue": execution.queue,
+        "cluster": execution.cluster,
+        "engine": execution.engine,
+        "input_bytes": execution.input_bytes,
+        "memory_mb_seconds": used and used.memory_mb_seconds,
+        "core_seconds": used and used.core_seconds,
+        "execution": _document(execution),
+    }
+
+
+def job(execution: str, decision: str) -> AdvisedJob:
+    return AdvisedJob(
+        execution=msgspec.json.decode(execution, type=Execution),
+        decision=msgspec.json.decode(decision, type=Decision),
+    )
+
+
+def _document(record: msgspec.Struct) -> str:
+    return msgspec.json.encode(record).decode()
+
+
+def _listed(outcome: Outcome) -> Columns:
+    state, seconds, saving = outcome.state, outcome.seconds, outcome.saving
+    if rescue := outcome.rescue:
+        # The driver waited for both submissions, and the first was time lost.
+        state = RESCUED if rescue.state == "SUCCEEDED" else rescue.state
+        seconds = rescue.seconds and rescue.seconds + (outcome.seconds or 0)
+        saving = LOST_TO_RESCUE
+    return {
+        "job_id": outcome.job_id,
+        "state": state,
+        "seconds": seconds,
+        "saved": outcome.saved_seconds,
+        "saving": saving,
+    }
+
+
+def _past(outcome: Outcome, plan: Plan, input_bytes: int) -> Past:
+    """Boil a submission down to what later decisions need, so that they read no large document."""
+    counters = outcome.counters
+    cause = outcome.failure and outcome.failure.cause
+    state = outcome.state
+    if cause is Cause.CLUSTER and state == "FAILED":
+        state = "KILLED"
+    elif cause is Cause.ABOVE_MAXIMUM or outcome.rescue:  # The master kills such a job, but a plan may be to blame.
+        state = "FAILED"
+    ran_uber = outcome.uber or counters.get("NUM_UBER_SUBMAPS")
+    in_containers = bool(counters.get("TOTAL_LAUNCHED_MAPS")) and not ran_uber
+    planned_uber = bool(plan.shape and plan.shape.uber)
+    past = Past(
+        state=state,
+        reach=plan.reach,
+        input_bytes=input_bytes,
+        seconds=outcome.seconds and outcome.seconds - outcome.waited_seconds,
+        model_seconds=plan.model_seconds,
+        retried=bool(counters.get("NUM_FAILED_MAPS") or counters.get("NUM_FAILED_REDUCES")),
+        scaled=plan.scaled,
+        map_records=counters.get("MAP_OUTPUT_RECORDS"),
+        shuffled_records=counters.get("REDUCE_INPUT_RECORDS"),
+        map_bytes=counters.get("MAP_OUTPUT_BYTES"),
+        shape=plan.shape,
+        disturbed=cause is Cause.CLUSTER,
+        map_tasks=outcome.map_tasks,
+        reduce_tasks=outcome.reduce_tasks,
+        declined=state == "SUCCEEDED" and in_containers and planned_uber,
+    )
+    if not outcome.rescue:
+        return past
+    return replace(past, rescue=_past(outcome.rescue, Plan(maps=plan.maps, shape=UNTUNED), input_bytes))
