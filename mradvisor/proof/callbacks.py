@@ -114,7 +114,7 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
         return NOTHING
 
     def step() -> None:
-        actions = [functools.partial(call, *each) for each in calls]
+        actions = [functools.partial(call, *callback) for callback in calls]
         machine.cases(machine.held(pool, CONTENT), [*actions, lambda: NOTHING])
 
     was_guessing, machine.is_guessing = machine.is_guessing, True

@@ -27,38 +27,50 @@ ACCESS_ORDER = r"(?s)\A(?=.*java/util/LinkedHashMap)(?=.*\(IFZ\)V)."
 
 
 def obstacles(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
-    for cls, counter in given.classes_with(f"{OF_SPILLS}|{OF_COMBINER}" if has_combiner else OF_SPILLS).items():
-        yield obstacle(
-            Rule.TUNED_SETTING, f"{short(cls)} reads {counter}, which other spills change", "order", "splits"
-        )
+    of_spills = f"{OF_SPILLS}|{OF_COMBINER}" if has_combiner else OF_SPILLS
+    for cls, counter in given.classes_with(of_spills).items():
+        detail = f"{short(cls)} reads {counter}, which other spills change"
+        yield obstacle(Rule.TUNED_SETTING, detail, "order", "splits")
     for cls, counter in given.classes_with(OF_MAPS).items():
         yield obstacle(Rule.TUNED_SETTING, f"{short(cls)} reads {counter}, which other splits change", "splits")
+    if not given.is_local:
+        return
     # What the driver leaves in a static field is taken not to change when it is read. This one does.
-    for cls in given.classes_with(ACCESS_ORDER) if given.is_local else ():
+    for cls in given.classes_with(ACCESS_ORDER):
         detail = f"{short(cls)} may hand tasks a map in access order, which reading changes"
         yield obstacle(Rule.STATIC_SHARED, detail, "order", "splits", "threads", "rerun")
 
 
 def may_read(machine: "Machine", cell: Cell) -> bool:
+    """Say whether the driver may read a static field that leads to the cell. It may if no such field is found."""
+    owner, _ = cell
     roots = []
     for holder, field in machine.statics.fields():
-        own = holder, field_cell(field.owner, field.name)
-        if own == cell or any(obj is cell[0] for obj, _ in machine.reachable([machine.held(*own)])):
+        static = holder, field_cell(field.owner, field.name)
+        if static == cell or any(obj is owner for obj, _ in machine.reachable([machine.held(*static)])):
             roots.append(field)
     return not roots or any(may_use(machine, field, flow.GETSTATIC) for field in roots)
 
 
-def may_use(machine: "Machine", field: Field, how: int) -> bool:
+def may_use(machine: "Machine", field: Field, opcode: int) -> bool:
     """Say whether any code but the tasks' has that instruction on the field."""
-    classes, file = machine.classes, machine.classes[field.owner]
-    if field.access & PRIVATE:
-        users = {field.owner, *file.nest, *(other for host in file.nest for other in classes[host].nest)}
-    else:
-        users = set(machine.given.classes_with(re.escape(field.name)))
-    methods = (method for cls in users for method in classes[cls].methods.values() if not _is_a_tasks(machine, method))
+    users = _possible_users(machine, field)
+    if field.owner not in users:
+        return True
+    methods = (method for cls in users for method in machine.classes[cls].methods.values())
+    drivers = (method for method in methods if not _is_a_tasks(machine, method))
+    used = (member for method in drivers for member in flow.statics_used(method, opcode))
     # A subclass can use it under its own name, so the owner is not compared.
-    used = (member[1:] for method in methods for member in flow.statics_used(method, how))
-    return field.owner not in users or (field.name, field.type) in used
+    return any(member.name == field.name and member.type == field.type for member in used)
+
+
+def _possible_users(machine: "Machine", field: Field) -> set[str]:
+    """Give the classes that may use a field: its nest if it is private, or else the driver's classes that name it."""
+    nest = machine.classes[field.owner].nest
+    if not field.access & PRIVATE:
+        return set(machine.given.classes_with(re.escape(field.name)))
+    siblings = (sibling for host in nest for sibling in machine.classes[host].nest)
+    return {field.owner, *nest, *siblings}
 
 
 def _is_a_tasks(machine: "Machine", method: Method) -> bool:
@@ -67,4 +79,5 @@ def _is_a_tasks(machine: "Machine", method: Method) -> bool:
         return True
     is_task_class = any(base in machine.classes.ancestry(method.owner) for base in TASK_CLASSES)
     # A lambda's code is a private static method, which only the method that it stands in leads to.
-    return is_task_class and (not method.access & STATIC or method.name.startswith(("lambda$map$", "lambda$reduce$")))
+    is_task_lambda = method.name.startswith(("lambda$map$", "lambda$reduce$"))
+    return is_task_class and (is_task_lambda or not method.access & STATIC)

@@ -59,6 +59,10 @@ class Loop:
     completes: Node = TRUE
     """The whole guard at the end of a round, which leaves out the paths that have failed."""
 
+    def carries(self, node: Node) -> bool:
+        """Say whether the node is a value that one round of this loop leaves for the next."""
+        return node.op == "carried" and node.detail[0] is self
+
 
 @dataclass(eq=False)
 class Event:

@@ -37,7 +37,8 @@ class Fold:
     @property
     def keeps_order(self) -> bool:
         """Say whether it is a collection whose members stand in the order in which they came."""
-        return (self.kind[0] if isinstance(self.kind, tuple) else self.kind) == "append"
+        operation = self.kind[0] if isinstance(self.kind, tuple) else self.kind
+        return operation == "append"
 
 
 def position_of(loop: Loop, *, skips_first: bool = False) -> Node | None:
@@ -48,12 +49,21 @@ def position_of(loop: Loop, *, skips_first: bool = False) -> Node | None:
         first, following, goes_on = position.inputs
         if skips_first and first.op == "step":
             first = first.inputs[0]
-        is_ended = goes_on.inputs[0] if goes_on.inputs[1:] == (FALSE, TRUE) else TRUE
-        asked = is_ended.inputs[0] if is_ended.op == "eq" else TRUE
-        steps_once = (following.op, following.inputs) == ("step", (position,))
-        if first.op == "group" and steps_once and (asked.op, asked.inputs) == ("more", (position,)):
+        steps_once = following.op == "step" and following.inputs == (position,)
+        if first.op == "group" and steps_once and _asks_for_more(goes_on, position):
             return position
     return None
+
+
+def _asks_for_more(goes_on: Node, position: Node) -> bool:
+    """Say whether the guard holds just when more values follow the position. Bytecode tests that as `more != 0`."""
+    if goes_on.inputs[1:] != (FALSE, TRUE):
+        return False
+    is_ended = goes_on.inputs[0]
+    if is_ended.op != "eq":
+        return False
+    asked = is_ended.inputs[0]
+    return asked.op == "more" and asked.inputs == (position,)
 
 
 def is_element(node: Node, position: Node) -> bool:
@@ -66,18 +76,19 @@ def depends_on_round(node: Node, loop: Loop, position: Node) -> bool:
     def is_outside(other: Node) -> bool:
         return other.age < loop.began or is_element(other, position)
 
-    return any(other.op == "carried" and other.detail[0] is loop for other in sources([node], is_outside))
+    return any(map(loop.carries, sources([node], is_outside)))
 
 
 def fold_of(last: Node) -> Fold | None:
     """Give the fold that a `last` node is the result of, if it is one."""
     loop, carried = last.detail, bare(last.inputs[0])
     position = position_of(loop, skips_first=True)
-    if not position or carried.op != "carried" or carried.detail[0] is not loop:
+    if not position or not loop.carries(carried):
         return None
     first, following, _ = carried.inputs
     at_first = _first_round_tests(carried, loop)
-    reading = _Reading(loop, position, carried, {test: not answer for test, answer in at_first.items()})
+    in_later_rounds = {test: not answer for test, answer in at_first.items()}
+    reading = _Reading(loop, position, carried, in_later_rounds)
     if not reading.follow(following) or len(reading.fold.kinds) > 1:
         return None
     fold, start = reading.fold, position.inputs[0]
@@ -86,7 +97,8 @@ def fold_of(last: Node) -> Fold | None:
     # It begins with what it takes of the first value, in the loop's first round or before the loop.
     if len(fold.terms) != 1 or not fold.is_extreme:
         return None
-    term, fold.first = bare(fold.terms[0]), NOTHING
+    term = bare(fold.terms[0])
+    fold.first = NOTHING
     fold.replaces_null = any(test.op == "is null" for test in at_first)
     if start.op == "step":
         return fold if not at_first and _is_same_but(first, term, start.inputs[0], position) else None
@@ -102,50 +114,72 @@ def _decided(node: Node, answers: dict[Node, bool]) -> Node:
     node = bare(node)
     if node.op != "select" or not answers:
         return node
-    sides = {
-        _decided(node.inputs[1 if outcome is TRUE else 2], answers) for outcome in _outcomes(node.inputs[0], answers)
-    }
+    guard, yes, no = node.inputs
+    sides = {_decided(yes if outcome is TRUE else no, answers) for outcome in _outcomes(guard, answers)}
     return sides.pop() if len(sides) == 1 else node
 
 
 def _first_round_tests(held: Node, loop: Loop) -> dict[Node, bool]:
     """Give the conditions in its update that have one answer in the first round, and the other in all later ones."""
+    choices = sources([held.inputs[1]], lambda node: node.op not in ("select", "as"))
+    guards = [node.inputs[0] for node in choices if node.op == "select"]
     found = {}
-    selects = sources([held.inputs[1]], lambda node: node.op not in ("select", "as"))
-    for test in {test for node in selects if node.op == "select" for test in conditions_of(node.inputs[0])}:
-        carried = test.inputs[0] if test.op in ("eq", "is null") else TRUE
-        if carried.op != "carried" or carried.detail[0] is not loop:
+    for test in {test for guard in guards for test in conditions_of(guard)}:
+        if test.op not in ("eq", "is null") or not loop.carries(test.inputs[0]):
             continue
-        first, following, _ = carried.inputs
-        if test.op == "is null":  # What is taken is never null.
-            if carried is held and bare(first) is NULL_VALUE and NULL not in _refs_if(following, {test: True}):
+        if test.op == "is null":
+            if test.inputs[0] is held and _is_null_only_at_first(test):
                 found[test] = True
-        elif None not in (whole_number(first), whole_number(test.inputs[1])):  # A flag that the first round turns.
-            answer = bare(first) is test.inputs[1]
-            turned = _decided(following, {test: answer})
-            stays = _decided(following, {test: not answer}) in (turned, carried)
-            if stays and whole_number(turned) is not None and (turned is test.inputs[1]) != answer:
-                found[test] = answer
+        elif (answer := _first_answer_of_flag(test)) is not None:
+            found[test] = answer
     return found
 
 
+def _is_null_only_at_first(test: Node) -> bool:
+    """Say whether the tested value begins as null, and the first round replaces it with what is never null."""
+    first, following, _ = test.inputs[0].inputs
+    return bare(first) is NULL_VALUE and NULL not in _refs_if(following, {test: True})
+
+
+def _first_answer_of_flag(test: Node) -> bool | None:
+    """Give the test's answer in the first round, if it is of a flag that the first round turns for good."""
+    flag, compared = test.inputs
+    first, following, _ = flag.inputs
+    if whole_number(first) is None or whole_number(compared) is None:
+        return None
+    answer = bare(first) is compared
+    turned = _decided(following, {test: answer})
+    stays = _decided(following, {test: not answer}) in (turned, flag)
+    later_answer = turned is compared
+    if stays and whole_number(turned) is not None and later_answer != answer:
+        return answer
+    return None
+
+
 def _refs_if(node: Node, answers: dict[Node, bool]) -> Refs:
-    while node.op == "select" and len(outcomes := _outcomes(node.inputs[0], answers)) == 1:
-        node = node.inputs[1 if TRUE in outcomes else 2]
+    """Give what a value may point to, with some of its conditions answered."""
+    while node.op == "select":
+        guard, yes, no = node.inputs
+        outcomes = _outcomes(guard, answers)
+        if len(outcomes) != 1:
+            break
+        node = yes if TRUE in outcomes else no
     return node.refs
 
 
 def _is_same_but(one: Node, other: Node, in_one: Node, in_other: Node) -> bool:
     """Say whether two values are worked out in the same way, but for one node in the place of another."""
     one, other = bare(one), bare(other)
-    if other is in_other or one is other:
-        return one is (in_one if other is in_other else other)
-    is_alike = (
-        one.op == other.op != "carried" and one.detail == other.detail and 0 < len(one.inputs) == len(other.inputs)
-    )
-    return is_alike and all(
-        _is_same_but(*pair, in_one, in_other) for pair in zip(one.inputs, other.inputs, strict=True)
-    )
+    if other is in_other:
+        return one is in_one
+    if one is other:
+        return True
+    if one.op != other.op or one.op == "carried" or one.detail != other.detail:
+        return False
+    if not one.inputs or len(one.inputs) != len(other.inputs):
+        return False
+    pairs = zip(one.inputs, other.inputs, strict=True)
+    return all(_is_same_but(ours, theirs, in_one, in_other) for ours, theirs in pairs)
 
 
 class _Reading:
@@ -160,11 +194,14 @@ class _Reading:
         return not depends_on_round(node, self._loop, self._position)
 
     def _note(self, kind: object, *terms: Node) -> bool:
-        self.fold.kinds.update([] if kind is None else [kind])
+        """Add a step to the fold, and say whether its terms depend on no earlier round."""
+        if kind is not None:
+            self.fold.kinds.add(kind)
         self.fold.terms += terms
         return all(map(self._is_fresh, terms))
 
     def follow(self, node: Node) -> bool:
+        """Say whether the node is made from the carried value by steps of a fold, and note those steps."""
         node = _decided(node, self._answers)
         if node in self._followed:
             return True
@@ -175,12 +212,14 @@ class _Reading:
         if op == "kept":
             return self._note(None, *inputs[1:]) and self.follow(inputs[0])
         if op in COLLECTING:
-            return self._note(op if node.detail is None else (op, node.detail), *inputs[1:]) and self.follow(inputs[0])
+            kind = op if node.detail is None else (op, node.detail)
+            return self._note(kind, *inputs[1:]) and self.follow(inputs[0])
         if op in ("isub", "lsub"):
             return self._note(f"{op[0]}add", inputs[1]) and self.follow(inputs[0])
         if op in ("min", "max", *ROUNDED) or WHOLE.fullmatch(op):
             held, term = inputs if self._is_fresh(inputs[1]) else inputs[::-1]
-            return self._note((op, node.detail) if op in ("min", "max") else op, term) and self.follow(held)
+            kind = (op, node.detail) if op in ("min", "max") else op
+            return self._note(kind, term) and self.follow(held)
         if op == "store":
             return self._follow_member(*inputs)
         if op == "select":
@@ -188,8 +227,11 @@ class _Reading:
             if self._is_fresh(guard):
                 return self._note(None, guard) and self.follow(yes) and self.follow(no)
             return self._follow_extreme(guard, _decided(yes, self._answers), _decided(no, self._answers))
-        is_inner = op in ("carried", "last") and (node.detail[0] if op == "carried" else node.detail) is not self._loop
-        return is_inner and self._note(None, inputs[-1]) and all(map(self.follow, inputs[:-1]))
+        if op in ("carried", "last"):
+            loop = node.detail[0] if op == "carried" else node.detail
+            is_inner = loop is not self._loop
+            return is_inner and self._note(None, inputs[-1]) and all(map(self.follow, inputs[:-1]))
+        return False
 
     def _follow_member(self, array: Node, index: Node, value: Node) -> bool:
         """Follow `counts[index] += term`."""
@@ -205,11 +247,14 @@ class _Reading:
         conditions = conditions_of(guard) - self._answers.keys()
         comparing = {condition for condition in conditions if not self._is_fresh(condition)}
         orderings = {condition.detail for condition in comparing}
-        if len(orderings) != 1 or not all(c.op in ("lt", "eq") and set(c.inputs) == {term, held} for c in comparing):
+        compares_the_two = all(test.op in ("lt", "eq") and set(test.inputs) == {term, held} for test in comparing)
+        if len(orderings) != 1 or not compares_the_two:
             return False
 
         def outcomes(less: tuple[Node, Node]) -> set[Node]:
-            return _outcomes(guard, self._answers | {c: c.op == "lt" and c.inputs == less for c in comparing})
+            """Give what the guard can come to if the first of the pair is less than the second."""
+            answers = {test: test.op == "lt" and test.inputs == less for test in comparing}
+            return _outcomes(guard, self._answers | answers)
 
         for kind, worse in ("max", (term, held)), ("min", (held, term)):
             if outcomes(worse) == {keeps} and outcomes(worse[::-1]) != {keeps}:
@@ -221,8 +266,15 @@ def _outcomes(guard: Node, answers: dict[Node, bool]) -> set[Node]:
     """Give what the guard can come to, with some of its conditions answered."""
     seen, pending = set(), [guard]
     while pending:
-        if (node := pending.pop()) not in seen:
-            seen.add(node)
-            condition, *sides = node.inputs or (node,)
-            pending += [sides[not answers[condition]]] if condition in answers else sides
+        node = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if not node.inputs:
+            continue
+        condition, yes, no = node.inputs
+        if condition in answers:
+            pending.append(yes if answers[condition] else no)
+        else:
+            pending += [yes, no]
     return seen & {TRUE, FALSE}

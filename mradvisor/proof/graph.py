@@ -85,7 +85,8 @@ class Graph:
         key = op, inputs, detail, refs
         node = self._nodes.get(key)
         if node is None:
-            node = self._nodes[key] = Node(op, inputs, detail, refs, max([each.age for each in inputs], default=0))
+            age = max([operand.age for operand in inputs], default=0)
+            node = self._nodes[key] = Node(op, inputs, detail, refs, age)
         return node
 
     def source(self, op: str, inputs: Iterable[Node] = (), detail: Any = None, refs: Refs = NO_REFS) -> Node:

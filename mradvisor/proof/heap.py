@@ -71,9 +71,9 @@ class Heap(Paths):
         obj.base = next(filter(is_library, parents), cls)
         return obj, self.reference(obj)
 
-    def reference(self, obj: Obj, *shape: Node, may_be_null: bool = False) -> Node:
-        """Give a reference. Its shape is what can be learnt with no look into the object, such as an array's length."""
-        return self.graph.source("object", shape, obj, frozenset([obj, NULL] if may_be_null else [obj]))
+    def reference(self, obj: Obj, *outline: Node, may_be_null: bool = False) -> Node:
+        """Give a reference. Its outline is what shows with no look into the object, such as an array's length."""
+        return self.graph.source("object", outline, obj, frozenset([obj, NULL] if may_be_null else [obj]))
 
     def zero(self, kind: str) -> Node:
         return NULL_VALUE if class_of(kind) else self.graph.constant(0)
@@ -86,7 +86,7 @@ class Heap(Paths):
         values = [self.held(obj, name) for obj in objects]
         if len(objects) == 1 and not objects[0].is_many:
             return values[0]
-        return self.graph.make("one of", (reference, *values), None, NO_REFS.union(*(each.refs for each in values)))
+        return self.graph.make("one of", (reference, *values), None, NO_REFS.union(*(value.refs for value in values)))
 
     def put(self, reference: Node, objects: list[Obj], name: str, value: Node, *, surely: bool = True) -> None:
         """Write a cell. Unless one object is surely meant, each may keep what it held."""

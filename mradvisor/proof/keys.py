@@ -44,7 +44,7 @@ def compare(machine: Machine, setting: str) -> Comparison:
     graph, cls, named = machine.graph, machine.given.key_class, machine.given.first(setting)
     comparison = Comparison(Task(Role.COMPARE), named or cls, NOTHING, (graph.source("key"), graph.source("key")), None)
 
-    def script(task: Task) -> None:
+    def script(_: Task) -> None:
         if not machine.classes.is_a(cls, f"{IO}/Writable"):
             machine.unknown("sorts keys that are not Writables")
             return
@@ -77,7 +77,8 @@ def order_of(comparison: Comparison, maps: list[Task]) -> KeyOrder | None:
 
 def _is_always_string(maps: list[Task], part: int) -> bool:
     """Say whether every map sets this part of its keys from a String, so that it is UTF-8."""
-    keys = (parts_written(event.inputs[0]) or [] for event in emits_of(maps) or [])
-    return emits_of(maps) is not None and all(
-        len(key) > part and key[part][1].refs - MAYBE_NULL == STRING for key in keys
-    )
+    emits = emits_of(maps)
+    if emits is None:
+        return False
+    keys = (parts_written(event.inputs[0]) or [] for event in emits)
+    return all(len(key) > part and key[part][1].refs - MAYBE_NULL == STRING for key in keys)

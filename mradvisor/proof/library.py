@@ -264,10 +264,9 @@ class Application:
         self._fill(obj, outcome, returned | self._made(cls))
         if effect.fails_by == 0 and not cls.startswith("["):
             return machine.reference(obj)
-        shape = self._graph.make("unordered", [outcome]) if outcome.op == "listed" else outcome
-        return machine.reference(
-            obj, shape, may_be_null=not (effect.fails_by == 0 or effect.keeps_bag or self._never_gives_null)
-        )
+        outline = self._graph.make("unordered", [outcome]) if outcome.op == "listed" else outcome
+        is_never_null = effect.fails_by == 0 or effect.keeps_bag or self._never_gives_null
+        return machine.reference(obj, outline, may_be_null=not is_never_null)
 
     def _made(self, cls: str) -> Refs:
         """Give the members that the library may make for its result."""

@@ -105,7 +105,7 @@ class Machine(Heap):
             target: Call(member, self.graph.retyped(receiver, frozenset(objects)), objects, arguments)
             for target, objects in groups.items()
         }
-        return self.cases(receiver, [functools.partial(self._enter, *each) for each in calls.items()])
+        return self.cases(receiver, [functools.partial(self._enter, target, call) for target, call in calls.items()])
 
     def _declared(self, member: Member) -> Method | Effect | None:
         if member.name == "<init>":
@@ -188,7 +188,7 @@ class Machine(Heap):
         ]
         receiver = None if function.handle in (STATIC_HANDLE, CONSTRUCTOR_HANDLE) else values.pop(0)
         had = [*kinds, *offered][-len(values) :] if values else []
-        values = [self._adapted(*each) for each in zip(values, had, kinds, strict=True)]
+        values = [self._adapted(value, has, wanted) for value, has, wanted in zip(values, had, kinds, strict=True)]
         if function.handle == CONSTRUCTOR_HANDLE:
             return self.construct(target, values)
         result = self.call(target, receiver, values, is_virtual=function.handle in VIRTUAL_HANDLES)

@@ -27,6 +27,8 @@ SUM_PARTS = {
 }
 # What a map's record may be made of, beside its key, and still be the same in every record of every task.
 SAME_EVERYWHERE = "constant", "settings", "static", "object", "array", "class", "blank"
+# A narrower part would lose some of the value that is written to it.
+EXACT_PARTS = {"Int", "Long", "VInt", "VLong", "UTF", "Text", "String"}
 
 Combined = dict[tuple[int, str], Fold]
 """The fold that the combiner applies to each part of a value."""
@@ -44,14 +46,20 @@ class Taint:
     _clean: set[tuple[Node, bool, Node | None]] = field(default_factory=set)
 
     def of_event(self, event: Event) -> Node | None:
+        """Give a source that the event depends on and that can differ."""
         found = self.of(event.causes)
-        if found and event.act in COMMUTING and self.combined is None:
-            for number, loop in enumerate(event.loops):
-                if position := folds.position_of(loop):
-                    causes = [*event.inputs, event.guard, *(inner.goes_on for inner in event.loops[number + 1 :])]
-                    asks = loop.goes_on.inputs[0]
-                    if not any(self._depends_on_round(cause, loop, position, asks) for cause in causes):
-                        return self.of([*causes, *(outer.goes_on for outer in event.loops[:number])], position)
+        if not found or event.act not in COMMUTING or self.combined is not None:
+            return found
+        # An act that commutes may depend on the value at hand, so long as it depends on no earlier one.
+        for depth, loop in enumerate(event.loops):
+            position = folds.position_of(loop)
+            if not position:
+                continue
+            outer_loops, inner_loops = event.loops[:depth], event.loops[depth + 1 :]
+            causes = [*event.inputs, event.guard, *(inner.goes_on for inner in inner_loops)]
+            asks = loop.goes_on.inputs[0]
+            if not any(self._depends_on_round(cause, loop, position, asks) for cause in causes):
+                return self.of([*causes, *(outer.goes_on for outer in outer_loops)], position)
         return found
 
     def _depends_on_round(self, cause: Node, loop: Loop, position: Node, asks: Node) -> bool:
@@ -63,10 +71,11 @@ class Taint:
         seen: set[tuple[Node, bool, Node | None]] = set()
         pending = [(root, False, position) for root in roots]
         while pending:
-            step = node, ignores_order, position = pending.pop()
+            step = pending.pop()
             if step in seen or step in self._clean:
                 continue
             seen.add(step)
+            node, ignores_order, position = step
             fold = self._fold(node, ignores_order)
             if fold:
                 pending.append((fold.first, ignores_order, position))
@@ -77,15 +86,17 @@ class Taint:
                 return node
             else:
                 for number, child in enumerate(node.inputs):
-                    passes = ignores_order and (node.op == "listed" or number in PASSES_ORDER.get(node.op, ()))
-                    pending.append(
-                        (child, passes or node.op == "unordered" or (node.op, number) == ("sorted", 0), position)
-                    )
+                    is_passed_on = ignores_order and (node.op == "listed" or number in PASSES_ORDER.get(node.op, ()))
+                    loses_order = node.op == "unordered" or (node.op == "sorted" and number == 0)
+                    pending.append((child, is_passed_on or loses_order, position))
         self._clean |= seen
         return None
 
     def _fold(self, node: Node, ignores_order: bool) -> Fold | None:
-        fold = folds.fold_of(node) if node.op == "last" and not self.values_follow_key else None
+        """Give the fold that the node is the result of, if that result cannot differ."""
+        if node.op != "last" or self.values_follow_key:
+            return None
+        fold = folds.fold_of(node)
         if not fold or (fold.kind in folds.ROUNDED and not self.rounds):
             return None
         if self.combined is not None:
@@ -94,11 +105,14 @@ class Taint:
         return fold if ignores_order or not fold.keeps_order else None
 
     def _is_settled(self, node: Node, ignores_order: bool, position: Node | None) -> bool:
+        """Say whether the node is the same in any order, whatever its inputs are."""
         if node.op == "value":
             return self.values_follow_key or (position is not None and folds.is_element(node, position))
         if node.op in ("part", "raw part") and node.inputs[0].op == "key":
             is_ordered = node.op == "part" and node.detail[0] in self.keys.parts
-            return is_ordered and (self.combined is None or all(at.op == "group" for at in node.inputs[0].inputs))
+            if not is_ordered or self.combined is None:
+                return is_ordered
+            return all(read_at.op == "group" for read_at in node.inputs[0].inputs)
         if node.op == "is null" and node.inputs[0].op == "last":
             fold = folds.fold_of(node.inputs[0])
             return bool(fold and fold.replaces_null)
@@ -107,20 +121,26 @@ class Taint:
     def _differs(self, node: Node) -> bool:
         if node.op == "key":
             return not self.keys.is_total
-        return node.op in ("value", Source.PROGRESS) or (self.combined is not None and node.op in ("more", "step"))
+        if node.op in ("more", "step"):  # A combiner changes how many values there are.
+            return self.combined is not None
+        return node.op in ("value", Source.PROGRESS)
 
 
 def combined_part(last: Node, fold: Fold) -> tuple[int, str] | None:
     """Give the part of the values that the fold takes, if it takes just that, of every value."""
-    terms = [without("J to I" if fold.kind == "iadd" else "", term) for term in fold.terms]
-    if len(terms) != 1 or terms[0].op != "part" or not folds.is_element(terms[0].inputs[0], fold.position):
+    if len(fold.terms) != 1:
         return None
-    is_subtracted = any(node.op in ("isub", "lsub") for node in sources([bare(last.inputs[0]).inputs[1]], _is_carried))
-    part: tuple[int, str] = terms[0].detail
+    term = without("J to I", fold.terms[0]) if fold.kind == "iadd" else bare(fold.terms[0])
+    if term.op != "part" or not folds.is_element(term.inputs[0], fold.position):
+        return None
+    update = bare(last.inputs[0]).inputs[1]
+    is_subtracted = any(node.op in ("isub", "lsub") for node in sources([update], _is_carried))
+    part: tuple[int, str] = term.detail
     return None if is_subtracted else part
 
 
 def without(conversion: str, node: Node) -> Node:
+    """Look through one conversion between kinds of number."""
     node = bare(node)
     return bare(node.inputs[0]) if node.op == conversion else node
 
@@ -144,7 +164,7 @@ def continues(earlier: Fold, later: Fold) -> bool:
 
 
 def obstacles(events: list[Event], maps: list[Task], keys: KeyOrder, changed: Container[Cell]) -> Iterator[Obstacle]:
-    """`events` are the reducer's. `maps` are those whose records reach it as they are, with no combiner between."""
+    """Check the reducer's events. `maps` are those whose records reach it as they are, with no combiner between."""
     taint = Taint(keys, _values_follow_key(maps, keys, changed))
     for event in events:
         if source := taint.of_event(event):
@@ -162,20 +182,31 @@ def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell
     emits = emits_of(maps)
     if not emits or len({event.inputs[1] for event in emits}) != 1:
         return False
-    written = (parts_written(emits[0].inputs[0]) or []) if len(emits) == 1 else []
+    key, value = emits[0].inputs[:2]
+    ordered = _ordered_parts(key, keys) if len(emits) == 1 else set()
+    return all(_is_fixed(node, changed) for node in sources([value], ordered.__contains__))
+
+
+def _ordered_parts(key: Node, keys: KeyOrder) -> set[Node]:
+    """Give the values that are written to a key, and that are alike in any two keys that tie."""
+    written = parts_written(key) or []
     is_read_back = tuple(kind for kind, _ in written) == keys.layout
-    # A narrower part would lose some of the value that is written to it.
-    exact = {"Int", "Long", "VInt", "VLong", "UTF", "Text", "String"}
-    ordered = {
+    if not is_read_back:
+        return set()
+    return {
         _unshifted(value)
         for number, (kind, value) in enumerate(written)
-        if is_read_back and kind in exact and (keys.is_total or number in keys.parts)
+        if kind in EXACT_PARTS and (keys.is_total or number in keys.parts)
     }
-    for node in sources([emits[0].inputs[1]], ordered.__contains__):
-        is_fixed = node.detail not in changed if node.op == "left" else node.op in SAME_EVERYWHERE or bool(node.inputs)
-        if not is_fixed or node.op in ("carried", "last"):
-            return False
-    return True
+
+
+def _is_fixed(node: Node, changed: Container[Cell]) -> bool:
+    """Say whether the node adds nothing to its inputs that differs between records or between tasks."""
+    if node.op in ("carried", "last"):
+        return False
+    if node.op == "left":
+        return node.detail not in changed
+    return node.op in SAME_EVERYWHERE or bool(node.inputs)
 
 
 def _unshifted(value: Node) -> Node:

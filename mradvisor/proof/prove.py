@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect, Proof, Refusal
-from mradvisor.model.reasons import Objection
 from mradvisor.proof import combiner, driver, keys, order, sharing, splits
 from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
@@ -20,7 +19,7 @@ from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.paths import TooLargeError
 from mradvisor.proof.plays.state import DateChangesError
-from mradvisor.proof.rules import REASONS, Obstacle, Rule, obstacle
+from mradvisor.proof.rules import Obstacle, Rule, obstacle, rerun_if_local
 from mradvisor.proof.tasks import Role, Scripts, Task
 
 CHANGES: tuple[Aspect, ...] = "order", "splits", "uber", "threads"
@@ -44,8 +43,10 @@ def find(classes: Classes, given: Given) -> list[Obstacle]:
         found = _guarded(Machine(classes, given))
     except DateChangesError:
         found = _guarded(Machine(classes, given, dates_change=True))
+    if given.reducers:
+        return found
     # With no reducer there are no values to order.
-    return found if given.reducers else [replace(each, aspects=each.aspects - {"order"}) for each in found]
+    return [replace(hindrance, aspects=hindrance.aspects - {"order"}) for hindrance in found]
 
 
 def _guarded(machine: Machine) -> list[Obstacle]:
@@ -62,7 +63,7 @@ def _guarded(machine: Machine) -> list[Obstacle]:
         problem = f"leads to damaged code: {damage}"
     except (LookupError, ValueError, TypeError, AttributeError):  # Bytecode that the JVM's verifier would refuse.
         problem = "leads to code that does not fit together"
-    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *_rerun(given))]
+    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *rerun_if_local(given))]
     if given.reducers and given.first(*ROLES["combiner"]):
         found.append(combiner.unproved(f"the combiner was not proved, since {found[0]}"))
     return found
@@ -71,15 +72,19 @@ def _guarded(machine: Machine) -> list[Obstacle]:
 def proof(found: list[Obstacle]) -> Proof:
     """Keep, for each aspect, the first obstacle that is lifted in each way."""
     firsts: dict[Aspect, dict[object, Refusal]] = {}
-    for each in found:
-        objection = Objection(why=REASONS[each.rule], detail=each.detail)
-        for aspect in sorted(each.aspects):
-            refusal = Refusal(objection=objection, lifted_by=each.lifted_by(aspect), needs_trial=each.needs_trial)
-            firsts.setdefault(aspect, {}).setdefault((objection.why, refusal.lifted_by, refusal.needs_trial), refusal)
+    for hindrance in found:
+        objection, needs_trial = hindrance.objection, hindrance.needs_trial
+        for aspect in sorted(hindrance.aspects):
+            word = hindrance.lifted_by(aspect)
+            refusal = Refusal(objection=objection, lifted_by=word, needs_trial=needs_trial)
+            of_aspect = firsts.setdefault(aspect, {})
+            of_aspect.setdefault((objection.why, word, needs_trial), refusal)
+    growing = (hindrance.objection for hindrance in found if hindrance.may_grow)
+    settings_read = {hindrance.setting for hindrance in found if hindrance.setting}
     return Proof(
         refusals={aspect: tuple(refusals.values()) for aspect, refusals in firsts.items()},
-        growth=next((Objection(why=REASONS[each.rule], detail=each.detail) for each in found if each.may_grow), None),
-        settings_read=tuple(sorted({each.setting for each in found} - {""})),
+        growth=next(growing, None),
+        settings_read=tuple(sorted(settings_read)),
     )
 
 
@@ -91,11 +96,6 @@ def _deep_recursion() -> Iterator[None]:
         yield
     finally:
         sys.setrecursionlimit(before)
-
-
-def _rerun(given: Given) -> tuple[Aspect, ...]:
-    """In local mode a second run would find whatever the first had left in the JVM."""
-    return ("rerun",) if given.is_local else ()
 
 
 @dataclass
@@ -110,33 +110,47 @@ class Shuffle:
 
     @property
     def tasks(self) -> list[Task]:
-        return [
-            task
-            for task in (self.sorting.task, self.grouping and self.grouping.task, self.combine, self.reduce)
-            if task
-        ]
+        grouping = self.grouping.task if self.grouping else None
+        return [task for task in (self.sorting.task, grouping, self.combine, self.reduce) if task]
 
 
 def _shuffle(machine: Machine, scripts: Scripts, maps: list[Task]) -> Shuffle:
     sorting = keys.compare(machine, keys.SORTING)
     grouping = keys.compare(machine, keys.GROUPING) if machine.given.text(keys.GROUPING) else None
     key_order = keys.order_of(sorting, maps)
-    keys_vary = bool(grouping) or not (key_order and key_order.is_total)
+    ties_are_alike = key_order is not None and key_order.is_total
+    keys_vary = grouping is not None or not ties_are_alike
     return Shuffle(sorting, grouping, key_order, scripts.combine(), scripts.reduce(keys_vary=keys_vary))
 
 
-def _obstacles(machine: Machine) -> Iterator[Obstacle]:
-    given, scripts = machine.given, Scripts(machine)
+def _run_tasks(machine: Machine) -> tuple[list[Task], Shuffle | None, list[Task]]:
+    """Give the maps, what follows them if the job has reducers, and all of the job's tasks."""
+    scripts = Scripts(machine)
     maps = list(scripts.maps())
-    shuffle = _shuffle(machine, scripts, maps) if given.reducers else None
-    tasks = [*maps, *(shuffle.tasks if shuffle else [])]
-    if shuffle and given.text(keys.COMBINING):
+    if not machine.given.reducers:
+        return maps, None, maps
+    shuffle = _shuffle(machine, scripts, maps)
+    tasks = [*maps, *shuffle.tasks]
+    if machine.given.text(keys.COMBINING):
         tasks.append(keys.compare(machine, keys.COMBINING).task)
-    changed = {cell: place for task in tasks for cell, place in task.writes.items()}
-    _drop_unseen_leavings(machine, tasks)
-    observed = {*Act} - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
+    return maps, shuffle, tasks
+
+
+def _observed_acts(given: Given) -> set[Act]:
+    """Give the acts that count as a job's results."""
+    observed = set(Act) - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
     if not given.is_local:
         observed.remove(Act.PRINT)  # It goes to the task's log.
+    return observed
+
+
+def _obstacles(machine: Machine) -> Iterator[Obstacle]:
+    """Run every task, and then apply each rule to what the tasks were seen to do."""
+    given = machine.given
+    maps, shuffle, tasks = _run_tasks(machine)
+    changed = {cell: place for task in tasks for cell, place in task.writes.items()}
+    _drop_unseen_leavings(machine, tasks)
+    observed = _observed_acts(given)
     if shuffle:
         yield from _of_order(shuffle, maps, given, observed, changed)
     yield from driver.obstacles(given, has_combiner=bool(shuffle and shuffle.combine))
@@ -157,15 +171,16 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
 def _of_order(
     shuffle: Shuffle, maps: list[Task], given: Given, observed: set[Act], changed: Container[Cell]
 ) -> Iterator[Obstacle]:
-    key_order, grouping = shuffle.key_order or keys.UNORDERED, shuffle.grouping
+    key_order = shuffle.key_order or keys.UNORDERED
+    grouping = shuffle.grouping
     if not shuffle.key_order:
-        yield obstacle(
-            Rule.KEY_ORDER, f"{short(shuffle.sorting.name)} is not shown to compare keys part by part", "order"
-        )
+        detail = f"{short(shuffle.sorting.name)} is not shown to compare keys part by part"
+        yield obstacle(Rule.KEY_ORDER, detail, "order")
     elif grouping and order.Taint(key_order).of([grouping.result]):
         yield obstacle(Rule.KEY_ORDER, f"{short(grouping.name)} groups by what the sort does not order", "order")
     reduced = [event for event in shuffle.reduce.events if event.act in observed]
-    yield from order.obstacles(reduced, [] if shuffle.combine else maps, key_order, changed)
+    uncombined_maps = [] if shuffle.combine else maps
+    yield from order.obstacles(reduced, uncombined_maps, key_order, changed)
     if shuffle.combine:
         if given.text(keys.COMBINING):
             yield combiner.unproved("the combiner groups keys in a way of its own")
@@ -175,33 +190,36 @@ def _of_order(
 def _drop_unseen_leavings(machine: Machine, tasks: list[Task]) -> None:
     """Keep the events for what tasks leave in static fields only where another task or the driver may find it."""
     given = machine.given
-    found = set().union(*(task.reads() for task in tasks)) if given.shares_jvm else set()
+    read_by_tasks: set[Cell] = set()
+    if given.shares_jvm:
+        read_by_tasks = {cell for task in tasks for cell in task.reads()}
 
     def is_seen(cell: Cell) -> bool:
-        return cell in found or (given.is_local and driver.may_read(machine, cell))
+        return cell in read_by_tasks or (given.is_local and driver.may_read(machine, cell))
 
     for task in tasks:
         task.events = [event for event in task.events if not event.cell or is_seen(event.cell)]
 
 
 def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:
-    """Code that is not known may do anything, but a mapper cannot notice the order of values without the settings."""
+    """Refuse code that is not known. Only through the settings could a mapper notice order, or a reducer the splits."""
+    own_aspect: Aspect = "splits" if task.role is Role.MAP else "order"
     if task.runs_script:
-        aspects: list[Aspect] = ["uber", "threads", "splits" if task.role is Role.MAP else "order"]
-        yield obstacle(Rule.UNKNOWN_CODE, f"the job's {task.role} is a script, which cannot be inspected", *aspects)
+        detail = f"the job's {task.role} is a script, which cannot be inspected"
+        yield obstacle(Rule.UNKNOWN_CODE, detail, "uber", "threads", own_aspect)
     for event in task.events:
         if event.is_unknown or (event.act is Act.FOREIGN_CALL and given.is_local):
-            aspects = ["uber", "threads", *_rerun(given)]
-            is_mapper, has_settings = task.role is Role.MAP, event.act is Act.UNKNOWN_WITH_SETTINGS
-            aspects += ["splits"] if is_mapper or has_settings else []
-            aspects += ["order"] if has_settings or not is_mapper else []
-            yield obstacle(Rule.UNKNOWN_CODE, event, *aspects)
+            aspects = CHANGES if event.act is Act.UNKNOWN_WITH_SETTINGS else ("uber", "threads", own_aspect)
+            yield obstacle(Rule.UNKNOWN_CODE, event, *aspects, *rerun_if_local(given))
 
 
 def _tuned(task: Task, observed: set[Act]) -> Iterator[Obstacle]:
+    """Refuse every change if a result depends on a setting that a plan may change."""
     seen: set[Node] = set()
     for event in task.events:
-        for node in sources(event.causes, seen=seen) if event.act in observed else ():
+        if event.act not in observed:
+            continue
+        for node in sources(event.causes, seen=seen):
             if node.op == Source.TUNED:
                 name = node.detail if node.detail in settings.TUNABLE else ""
                 yield Obstacle(Rule.TUNED_SETTING, frozenset(CHANGES), f"{event}, which depends on {node.detail}", name)
@@ -212,7 +230,8 @@ def _unaccounted(machine: Machine) -> Iterator[Obstacle]:
     for name in machine.given.text(LOADERS).split():
         if name.startswith(ACCOUNTED_FOR) and "codec" not in name:
             continue
-        for cls in machine.given.first(name).split(","):
-            if not cls.strip().startswith("org/apache/hadoop/") and cls.strip() and machine.classes.exists(cls.strip()):
-                detail = f"Hadoop loads {short(cls)} for {name}, and that is not followed"
+        for listed in machine.given.first(name).split(","):
+            cls = listed.strip()
+            if cls and not cls.startswith("org/apache/hadoop/") and machine.classes.exists(cls):
+                detail = f"Hadoop loads {short(listed)} for {name}, and that is not followed"
                 yield obstacle(Rule.UNKNOWN_CODE, detail, *CHANGES)

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mradvisor.model.proof import Aspect, Word
-from mradvisor.model.reasons import Why
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.proof.given import Given
 
 
 class Rule(StrEnum):
@@ -41,10 +42,16 @@ class Obstacle:
     setting: str = ""
     """A setting that the code reads, and that must therefore stay as it is."""
     needs_trial: bool = False
+    """The owner's word lifts it only if the probe's trials show no difference."""
     may_grow: bool = False
+    """It is about state that may take more memory with each record."""
 
     def __str__(self) -> str:
         return self.detail
+
+    @property
+    def objection(self) -> Objection:
+        return Objection(why=REASONS[self.rule], detail=self.detail)
 
     def lifted_by(self, aspect: Aspect) -> Word | None:
         """Give the word that covers this. Neither covers a hazard that its plain meaning says nothing of."""
@@ -56,3 +63,8 @@ class Obstacle:
 
 def obstacle(rule: Rule, detail: object, *aspects: Aspect) -> Obstacle:
     return Obstacle(rule, frozenset(aspects), str(detail))
+
+
+def rerun_if_local(given: Given) -> tuple[Aspect, ...]:
+    """Give "rerun" in local mode, where a second execution would find whatever the first had left in the JVM."""
+    return ("rerun",) if given.is_local else ()

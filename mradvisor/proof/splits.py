@@ -1,10 +1,10 @@
 """Proves that what a map does for a record depends on no earlier record, and on nothing about its task or its split."""
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 
 from mradvisor.proof.effect import Source
-from mradvisor.proof.events import Act, Place, Slot, short
+from mradvisor.proof.events import Act, Event, Loop, Place, Slot, short
 from mradvisor.proof.given import DELIMITER, Given
 from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.objects import MAYBE_NULL, Cell
@@ -19,9 +19,12 @@ BOUND_TO_TASK = Source.TASK, Source.PROGRESS, Source.JVM, Source.WORK_FOLDER
 BOUNDED = re.compile(r"\[[BCDFIJSZ]|.*(InputStream|Reader|Random|Calendar|Matcher|(Int|Long|Float|Double)Writable)")
 # The nodes that are one of their inputs, from the one with this number on.
 CHOICES = {"as": 0, "select": 1, "one of": 1, "gather": 0, "residue": 0}
+# Above zero, these let a job succeed without some of its input.
+DROPPING = "mapreduce.map.failures.maxpercent", "mapreduce.map.skip.maxrecords"
 
 
 def named(slot: Slot) -> str:
+    """Name a variable or a cell for a message."""
     if isinstance(slot, int):
         return "a variable"
     obj, name = slot
@@ -47,30 +50,39 @@ def obstacles(task: Task, observed: Container[Act], written: Mapping[Cell, Place
         elif loop not in event.loops and event.act not in TRACELESS:
             yield obstacle(Rule.ONCE_PER_TASK, f"{event}, once for each task", "splits")
         # Holding on to data matters only if what is held comes from an earlier record.
-        for node in sources(event.inputs if event.act is Act.GROW else event.causes, seen=seen):
-            if node.op == "carried" and node.detail[0] is loop:
-                slot = node.detail[1]
-                writer = f"for one record {written[slot]} " if slot in written else "an earlier record "
-                detail = f"{writer}leaves data in {named(slot)}; {event}, which depends on it"
-                yield Obstacle(Rule.CARRIED_STATE, frozenset(["splits"]), detail, may_grow=_may_grow(slot, node))
-            elif node.op == "last" and node.detail is loop:
-                yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
-            elif node.op in BOUND_TO_TASK or (node.op == Source.CHANCE and node.age < loop.began):
-                yield obstacle(Rule.TASK_BOUND, f"{event}, which depends on {node.detail}", "splits")
+        causes = event.inputs if event.act is Act.GROW else event.causes
+        yield from _of_sources(event, sources(causes, seen=seen), loop, written)
+
+
+def _of_sources(event: Event, nodes: Iterable[Node], loop: Loop, written: Mapping[Cell, Place]) -> Iterator[Obstacle]:
+    """Refuse what an event takes from another record of the loop, or from its task."""
+    for node in nodes:
+        if loop.carries(node):
+            slot = node.detail[1]
+            writer = f"for one record {written[slot]}" if slot in written else "an earlier record"
+            detail = f"{writer} leaves data in {named(slot)}; {event}, which depends on it"
+            yield Obstacle(Rule.CARRIED_STATE, frozenset(["splits"]), detail, may_grow=_may_grow(slot, node))
+        elif node.op == "last" and node.detail is loop:
+            yield obstacle(Rule.CARRIED_STATE, f"{event}, which depends on its task's last record", "splits")
+        elif node.op in BOUND_TO_TASK or (node.op == Source.CHANCE and node.age < loop.began):
+            yield obstacle(Rule.TASK_BOUND, f"{event}, which depends on {node.detail}", "splits")
+
+
+def _has_fixed_size(slot: Slot, carried: Node) -> bool:
+    """Say whether the state is a number, or the content of an object that does not grow."""
+    if isinstance(slot, int) or not slot[1].startswith("<"):
+        return not carried.refs
+    return bool(BOUNDED.fullmatch(slot[0].cls))
 
 
 def _may_grow(slot: Slot, carried: Node) -> bool:
     """Say whether a record builds the state from what it was, and it is not a number or an object of a fixed size."""
-    if isinstance(slot, int) or not slot[1].startswith("<"):
-        if not carried.refs:
-            return False
-    elif BOUNDED.fullmatch(slot[0].cls):
+    if _has_fixed_size(slot, carried):
         return False
+    loop: Loop = carried.detail[0]
 
     def is_other_state(node: Node) -> bool:
-        return node.op == "guard" or (
-            node is not carried and node.op == "carried" and node.detail[0] is carried.detail[0]
-        )
+        return node.op == "guard" or (node is not carried and loop.carries(node))
 
     built: list[Node] = []
     seen, pending = {carried}, [carried.inputs[1]]
@@ -89,9 +101,8 @@ def _may_grow(slot: Slot, carried: Node) -> bool:
 
 
 def of_settings(given: Given) -> Iterator[Obstacle]:
-    if int(given.text("mapreduce.map.failures.maxpercent") or 0) or int(
-        given.text("mapreduce.map.skip.maxrecords") or 0
-    ):
+    """Refuse new splits where the job's settings make its output depend on the cuts."""
+    if any(int(given.text(name) or 0) for name in DROPPING):
         yield obstacle(Rule.TASK_BOUND, "the job may drop a whole map, or records near a bad one", "splits")
     delimiter = given.text(DELIMITER)
     if any(delimiter.endswith(delimiter[:length]) for length in range(1, len(delimiter))):

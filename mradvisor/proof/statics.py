@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from mradvisor.proof import driver, frames
 from mradvisor.proof.classfile import FINAL, STATIC, Field, class_of
-from mradvisor.proof.events import Event, Place, short
+from mradvisor.proof.events import Event, Place, Slot, short
 from mradvisor.proof.flow import PUTSTATIC
 from mradvisor.proof.graph import TRUE, Node
 from mradvisor.proof.heap import field_cell
@@ -41,10 +41,13 @@ class Statics:
         return self._starting[-1:] == [cls]
 
     def fields(self) -> Iterator[tuple[Obj, Field]]:
+        """Yield each static field of the classes that are initialized, with the object that holds it."""
         for cls, holder in self._holders.items():
-            yield from (
-                (holder, field) for field in self._machine.classes[cls].fields.values() if field.access & STATIC
-            )
+            for field in self._static_fields(cls):
+                yield holder, field
+
+    def _static_fields(self, cls: str) -> list[Field]:
+        return [field for field in self._machine.classes[cls].fields.values() if field.access & STATIC]
 
     def events(self) -> list[Event]:
         """Give what the initializers do that the current task needs."""
@@ -55,9 +58,11 @@ class Statics:
 
     def read(self, field: Field) -> Node:
         machine = self._machine
-        value = machine.held(self.holder(field.owner), field_cell(field.owner, field.name))
-        if self._starting and self._holders[field.owner].is_shared:
-            self.read_at_start.add((self._holders[field.owner], field_cell(field.owner, field.name)))
+        holder = self.holder(field.owner)
+        cell = holder, field_cell(field.owner, field.name)
+        value = machine.held(*cell)
+        if self._starting and holder.is_shared:
+            self.read_at_start.add(cell)
             held = (node for _, nodes in machine.reachable([value]) for node in nodes)
             self.read_at_start.update(node.detail for node in held if node.op == "left")
         return value
@@ -74,22 +79,39 @@ class Statics:
         return self._holders[cls]
 
     def _initialize(self, cls: str) -> None:
-        machine, holder = self._machine, self._holders[cls]
-        outer = machine.state, machine.events, machine.loops, machine.raised, machine.is_catching
-        outer_site = machine.caller, machine.place, machine.sites_used
+        machine = self._machine
         # An initializer that another has set off may read what that one has stored so far.
         inherited = dict(machine.state.slots) if self._starting else {}
+        interrupted = machine.state, machine.events, machine.loops, machine.raised, machine.is_catching
+        interrupted_site = machine.caller, machine.place, machine.sites_used
         machine.state, machine.events, machine.loops = State(dict(inherited), TRUE), [], ()
         machine.raised, machine.is_catching = None, False
         machine.caller, machine.place, machine.sites_used = cls, Place(None), 0
+
         self._starting.append(cls)
+        self._set_first_values(cls)
+        self._run_initializers(cls)
+        self._publish(inherited)
+        self._starting.pop()
+        self._events[cls] = machine.events
+
+        machine.state, machine.events, machine.loops, machine.raised, machine.is_catching = interrupted
+        machine.caller, machine.place, machine.sites_used = interrupted_site
+
+    def _set_first_values(self, cls: str) -> None:
+        """Give each static field its constant, or else zero, as the JVM does before any code runs."""
+        machine = self._machine
+        for field in self._static_fields(cls):
+            if field.constant:
+                first = frames.constant(machine, machine.classes[cls], field.constant)[0]
+            else:
+                first = machine.zero(field.type)
+            machine.state.slots[self._holders[cls], field_cell(cls, field.name)] = first
+
+    def _run_initializers(self, cls: str) -> None:
+        """Initialize the class's ancestors, and then run its own initializer."""
+        machine = self._machine
         file = machine.classes[cls]
-        for field in file.fields.values():
-            if field.access & STATIC:
-                first = (
-                    frames.constant(machine, file, field.constant)[0] if field.constant else machine.zero(field.type)
-                )
-                machine.state.slots[holder, field_cell(cls, field.name)] = first
         machine.classes.check_bridges(cls)
         for ancestor in file.parent, *file.interfaces:
             if not is_library(ancestor):
@@ -100,16 +122,11 @@ class Statics:
             if not machine.is_live:
                 machine.state = State({}, TRUE)
                 machine.unknown("cannot finish")
-        self._publish(
-            {slot: node for slot, node in machine.state.slots.items() if not isinstance(slot, int)}, inherited
-        )
-        self._starting.pop()
-        self._events[cls] = machine.events
-        machine.state, machine.events, machine.loops, machine.raised, machine.is_catching = outer
-        machine.caller, machine.place, machine.sites_used = outer_site
 
-    def _publish(self, cells: dict[Cell, Node], inherited: dict[Cell | int, Node]) -> None:
+    def _publish(self, inherited: dict[Slot, Node]) -> None:
+        """Mark all that the initializer has written as shared between tasks."""
         machine = self._machine
+        cells = {slot: node for slot, node in machine.state.slots.items() if not isinstance(slot, int)}
         changed = {cell: node for cell, node in cells.items() if inherited.get(cell) is not node}
         if others := [cell[0] for cell in changed if cell in inherited or cell[0].is_shared]:
             machine.unknown(f"changes a {short(others[0].cls)} that another class's initializer made")
@@ -120,9 +137,12 @@ class Statics:
         self._holders[self._starting[-1]].is_shared = True
 
     def _found_later(self, obj: Obj, name: str, first: Node) -> Node:
+        """Give what a task finds in a cell that an initializer left as `first`."""
         machine, refs = self._machine, first.refs
-        if name in (BACKING, RESIDUE) or obj.sort is Sort.LAMBDA:
-            return first if name != RESIDUE else machine.graph.make("left", [first], (obj, name))
+        if name == RESIDUE:
+            return machine.graph.make("left", [first], (obj, name))
+        if name == BACKING or obj.sort is Sort.LAMBDA:
+            return first
         if name == CONTENT or name in obj.member_cells:
             if not obj.is_per_thread and all(member.sort is Sort.VALUE for member in refs):
                 refs |= {FOREIGN}
@@ -145,9 +165,6 @@ class Statics:
         """Say whether the field may hold an object with other code, because the driver has put it there."""
         machine = self._machine
         has_code = any(obj.sort in (Sort.INSTANCE, Sort.LAMBDA) for obj in first)
-        return (
-            has_code
-            and machine.given.is_local
-            and bool(field.access & STATIC)
-            and driver.may_use(machine, field, PUTSTATIC)
-        )
+        if not has_code or not machine.given.is_local or not field.access & STATIC:
+            return False
+        return driver.may_use(machine, field, PUTSTATIC)

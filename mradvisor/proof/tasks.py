@@ -1,12 +1,14 @@
 """Runs a job's classes through the machine in the order in which Hadoop's tasks call them."""
 
 import functools
+import itertools
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 from mradvisor.model.job import ROLES
-from mradvisor.proof.classfile import BRIDGE, class_of, signature
+from mradvisor.proof.classfile import BRIDGE, Method, class_of, signature
 from mradvisor.proof.contexts import Context, Emit, Values
 from mradvisor.proof.events import Act, Event, Loop, Place, short
 from mradvisor.proof.given import package_of
@@ -22,6 +24,7 @@ from mradvisor.proof.table import NEW, OLD
 
 ANY = f"L{OBJECT};"
 ATTEMPT, JOB_CONF, REPORTER = f"L{NEW}/TaskAttemptContext;", f"L{OLD}/JobConf;", f"L{OLD}/Reporter;"
+FILE_SYSTEM = "org/apache/hadoop/fs/FileSystem"
 # What one task may spend before it takes the libraries that it calls as unknown: about half a second.
 WORK_FOR_LIBRARIES = 60_000
 CHAINS = {f"{lib}/Chain{role}" for lib in (f"{NEW}/lib/chain", f"{OLD}/lib") for role in ("Mapper", "Reducer")}
@@ -51,17 +54,31 @@ class Task:
     own_reader: str = ""
     runs_script: bool = False
 
+    @property
+    def emits(self) -> list[Event]:
+        return [event for event in self.events if event.act is Act.EMIT]
+
     def reads(self) -> set[Cell]:
         """Give the shared cells whose content, as the task found it, decides something that it does."""
         causes = (cause for event in self.events if event.act not in (Act.LEAVE, Act.GROW) for cause in event.causes)
         return {node.detail for node in sources(causes) if node.op == "left"}
 
 
+class Reader(NamedTuple):
+    """What a map does with its open input."""
+
+    advance: Callable[[], Node]
+    current: Callable[[int], Node]
+    """Gives the record's key for 0, and its value for 1."""
+    close: Callable[[], Node]
+
+
 def emits_of(tasks: list[Task]) -> list[Event] | None:
     """Give all that the tasks emit, or None if some of their code is not known."""
-    events = [event for task in tasks for event in task.events]
-    is_known = not any(task.runs_script for task in tasks) and not any(event.is_unknown for event in events)
-    return [event for event in events if event.act is Act.EMIT] if is_known else None
+    for task in tasks:
+        if task.runs_script or any(event.is_unknown for event in task.events):
+            return None
+    return [event for task in tasks for event in task.emits]
 
 
 def run_task(machine: Machine, role: Role, script: Callable[[Task], object], name: object = None) -> Task:
@@ -111,12 +128,17 @@ class Stage:
             self._send("run" if self.has_own_loop else "setup")
 
     def take(self, key: Node, value: Node) -> None:
-        context, name = self._context.reference, "map" if self._kind == "Mapper" else "reduce"
-        values = ANY if self._kind == "Mapper" else "Ljava/lang/Iterable;" if self._is_new else "Ljava/util/Iterator;"
+        """Call `map` with a record, or `reduce` with a key and its values."""
+        if self._kind == "Mapper":
+            name, values = "map", ANY
+        elif self._is_new:
+            name, values = "reduce", "Ljava/lang/Iterable;"
+        else:
+            name, values = "reduce", "Ljava/util/Iterator;"
+        context = self._context.reference
         if self._is_new:
-            self._machine.send(
-                self._instance, self._base, name, f"({ANY}{values}L{self._base}$Context;)V", key, value, context
-            )
+            descriptor = f"({ANY}{values}L{self._base}$Context;)V"
+            self._machine.send(self._instance, self._base, name, descriptor, key, value, context)
         else:
             descriptor = f"({ANY}{values}L{OLD}/OutputCollector;{REPORTER})V"
             self._machine.send(self._instance, self._base, name, descriptor, key, value, context, context)
@@ -129,14 +151,19 @@ class Stage:
 
 
 class Scripts:
+    """Plays Hadoop's part in each kind of task."""
+
     def __init__(self, machine: Machine) -> None:
         self._machine, self._given, self._graph = machine, machine.given, machine.graph
         self._new_maps = self._given.flag("mapred.mapper.new-api")
         self._new_reduces = self._given.flag("mapred.reducer.new-api")
 
     def _role(self, role: str, is_new: bool, new_default: str = "", old_default: str = "") -> str:
+        """Give the class that the job names for a role, in the new API or in the old."""
         new_key, old_key = ROLES[role]
-        return self._given.first(new_key if is_new else old_key, default=new_default if is_new else old_default)
+        if is_new:
+            return self._given.first(new_key, default=new_default)
+        return self._given.first(old_key, default=old_default)
 
     def maps(self) -> Iterator[Task]:
         """Run each mapper with each format. MultipleInputs has several of both."""
@@ -148,13 +175,15 @@ class Scripts:
             forms = given.first("mapreduce.input.multipleinputs.dir.formats").split(",")
         if mapper in (f"{NEW}/lib/input/DelegatingMapper", f"{OLD}/lib/DelegatingMapper"):
             mappers = given.first("mapreduce.input.multipleinputs.dir.mappers").split(",")
-        for pair in ((mapper, form) for mapper in mappers for form in forms):
+        for pair in itertools.product(mappers, forms):
             yield run_task(self._machine, Role.MAP, functools.partial(self._map, *pair), pair)
 
     def combine(self) -> Task | None:
         """Run the combiner. Hadoop takes the old API's if there is one."""
-        combiner = self._role("combiner", False) or self._role("combiner", True)
-        return run_task(self._machine, Role.COMBINE, functools.partial(self._reduce, combiner)) if combiner else None
+        combiner = self._role("combiner", is_new=False) or self._role("combiner", is_new=True)
+        if not combiner:
+            return None
+        return run_task(self._machine, Role.COMBINE, functools.partial(self._reduce, combiner))
 
     def reduce(self, *, keys_vary: bool) -> Task:
         reducer = self._role("reducer", self._new_reduces, f"{NEW}/Reducer", f"{OLD}/lib/IdentityReducer")
@@ -166,17 +195,18 @@ class Scripts:
         stages = self._chain("mapper") if mapper in CHAINS else [mapper]
         task.runs_script = mapper.startswith(SCRIPT_RUNNERS)
         machine.input_types = self._input_types(stages[0])
-        advance, current, close_reader = self._reader(form, conf, task)
+        reader = self._reader(form, conf, task)
         emit, close_writer = self._shuffle(conf) if given.reducers else self._output(conf, self._new_maps)
         runner = given.first("mapred.map.runner.class", default=f"{OLD}/MapRunner")
         if not self._new_maps and runner != f"{OLD}/MapRunner" and not runner.startswith(SCRIPT_RUNNERS):
             machine.record(Act.UNKNOWN_WITH_SETTINGS, (), f"runs the mapper through {short(runner)}")
         elif task.runs_script:
-            task.main_loop = machine.repeat(lambda: self._is_true(advance()), lambda: None)
+            task.main_loop = machine.repeat(lambda: self._is_true(reader.advance()), lambda: None)
         else:
             kinds = [(cls, "Mapper") for cls in stages]
-            self._pipe(task, kinds, Context(machine, conf, emit, advance, current), stages != [mapper], (0, 1))
-        close_reader()
+            context = Context(machine, conf, emit, reader.advance, reader.current)
+            self._pipe(task, kinds, context, is_chain=stages != [mapper], takes=(0, 1))
+        reader.close()
         close_writer()
 
     def _reduce(self, reducer: str, task: Task, *, keys_vary: bool = False) -> None:
@@ -195,9 +225,8 @@ class Scripts:
             is_new = machine.classes.is_a(reducer, f"{NEW}/Reducer")
             values = Values(machine, conf, refills_key=is_new, keys_vary=keys_vary)
             current = [values.key, values.value, values.reference]
-            self._pipe(
-                task, stages, Context(machine, conf, emit, values.next_key, current.__getitem__), is_chain, (0, 2)
-            )
+            context = Context(machine, conf, emit, values.next_key, current.__getitem__)
+            self._pipe(task, stages, context, is_chain=is_chain, takes=(0, 2))
         close()
 
     def _chain(self, role: str) -> list[str]:
@@ -205,9 +234,12 @@ class Scripts:
         return [self._given.first(f"mapreduce.chain.{role}.mapper.class.{number}") for number in range(size)]
 
     def _pipe(
-        self, task: Task, classes: list[tuple[str, str]], outer: Context, is_chain: bool, takes: tuple[int, int]
+        self, task: Task, classes: list[tuple[str, str]], outer: Context, *, is_chain: bool, takes: tuple[int, int]
     ) -> None:
-        """Run the stages, of which each hands what it emits to the next."""
+        """Run the stages, of which each hands what it emits to the next.
+
+        `takes` says which two of the outer context's current things the first stage is called with.
+        """
         machine, emit = self._machine, outer.emit
         assert outer.advance and outer.current
         advance, current = outer.advance, outer.current
@@ -215,13 +247,13 @@ class Scripts:
         for number, (cls, kind) in reversed(list(enumerate(classes))):
             conf = new_conf(machine, is_as_submitted=False) if is_chain else outer.conf
             context = Context(machine, conf, emit) if number else Context(machine, conf, emit, advance, current)
-            stages.insert(0, stage := Stage(machine, cls, kind, context))
+            stage = Stage(machine, cls, kind, context)
+            stages.insert(0, stage)
             stage.start()
             emit = functools.partial(self._hand_on, stage)
-        if not stages[0].has_own_loop:
-            task.main_loop = machine.repeat(
-                lambda: self._is_true(advance()), lambda: stages[0].take(*map(current, takes))
-            )
+        first = stages[0]
+        if not first.has_own_loop:
+            task.main_loop = machine.repeat(lambda: self._is_true(advance()), lambda: first.take(*map(current, takes)))
         for stage in stages:
             stage.finish()
 
@@ -229,30 +261,44 @@ class Scripts:
         """Give a record to a chain's next mapper, which may get copies or the objects themselves."""
         machine = self._machine
 
-        def take(pass_on: Callable[[Node], Node]) -> Node:
-            stage.take(pass_on(key), pass_on(value))
+        def take_themselves() -> Node:
+            stage.take(key, value)
             return NOTHING
 
-        machine.cases(NOTHING, [lambda: take(lambda node: node), lambda: take(functools.partial(copy_of, machine))])
+        def take_copies() -> Node:
+            stage.take(copy_of(machine, key), copy_of(machine, value))
+            return NOTHING
+
+        machine.cases(NOTHING, [take_themselves, take_copies])
 
     def _is_true(self, answer: Node) -> Node:
         return self._graph.test("ne", answer, self._graph.constant(0))
 
     def _input_types(self, mapper: str) -> tuple[str, ...]:
         """Give the classes that the mapper takes. One that passes its records on must take what the job shuffles."""
-        classes, given = self._machine.classes, self._given
-        parents = [] if mapper.startswith(SCRIPT_RUNNERS) else classes.parents(mapper)
-        methods = (method for parent in parents for method in classes[parent].methods.values() if method.name == "map")
-        method = next((each for each in methods if not each.access & BRIDGE and len(signature(each.type)[0]) > 2), None)
-        if method and method.owner in PASSING_ON and given.reducers:
+        given = self._given
+        method = self._map_method(mapper)
+        if not method:
+            return WRITABLE, WRITABLE
+        if method.owner in PASSING_ON and given.reducers:
             return (given.key_class, given.value_class)[:: PASSING_ON[method.owner]]
-        declared = [class_of(kind) for kind in signature(method.type)[0][:2]] if method else [OBJECT, OBJECT]
+        parameters, _ = signature(method.type)
+        declared = map(class_of, parameters[:2])
         return tuple(WRITABLE if cls == OBJECT else cls for cls in declared)
 
-    def _reader(
-        self, form: str, conf: Node, task: Task
-    ) -> tuple[Callable[[], Node], Callable[[int], Node], Callable[[], Node]]:
-        """Open the input. Give what moves to the next record, what gives its key or value, and what closes it."""
+    def _map_method(self, mapper: str) -> Method | None:
+        """Find the nearest `map` that is not a compiler's bridge, since only that declares the real types."""
+        if mapper.startswith(SCRIPT_RUNNERS):
+            return None
+        classes = self._machine.classes
+        for parent in classes.parents(mapper):
+            for method in classes[parent].methods.values():
+                if method.name == "map" and not method.access & BRIDGE and len(signature(method.type)[0]) > 2:
+                    return method
+        return None
+
+    def _reader(self, form: str, conf: Node, task: Task) -> Reader:
+        """Open the input."""
         machine, api = self._machine, NEW if self._new_maps else OLD
         split = self._graph.make("split", (), None, value_of(f"{api}/InputSplit"))
         context, base = Context(machine, conf).reference, f"{api}/RecordReader"
@@ -260,9 +306,8 @@ class Scripts:
         if self._new_maps:
             reader = opener("createRecordReader", f"(L{api}/InputSplit;{ATTEMPT})L{base};", split, context)
         else:
-            reader = opener(
-                "getRecordReader", f"(L{api}/InputSplit;{JOB_CONF}{REPORTER})L{base};", split, conf, context
-            )
+            descriptor = f"(L{api}/InputSplit;{JOB_CONF}{REPORTER})L{base};"
+            reader = opener("getRecordReader", descriptor, split, conf, context)
         if not is_library(form) and not self._is_hadoops_reader(form):
             task.own_reader = short(form)
         send = functools.partial(machine.send, reader, base)
@@ -270,9 +315,9 @@ class Scripts:
         if self._new_maps:
             send("initialize", f"(L{api}/InputSplit;{ATTEMPT})V", split, context)
             getters = "getCurrentKey", "getCurrentValue"
-            return lambda: send("nextKeyValue", "()Z"), lambda part: send(getters[part], f"(){ANY}"), close
+            return Reader(lambda: send("nextKeyValue", "()Z"), lambda part: send(getters[part], f"(){ANY}"), close)
         record = [send(name, f"(){ANY}") for name in ("createKey", "createValue")]
-        return lambda: send("next", f"({ANY}{ANY})Z", *record), record.__getitem__, close
+        return Reader(lambda: send("next", f"({ANY}{ANY})Z", *record), record.__getitem__, close)
 
     def _is_hadoops_reader(self, form: str) -> bool:
         classes = self._machine.classes
@@ -281,6 +326,7 @@ class Scripts:
         return not any(name in makers for file in own for name, _ in file.methods)
 
     def _shuffle(self, conf: Node, *, partitions: bool = True) -> tuple[Emit, Callable[[], object]]:
+        """Give what emits a record to the shuffle, and what closes it."""
         machine, is_new = self._machine, self._new_maps
         api, hashing = (NEW, "lib/partition") if is_new else (OLD, "lib")
         partitioner = None
@@ -293,36 +339,43 @@ class Scripts:
             partition = NOTHING
             if partitioner:
                 count = self._graph.make("reducers")
-                partition = machine.send(
-                    partitioner, f"{api}/Partitioner", "getPartition", f"({ANY}{ANY}I)I", key, value, count
-                )
+                base, descriptor = f"{api}/Partitioner", f"({ANY}{ANY}I)I"
+                partition = machine.send(partitioner, base, "getPartition", descriptor, key, value, count)
             chosen = [partition] if self._given.reducers > 1 else []
             machine.record(Act.EMIT, [serialize(machine, key), serialize(machine, value), *chosen])
             machine.may_throw()
 
         return emit, lambda: None
 
-    def _output(self, conf: Node, is_new: bool) -> tuple[Emit, Callable[[], object]]:
-        machine, given, api = self._machine, self._given, NEW if is_new else OLD
-        key = "mapreduce.job.outputformat.class" if is_new else "mapred.output.format.class"
-        form = given.first(key, default=f"{NEW}/lib/output/TextOutputFormat" if is_new else f"{OLD}/TextOutputFormat")
+    def _output_format(self, is_new: bool) -> str:
+        """Give the format that writes the job's output, looking through Hadoop's lazy one."""
+        given = self._given
+        if is_new:
+            form = given.first("mapreduce.job.outputformat.class", default=f"{NEW}/lib/output/TextOutputFormat")
+        else:
+            form = given.first("mapred.output.format.class", default=f"{OLD}/TextOutputFormat")
         if form in (f"{NEW}/lib/output/LazyOutputFormat", f"{OLD}/lib/LazyOutputFormat"):
-            form = given.first("mapreduce.output.lazyoutputformat.outputformat")
+            return given.first("mapreduce.output.lazyoutputformat.outputformat")
+        return form
+
+    def _output(self, conf: Node, is_new: bool) -> tuple[Emit, Callable[[], object]]:
+        """Open the job's output. Give what writes a record to it, and what closes it."""
+        machine = self._machine
+        api = NEW if is_new else OLD
+        form = self._output_format(is_new)
         committer = machine.classes.method(form, "getOutputCommitter", f"({ATTEMPT})L{NEW}/OutputCommitter;")
         if committer and not committer.owner.startswith(NEW):
             machine.record(Act.UNKNOWN, (), f"commits the output through {short(committer.owner)}")
         context, base = Context(machine, conf).reference, f"{api}/RecordWriter"
-        opener = functools.partial(
-            machine.send, instantiate(machine, form, conf), f"{api}/OutputFormat", "getRecordWriter"
-        )
+        output_format = instantiate(machine, form, conf)
+        opener = functools.partial(machine.send, output_format, f"{api}/OutputFormat", "getRecordWriter")
         if is_new:
             writer = opener(f"({ATTEMPT})L{base};", context)
         else:
-            system, name = "org/apache/hadoop/fs/FileSystem", self._graph.make("file name", (), None, STRING)
-            descriptor = f"(L{system};{JOB_CONF}Ljava/lang/String;Lorg/apache/hadoop/util/Progressable;)L{base};"
-            writer = opener(
-                descriptor, self._graph.make("file system", (), None, value_of(system)), conf, name, context
-            )
+            name = self._graph.make("file name", (), None, STRING)
+            file_system = self._graph.make("file system", (), None, value_of(FILE_SYSTEM))
+            descriptor = f"(L{FILE_SYSTEM};{JOB_CONF}Ljava/lang/String;Lorg/apache/hadoop/util/Progressable;)L{base};"
+            writer = opener(descriptor, file_system, conf, name, context)
         send = functools.partial(machine.send, writer, base)
         return (
             functools.partial(send, "write", f"({ANY}{ANY})V"),

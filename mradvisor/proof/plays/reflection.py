@@ -101,4 +101,4 @@ def enum_constant(machine: Machine, call: Call, effect: Effect) -> Node | None:
     holder, fields = machine.statics.holder(cls.detail), machine.classes[cls.detail].fields.values()
     constants = [machine.held(holder, field_cell(cls.detail, f.name)) for f in fields if f.type == f"L{cls.detail};"]
     machine.may_throw(*call.arguments)
-    return machine.graph.make("call", call.arguments, None, NO_REFS.union(*(each.refs for each in constants)))
+    return machine.graph.make("call", call.arguments, None, NO_REFS.union(*(constant.refs for constant in constants)))
