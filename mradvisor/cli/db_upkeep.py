@@ -28,7 +28,7 @@ def check(context: typer.Context, as_json: Json = False) -> None:
         print_json(found)
     else:
         print(listings.columns(["problem", "with", ""], map(astuple, found)) if found else "No problem was found.")
-    raise typer.Exit(any(each.kind == DAMAGED for each in found))
+    raise typer.Exit(any(problem.kind == DAMAGED for problem in found))
 
 
 def prune(

@@ -1,1 +1,1 @@
-"""Job, profile, match and cluster in, plan out. Pure."""
+"""Chooses a plan from a job's profile, its match and its cluster. Nothing here does I/O."""

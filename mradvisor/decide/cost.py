@@ -1,4 +1,4 @@
-"""A candidate plan in, the job's predicted time out: its tasks' work, laid on the cluster, with Hadoop's own waits.
+"""Predicts a candidate plan's time: its tasks' work, laid on the cluster, with Hadoop's own waits.
 
 The constants were fitted to full runs of several jobs on the machine that docs/performance.md describes.
 """
@@ -50,10 +50,10 @@ class Forecast(NamedTuple):
 
 
 def is_short(work_seconds: float) -> bool:
-    """Whether tasks that run in the master end before the optimizing compiler has paid for itself."""
-    return (
-        LEAN_MASTER_SECONDS + work_seconds * UNOPTIMIZED < MASTER_SECONDS + work_seconds + _optimizing(work_seconds) / 2
-    )
+    """Say whether tasks that run in the master end before the optimizing compiler has paid for itself."""
+    unoptimized = LEAN_MASTER_SECONDS + work_seconds * UNOPTIMIZED
+    optimized = MASTER_SECONDS + work_seconds + _optimizing(work_seconds) / 2
+    return unoptimized < optimized
 
 
 def _optimizing(work_seconds: float) -> float:
@@ -61,7 +61,7 @@ def _optimizing(work_seconds: float) -> float:
 
 
 def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: bool) -> float:
-    """Much of a JVM's start-up is its compiler threads, which a spare core takes on."""
+    """Time a task with its JVM. Much of the start-up is its compiler threads, which a spare core takes on."""
     work_seconds *= 1 if lean else DEFAULT_COLLECTOR
     if quick:
         return QUICK_JVM_SECONDS * (1 - spare_core / 4) + work_seconds * UNOPTIMIZED
@@ -70,7 +70,7 @@ def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: b
 
 
 def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: int, cores: int) -> float:
-    """More tasks than cores share them; fewer go in waves, and the last wave may be short of tasks."""
+    """Time a stage. More tasks than cores share them; fewer go in waves, of which the last may not be full."""
     if min(tasks, at_once) > cores:
         crowded = min(1.0, max(0.0, tasks * mean_seconds / longest_seconds / cores - 1))
         return max(longest_seconds, tasks * mean_seconds * (1 + (CROWDING - 1) * crowded) / cores)
@@ -83,8 +83,12 @@ def uber_seconds(work: Work) -> float:
 
 def forecast(situation: Situation, shape: Shape) -> Forecast:
     work = Work(situation, shape)
-    lay_out = _local if situation.cluster.is_local else _uber if shape.uber else _containers
-    found = lay_out(situation, shape, work)
+    if situation.cluster.is_local:
+        found = _local(situation, shape, work)
+    elif shape.uber:
+        found = _uber(situation, shape, work)
+    else:
+        found = _containers(situation, shape, work)
     poll_ms = QUICK_POLL_MS if shape.quick_polling else situation.job.number(settings.PROGRESS_POLL)
     seeks = interference.penalty_seconds(situation, work, found.running_maps)
     seconds = found.seconds + poll_ms / 2000 + seeks - CLOSE_SECONDS * shape.quick_close
@@ -92,11 +96,13 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
 
 
 def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
-    cores, running = situation.cluster.cores, max(1, min(work.maps, situation.threads(shape)))
-    mean, longest = (
-        each.seconds * DEFAULT_COLLECTOR + LOCAL_TASK_SECONDS for each in (work.mean_map, work.largest_map)
-    )
-    reducer = (work.shuffle_seconds + work.reduce_seconds) * DEFAULT_COLLECTOR + LOCAL_TASK_SECONDS
+    def task_seconds(work_seconds: float) -> float:
+        return work_seconds * DEFAULT_COLLECTOR + LOCAL_TASK_SECONDS
+
+    cores = situation.cluster.cores
+    running = max(1, min(work.maps, situation.threads(shape)))
+    mean, longest = task_seconds(work.mean_map.seconds), task_seconds(work.largest_map.seconds)
+    reducer = task_seconds(work.shuffle_seconds + work.reduce_seconds)
     maps = _makespan(work.maps, mean, longest, running, cores)
     reducers = _makespan(work.reducers, reducer, reducer, situation.reduce_threads(shape), cores)
     seconds = LOCAL_JOB_SECONDS + min(OPTIMIZING_SECONDS / 2, work.maps * mean / 2) + maps + reducers
@@ -117,14 +123,14 @@ def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     reducer = tasks * work.reducers * (work.shuffle_seconds + work.reduce_seconds) / (work_seconds or 1)
     maps = tasks - reducer
     return Forecast(
-        seconds,
-        seconds * memory.uber_mb(situation, shape, work),
-        maps,
-        reducer,
-        maps / max(1, work.maps),
-        reducer,
-        1,
-        work,
+        seconds=seconds,
+        mb_seconds=seconds * memory.uber_mb(situation, shape, work),
+        maps_seconds=maps,
+        reducers_seconds=reducer,
+        map_task_seconds=maps / max(1, work.maps),
+        reduce_task_seconds=reducer,
+        running_maps=1,
+        work=work,
     )
 
 
@@ -134,15 +140,18 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     at_once, wait = situation.slots(map_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
     waves = math.ceil(work.maps / at_once)
     # A reducer that starts early boots and fetches while maps run, but holds a container that a map could use.
-    eager = work.reducers if (shape.slow_start or situation.job.number(settings.SLOW_START)) < 1 else 0
+    slow_start = shape.slow_start or situation.job.number(settings.SLOW_START)
+    eager = work.reducers if slow_start < 1 else 0
     early = eager if waves > 1 else 0
     at_once = max(1, at_once - min(early, at_once // 2))
     running = min(work.maps, at_once)
     mean, longest = (
-        _task_seconds(each.seconds, quick=shape.quick_maps, lean=shape.lean_maps, spare_core=2 * running <= cores)
-        for each in (work.mean_map, work.largest_map)
+        _task_seconds(task.seconds, quick=shape.quick_maps, lean=shape.lean_maps, spare_core=2 * running <= cores)
+        for task in (work.mean_map, work.largest_map)
     )
-    maps = _makespan(work.maps, mean, longest, at_once, cores) * (1 if shape.no_speculation else 1 + SPECULATION)
+    maps = _makespan(work.maps, mean, longest, at_once, cores)
+    if not shape.no_speculation:
+        maps *= 1 + SPECULATION
     reducer = _task_seconds(
         work.shuffle_seconds + work.reduce_seconds,
         quick=shape.quick_reducers,
@@ -150,9 +159,13 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
         spare_core=2 * work.reducers <= cores,
     )
     reducers = _makespan(work.reducers, reducer, reducer, situation.slots(reducer_mb), cores)
-    waits = wait * (1 if at_once > cores else waves) + (wait if work.reducers and not early else 0)
-    reducers -= work.shuffle_seconds * (1 - 1 / waves) if early and running < cores else 0
-    seconds = (LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS) + heartbeat + waits + maps + reducers
+    if early and running < cores:
+        reducers -= work.shuffle_seconds * (1 - 1 / waves)
+    waits = wait if at_once > cores else wait * waves
+    if work.reducers and not early:
+        waits += wait
+    master = LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS
+    seconds = master + heartbeat + waits + maps + reducers
     mb_seconds = seconds * situation.master_mb + work.maps * mean * max(1, running / cores) * map_mb
     # Within one wave, it is a map much smaller than the rest that sets them off.
     idle = maps * (1 - 1 / waves) if waves > 1 else min(longest, work.maps * (longest - mean))
@@ -161,16 +174,19 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
 
 
 def phases(found: Forecast, shape: Shape, scale: float) -> Phases:
-    """Each stage's time is shared out by what one of its tasks does. The rest is starting and waiting."""
-    work, each = found.work, found.work.mean_map
+    """Share each stage's time out by what one of its tasks does. The rest is starting and waiting."""
+    work, mean_map = found.work, found.work.mean_map
     slowed = 1 if shape.lean_maps else DEFAULT_COLLECTOR
-    maps = scale * found.maps_seconds / max(1e-9, found.map_task_seconds / slowed, each.seconds)
-    reducers = (
-        scale
-        * found.reducers_seconds
-        / max(1e-9, found.reduce_task_seconds / slowed, work.shuffle_seconds + work.reduce_seconds)
-    )
-    parts = {"map": maps * each.map_seconds, "sort": maps * each.sort_seconds, "merge": maps * each.merge_seconds}
-    parts |= {"shuffle": reducers * work.shuffle_seconds, "reduce": reducers * work.reduce_seconds}
+    one_map = max(1e-9, found.map_task_seconds / slowed, mean_map.seconds)
+    one_reducer = max(1e-9, found.reduce_task_seconds / slowed, work.shuffle_seconds + work.reduce_seconds)
+    maps = scale * found.maps_seconds / one_map
+    reducers = scale * found.reducers_seconds / one_reducer
+    parts = {
+        "map": maps * mean_map.map_seconds,
+        "sort": maps * mean_map.sort_seconds,
+        "merge": maps * mean_map.merge_seconds,
+        "shuffle": reducers * work.shuffle_seconds,
+        "reduce": reducers * work.reduce_seconds,
+    }
     parts["start"] = scale * found.seconds - sum(parts.values())
     return Phases(**{name: round(seconds, 2) for name, seconds in parts.items()})

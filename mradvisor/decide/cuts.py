@@ -1,4 +1,4 @@
-"""A job's splits and a wanted number of maps in, the ranges that those maps would read out."""
+"""Cuts a job's splits anew, into the ranges that a wanted number of maps would read."""
 
 import functools
 import itertools
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from mradvisor.model.job import Job
+from mradvisor.model.job import Job, Split
 from mradvisor.model.plan import Range
 
 # A merged split has its blocks on different nodes. With three copies, up to three nodes still hold all of them.
@@ -34,7 +34,7 @@ class Cuts:
 
     @functools.cached_property
     def _stretches(self) -> list[list[int]]:
-        """Split numbers, in stretches that are adjacent in one file and were cut only because a block ended.
+        """Group the splits' numbers into stretches that are adjacent in one file, and cut only where a block ends.
 
         Any other cut was somebody's choice: NLineInputFormat's, for one, or a number of maps that the user asked for.
         """
@@ -43,17 +43,19 @@ class Cuts:
             return [[number] for number in range(len(splits))]
         stretches: list[list[int]] = []
         for number in sorted(range(len(splits)), key=lambda n: (splits[n].path, splits[n].start)):
-            split, last = splits[number], splits[stretches[-1][-1]] if stretches else None
-            adjacent = last and (last.path, last.start + last.length) == (split.path, split.start)
-            if adjacent and last and last.cuttable and split.cuttable and last.length == self._job.block_bytes:
+            if stretches and self._continues(splits[stretches[-1][-1]], splits[number]):
                 stretches[-1].append(number)
             else:
                 stretches.append([number])
         return stretches
 
+    def _continues(self, last: Split, split: Split) -> bool:
+        adjacent = (last.path, last.start + last.length) == (split.path, split.start)
+        return adjacent and last.cuttable and split.cuttable and last.length == self._job.block_bytes
+
     @functools.cached_property
     def _sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Each stretch's bytes, and the most parts that it can be cut into."""
+        """Give each stretch's bytes, and the most parts that it can be cut into."""
         splits = self._job.splits
         lengths = np.array([sum(splits[n].length for n in stretch) for stretch in self._stretches], dtype=np.int64)
         free = np.array([self._anywhere and splits[stretch[0]].cuttable for stretch in self._stretches])
@@ -64,7 +66,7 @@ class Cuts:
         return np.asarray(np.clip(np.ceil(lengths / max(1, lengths.sum()) * maps - SLOP), 1, most), dtype=np.int64)
 
     def layout(self, maps: int | None) -> tuple[int, int]:
-        """How many maps there would be, since files are never joined, and the bytes of the largest."""
+        """Count the maps that there would be, since files are never joined, and the bytes of the largest."""
         if maps and maps not in self._layouts:
             lengths, most = self._sizes
             parts = self._parts(maps)

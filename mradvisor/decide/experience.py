@@ -1,4 +1,4 @@
-"""A job's earlier full runs in, what they teach out: its real data flow, and which plans proved slower."""
+"""Learns from a job's earlier full runs: its real data flow, and which plans proved slower."""
 
 import math
 import statistics
@@ -21,24 +21,25 @@ FIXED_JOB_SECONDS, FIXED_TASK_SECONDS = 8.0, 3.0
 
 
 def good(past: Sequence[Past]) -> list[Past]:
-    """A kill, a failure, a retry or preemption says nothing about a plan's speed."""
-    return [
-        each for each in past if each.state == "SUCCEEDED" and each.seconds and not (each.disturbed or each.retried)
-    ]
+    """Keep those whose time says something of their plan: no kill, failure, retry or preemption."""
+    timed = (earlier for earlier in past if earlier.state == "SUCCEEDED" and earlier.seconds)
+    return [earlier for earlier in timed if not earlier.disturbed and not earlier.retried]
 
 
 def _near(past: Sequence[Past], input_bytes: int, factor: float) -> list[Past]:
-    return [each for each in good(past) if 1 / factor <= (each.input_bytes + 1) / (input_bytes + 1) <= factor]
+    return [earlier for earlier in good(past) if 1 / factor <= (earlier.input_bytes + 1) / (input_bytes + 1) <= factor]
 
 
 def untuned_seconds(past: Sequence[Past], input_bytes: int) -> float | None:
-    times = [each.seconds or 0 for each in _near(past, input_bytes, SAME_INPUT) if each.reach <= Reach.POLLING]
+    times = [earlier.seconds or 0 for earlier in _near(past, input_bytes, SAME_INPUT) if earlier.reach <= Reach.POLLING]
     return statistics.median(times[:LATEST]) if times else None
 
 
 def measures(profile: Profile | None, past: Sequence[Past], input_bytes: int) -> tuple[Flow, Costs] | None:
-    """The probe's, with the last full run's counts in place of the sample's. With no probe, that run's alone."""
-    last = next((each for each in _near(past, input_bytes, 4) if each.map_records and each.input_bytes), None)
+    """Give the probe's, with the last full run's counts in place of the sample's. With no probe, give that run's."""
+    last = next(
+        (earlier for earlier in _near(past, input_bytes, 4) if earlier.map_records and earlier.input_bytes), None
+    )
     if not last or not last.map_records:
         return (profile.flow, profile.costs) if profile else None
     rate, shuffled = last.map_records / last.input_bytes, last.shuffled_records or 0
@@ -73,7 +74,7 @@ def measures(profile: Profile | None, past: Sequence[Past], input_bytes: int) ->
 
 
 def _kind(shape: Shape) -> Shape:
-    """Plans that differ only in how they follow the input's size are the same plan."""
+    """Blur a shape, so that plans which differ only in how they follow the input's size are equal."""
     return replace(
         shape,
         quick_polling=False,
@@ -83,18 +84,18 @@ def _kind(shape: Shape) -> Shape:
 
 
 def _times(past: Sequence[Past], input_bytes: int) -> dict[Shape, list[tuple[float, Shape]]]:
-    """For each kind of plan, its latest runs: their seconds as if on this input, and their shapes."""
+    """List the latest runs of each kind of plan: their seconds as if on this input, and their shapes."""
     found: dict[Shape, list[tuple[float, Shape]]] = {}
-    for each in _near(past, input_bytes, COMPARABLE_INPUT):
-        if shape := each.shape or (UNTUNED if each.reach <= Reach.POLLING else None):
-            fixed = min(FIXED_JOB_SECONDS, (each.seconds or 0) / 2)
-            seconds = fixed + ((each.seconds or 0) - fixed) * (input_bytes + 1) / (each.input_bytes + 1)
+    for earlier in _near(past, input_bytes, COMPARABLE_INPUT):
+        if shape := earlier.shape or (UNTUNED if earlier.reach <= Reach.POLLING else None):
+            fixed = min(FIXED_JOB_SECONDS, (earlier.seconds or 0) / 2)
+            seconds = fixed + ((earlier.seconds or 0) - fixed) * (input_bytes + 1) / (earlier.input_bytes + 1)
             found.setdefault(_kind(shape), []).append((seconds, shape))
     return {kind: runs[:LATEST] for kind, runs in found.items()}
 
 
 def faster_than(shape: Shape, past: Sequence[Past], input_bytes: int) -> tuple[Shape, float, float] | None:
-    """An earlier plan that this one proved slower than, with that plan's seconds and this one's best."""
+    """Find an earlier plan that this one proved slower than, with that plan's seconds and this one's best."""
     times = _times(past, input_bytes)
     own = times.pop(_kind(shape), [])
     if len(own) < PROOF_RUNS or not times:
@@ -105,12 +106,12 @@ def faster_than(shape: Shape, past: Sequence[Past], input_bytes: int) -> tuple[S
 
 
 def needs_control(shape: Shape, past: Sequence[Past], input_bytes: int, untuned_model_seconds: float) -> bool:
-    """Whether this plan keeps taking longer than the model's untuned job, with no other run to judge it by."""
+    """Say whether this plan keeps taking longer than the model's untuned job, with no other run to judge it by."""
     times = _times(past, input_bytes)
     own = times.pop(_kind(shape), [])
     return (
         _kind(shape) != UNTUNED
         and not times
         and len(own) >= LATEST
-        and min(s for s, _ in own) > NOISE * untuned_model_seconds
+        and min(seconds for seconds, _ in own) > NOISE * untuned_model_seconds
     )

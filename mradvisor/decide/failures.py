@@ -59,7 +59,7 @@ def limits(situation: Situation) -> Iterator[tuple[Reach, Objection]]:
 def barred(past: Sequence[Past]) -> set[frozenset[Rule]]:
     """Give the boldest changes of each plan that had to be rescued. They are never made together again."""
     found = set()
-    for shape in (each.shape for each in past if _is_rescued(each) and each.shape):
+    for shape in (earlier.shape for earlier in past if _is_rescued(earlier) and earlier.shape):
         made = [rule for rule in RULES if acts(rule, shape) and rule.reach > Reach.POLLING]
         suspects = [rule for rule in made if rule.can_fail] or made
         if suspects:

@@ -1,4 +1,4 @@
-"""A candidate plan's work in, how its maps' spills interfere, and what that costs on the spill device, out."""
+"""Works out how the spills of a candidate plan's maps interfere, and what that costs on the spill device."""
 
 import math
 
@@ -9,24 +9,24 @@ from mradvisor.spill import project
 
 
 def rhythm(situation: Situation, work: Work, running_maps: int) -> project.Rhythm:
-    each, cluster = work.mean_map, situation.cluster
+    mean_map, cluster = work.mean_map, situation.cluster
     return project.Rhythm(
         tasks=math.ceil(running_maps / cluster.nodes),
         cores=cluster.cores_per_node,
-        spills=each.spills,
-        cycle_seconds=round((each.map_seconds + each.sort_seconds) / max(1, each.spills), 3),
-        write_seconds=round(each.spill_write_seconds, 4),
-        spill_bytes=round(each.spill_bytes),
+        spills=mean_map.spills,
+        cycle_seconds=round((mean_map.map_seconds + mean_map.sort_seconds) / max(1, mean_map.spills), 3),
+        write_seconds=round(mean_map.spill_write_seconds, 4),
+        spill_bytes=round(mean_map.spill_bytes),
     )
 
 
 def penalty_seconds(situation: Situation, work: Work, running_maps: int) -> float:
-    """One seek for each interfered request that reaches the device, and one for each file as it is written and read."""
-    cluster, each = situation.cluster, work.mean_map
-    spills = each.spills * work.maps / cluster.nodes
+    """Charge a seek for each interfered request that reaches the device, and for writing and reading each file."""
+    cluster, mean_map = situation.cluster, work.mean_map
+    spills = mean_map.spills * work.maps / cluster.nodes
     # Linux begins to write back at a tenth of memory (vm.dirty_background_ratio); below that, spills stay in the cache.
-    if not cluster.seek_ms or spills * each.spill_bytes <= cluster.node_mb * MB / 10:
+    if not cluster.seek_ms or spills * mean_map.spill_bytes <= cluster.node_mb * MB / 10:
         return 0.0
     request_bytes = situation.device_request_bytes
     share = project.interfered_share(rhythm(situation, work, running_maps)._replace(cores=running_maps), request_bytes)
-    return spills * (2 + share * math.ceil(each.spill_bytes / request_bytes)) * cluster.seek_ms / 1000
+    return spills * (2 + share * math.ceil(mean_map.spill_bytes / request_bytes)) * cluster.seek_ms / 1000

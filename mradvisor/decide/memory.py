@@ -31,16 +31,15 @@ class ShuffleRoom(NamedTuple):
 
 
 def shuffle_room(situation: Situation, work: Work) -> ShuffleRoom:
-    """Room for a reducer's whole input, a tenth over the estimate. If that is too little, Hadoop goes to disk.
+    """Make room for a reducer's whole input, a tenth over the estimate. If that is too little, Hadoop goes to disk.
 
     MergeManagerImpl checks for room before it adds a segment, so the heap must hold a full buffer and one more
     segment, with slack for a collector that needs each in one piece. The reducer's own heap is idle until then.
     """
     buffer_mb = max(MIN_SHUFFLE_MB, math.ceil(work.reducer_bytes * 1.1 / MB))
     segment_mb = math.ceil(buffer_mb * work.largest_map.output_bytes / max(1.0, work.maps * work.mean_map.output_bytes))
-    return ShuffleRoom(
-        buffer_mb, segment_mb, buffer_mb + max(0, math.ceil(segment_mb * 1.7) - situation.job.heap_mb("reduce"))
-    )
+    lacking_mb = max(0, math.ceil(segment_mb * 1.7) - situation.job.heap_mb("reduce"))
+    return ShuffleRoom(buffer_mb, segment_mb, extra_heap_mb=buffer_mb + lacking_mb)
 
 
 def _heap_for(buffer_mb: int, *, lean: bool) -> int:
@@ -75,7 +74,7 @@ def uber_heap_mb(situation: Situation, shape: Shape, work: Work) -> int:
     """Give the master the largest task's heap on top of its own."""
     job = situation.job
     task_mb = max(job.heap_mb(task) + _extra_heap_mb(situation, shape, work, task) for task in situation.tasks)
-    return (job.set_heap_mb("master") or 1024) + task_mb
+    return job.master_heap_mb + task_mb
 
 
 def uber_mb(situation: Situation, shape: Shape, work: Work) -> int:
@@ -100,12 +99,13 @@ def can_grow(situation: Situation, task: Task, container_mb: int) -> bool:
 def _stream_bytes(situation: Situation, shape: Shape) -> tuple[float, float]:
     """Work out what the files that a map merges hold while they are open, and those of a reducer."""
     job, work = situation.job, Work(situation, shape)
-    each = situation.io_buffer_bytes(shape) + 4 * work.flow.record_bytes + CODEC_BYTES * job.flag(settings.COMPRESS)
+    codec_bytes = CODEC_BYTES if job.flag(settings.COMPRESS) else 0
+    per_file = situation.io_buffer_bytes(shape) + 4 * work.flow.record_bytes + codec_bytes
     factor, spills = work.merge_factor(work.largest_map.spills), work.largest_map.spills
     # What a reducer fetches stays in a file of its own only if it is too large for memory. The rest is merged first.
     files = min(work.maps, math.ceil(2 * work.reducer_bytes / max(1.0, situation.segment_limit_bytes)))
     own = situation.io_buffer_bytes(shape) * (situation.profile.files_per_task if situation.profile else 1)
-    return min(factor, spills) * each + own, min(factor, files) * each + own
+    return min(factor, spills) * per_file + own, min(factor, files) * per_file + own
 
 
 def streams_fit(situation: Situation, shape: Shape) -> bool:
@@ -113,7 +113,8 @@ def streams_fit(situation: Situation, shape: Shape) -> bool:
 
     A smaller sort buffer pays for a map's. The buffer itself stays reachable during the merge, from MapTask's kvmeta.
     """
-    (maps, reducers), (own_maps, own_reducers) = (_stream_bytes(situation, each) for each in (shape, UNTUNED))
+    maps, reducers = _stream_bytes(situation, shape)
+    own_maps, own_reducers = _stream_bytes(situation, UNTUNED)
     freed = max(0, situation.sort_mb(UNTUNED) - situation.sort_mb(shape)) * MB
     return max(maps - own_maps - freed, reducers - own_reducers) <= STREAMS_BYTES
 

@@ -1,4 +1,4 @@
-"""A plan in, the plan with what it predicts out: times, phases, spills, and the untuned job's counts."""
+"""Adds what the model predicts to a plan: times, phases, spills, and the untuned job's counts."""
 
 import math
 import statistics
@@ -16,7 +16,7 @@ from mradvisor.spill import markov, project
 
 
 def correction(situation: Situation, search: Search) -> float:
-    """How this job's latest full runs compared with the model: as it is now, if their input was much the same."""
+    """Compare the job's latest full runs with the model: as it is now, if their input was much the same."""
     ratios = []
     for past in experience.good(situation.past)[: experience.LATEST]:
         growth = (situation.input_bytes + 1) / (past.input_bytes + 1)
@@ -39,12 +39,12 @@ def predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) ->
     )
     if not situation.profile:
         return plan
-    each = tuned.work.largest_map
+    spill_records = tuned.work.largest_map.spill_records
     return replace(
         plan,
         spill=_spill(situation, shape, tuned, untuned),
         scaled=ScaledSettings(
-            records_per_spill=min(200_000_000, round(each.spill_records)) if each.spill_records >= 1000 else None,
+            records_per_spill=min(200_000_000, round(spill_records)) if spill_records >= 1000 else None,
             waves=min(1000, math.ceil(tuned.work.maps / situation.cluster.cores)) or None,
         ),
         phases=cost.phases(tuned, shape, scale),
@@ -54,7 +54,8 @@ def predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) ->
 
 
 def _spill(situation: Situation, shape: Shape, tuned: cost.Forecast, untuned: cost.Forecast) -> Spill:
-    after, before = (interference.rhythm(situation, each.work, each.running_maps) for each in (tuned, untuned))
+    after = interference.rhythm(situation, tuned.work, tuned.running_maps)
+    before = interference.rhythm(situation, untuned.work, untuned.running_maps)
     in_probe = None
     if situation.profile and (trace := situation.profile.trace).tasks:
         states = markov.of_tasks(trace.tasks, trace.sizes)
@@ -76,8 +77,10 @@ def _spill(situation: Situation, shape: Shape, tuned: cost.Forecast, untuned: co
 def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Outcome:
     work, profile = untuned.work, situation.profile
     assert profile
-    sample, flow, each = max(profile.sets, key=lambda one: one.record_bytes).counters, work.flow, work.mean_map
-    emitted, shuffled = situation.input_bytes * flow.records_per_byte, work.maps * each.output_records
+    sample = max(profile.sets, key=lambda measured: measured.record_bytes).counters
+    flow, mean_map = work.flow, work.mean_map
+    emitted = situation.input_bytes * flow.records_per_byte
+    shuffled = work.maps * mean_map.output_records
     read = emitted * sample["MAP_INPUT_RECORDS"] / max(1, sample["MAP_OUTPUT_RECORDS"])
     # At most: a larger input has no more keys for each record than its sample.
     keys = min(shuffled, emitted * sample["REDUCE_INPUT_GROUPS"] / max(1, sample["MAP_OUTPUT_RECORDS"]))
@@ -85,8 +88,8 @@ def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Out
         "MAP_OUTPUT_RECORDS": emitted,
         "MAP_OUTPUT_BYTES": emitted * flow.record_bytes,
         "COMBINE_INPUT_RECORDS": emitted * bool(sample["COMBINE_INPUT_RECORDS"]),
-        "SPILLED_RECORDS": work.maps * each.spilled_records + shuffled,
-        "REDUCE_SHUFFLE_BYTES": work.maps * each.output_bytes,
+        "SPILLED_RECORDS": work.maps * mean_map.spilled_records + shuffled,
+        "REDUCE_SHUFFLE_BYTES": work.maps * mean_map.output_bytes,
         "REDUCE_INPUT_RECORDS": shuffled,
         "REDUCE_INPUT_GROUPS": keys,
         "BYTES_WRITTEN": work.output_bytes,
@@ -105,7 +108,7 @@ def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Out
         )
 
     hottest = 1 if sample["COMBINE_INPUT_RECORDS"] else 1 + profile.hottest_key_share * (work.reducers - 1)
-    largest = situation.cuts.layout(None)[1] * work.maps / max(1, situation.input_bytes)
+    largest = situation.cuts.layout(None)[1] * work.maps / max(1, situation.job.split_bytes)
     return Outcome(
         seconds=round(untuned.seconds * scale, 1),
         counters={name: round(count) for name, count in counts.items()},

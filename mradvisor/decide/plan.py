@@ -1,4 +1,4 @@
-"""Situation in, plan out: which rules may act, the best shape among them, and a reason for everything."""
+"""Makes a job's plan: finds the rules that may act, the best shape among them, and a reason for everything."""
 
 import dataclasses
 import itertools
@@ -81,7 +81,7 @@ def _free(objections: Objections) -> list[Rule]:
 
 
 def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | None]:
-    """The model's best, unless a person or the job's own runs know better."""
+    """Take the model's best, unless a person or the job's own runs know better."""
     if pin := situation.pin:
         to = "no tuning" if pin.shape == UNTUNED else f"the plan of run {pin.run}"
         return search.nearest(pin.shape), Objection(why=Why.PINNED, detail=f"the job is pinned to {to}")
@@ -97,7 +97,7 @@ def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | No
 
 
 def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
-    """How far the plan may go, and why no further."""
+    """Say how far the plan may go, and why no further."""
     limits = list(failures.limits(situation))
     if not situation.measures:
         reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in situation.past) else Reach.POLLING
@@ -106,7 +106,7 @@ def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
 
 
 def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change, ...]:
-    """The largest gain first. Where rules share a setting, the one that gains most is its reason."""
+    """List the largest gain first. Where rules share a setting, the one that gains most is its reason."""
     changes: dict[str, Change] = {}
     seconds, scale = search.forecast(shape).seconds, outlook.correction(situation, search)
     gains = {rule: search.forecast(without(rule, shape)).seconds - seconds for rule in RULES if acts(rule, shape)}
@@ -152,7 +152,7 @@ def _offers(situation: Situation, objections: Objections, search: Search, shape:
 
 
 def _with_layout_advice(situation: Situation, objections: Objections, search: Search, plan: Plan) -> Plan:
-    """What would be changed too, if the output's files were allowed to."""
+    """Add what would be changed too, if the output's files were allowed to."""
     waiting = [rule for rule, objection in objections.items() if objection and objection.why is Why.LAYOUT]
     if not waiting or not plan.model_seconds:
         return plan
@@ -163,7 +163,8 @@ def _with_layout_advice(situation: Situation, objections: Objections, search: Se
         return plan
     search = Search(allowed, rules, like=search)
     shape = search.best()
-    advised = [replace(each, kind=Kind.LAYOUT) for each in _changes(allowed, search, shape) if each.name in names]
+    changes = _changes(allowed, search, shape)
+    advised = [replace(change, kind=Kind.LAYOUT) for change in changes if change.name in names]
     if not advised or (seconds := search.forecast(shape).seconds) > plan.model_seconds * (1 - MIN_ADVISED_GAIN):
         return plan
     seconds = round(seconds * outlook.correction(allowed, search), 1)

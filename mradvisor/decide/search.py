@@ -1,8 +1,8 @@
-"""The rules that may act in, the fastest shape that fits every limit out."""
+"""Searches the rules that may act for the fastest shape that fits every limit."""
 
 import functools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from msgspec.structs import asdict, replace
 
@@ -38,7 +38,7 @@ class Search:
         self._score = functools.cache(self._score_if_allowed)
 
     def best(self) -> Shape:
-        """Descends one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
+        """Descend one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
         starts = dict.fromkeys((UNTUNED, self._moved(UNTUNED, {"uber": True})))  # One, where uber mode is ruled out.
         best = min(map(self._descend, starts), key=self._score)
         if matched := self._matched(best):
@@ -48,11 +48,11 @@ class Search:
         return self._pruned(best)
 
     def nearest(self, shape: Shape) -> Shape:
-        """As much of another run's shape as is safe and fits now."""
+        """Take as much of another run's shape as is safe and fits now."""
         return self._moved(UNTUNED, asdict(shape))
 
     def _matched(self, best: Shape) -> dict[str, object]:
-        """The match's settings, scaled to this job and cluster."""
+        """Scale the match's settings to this job and cluster."""
         situation, scaled = self._situation, self._situation.match.settings
         fields: dict[str, object] = {}
         if scaled and scaled.records_per_spill:
@@ -65,30 +65,35 @@ class Search:
         return fields
 
     def _moved(self, shape: Shape, fields: Mapping[str, object]) -> Shape:
-        """All of the fields if they fit together, or else each that does."""
+        """Set all of the fields if they fit together, or else each that does."""
         fields = {name: value for name, value in fields.items() if name in self._fields}
         for change in fields, *({name: value} for name, value in fields.items()):
             if self._score(moved := replace(shape, **change)) < math.inf:
                 shape = moved
         return shape
 
-    def _descend(self, shape: Shape, fixed: frozenset[str] | set[str] = frozenset()) -> Shape:
+    def _descend(self, shape: Shape, fixed: Container[str] = ()) -> Shape:
         while True:
             before = shape
-            for rule, options in self._options.items():
+            for rule in self._options:
                 if rule.field not in fixed:
-                    moves = [without(rule, shape), *(replace(shape, **{rule.field: value}) for value in options)]
-                    if threads := THREADS.get(rule.field):
-                        moves += [self._moved(move, {threads: self._situation.cluster.cores}) for move in moves]
-                    if rule.field in ("maps", "sort_mb", "spill_share") and "sort_mb" not in fixed:
-                        moves += [other for move in moves for other in self._companions(move)]
-                    if self._score(move := min(moves, key=self._score)) < self._score(shape) - MIN_GAIN_SECONDS:
-                        shape = move
+                    best = min(self._moves(shape, rule, fixed), key=self._score)
+                    if self._score(best) < self._score(shape) - MIN_GAIN_SECONDS:
+                        shape = best
             if shape == before:
                 return shape
 
+    def _moves(self, shape: Shape, rule: Rule, fixed: Container[str]) -> list[Shape]:
+        """List the shapes that differ in the rule's field, alone and with the fields that it depends on."""
+        moves = [without(rule, shape), *(replace(shape, **{rule.field: value}) for value in self._options[rule])]
+        if threads := THREADS.get(rule.field):
+            moves += [self._moved(move, {threads: self._situation.cluster.cores}) for move in moves]
+        if rule.field in ("maps", "sort_mb", "spill_share") and "sort_mb" not in fixed:
+            moves += [other for move in moves for other in self._companions(move)]
+        return moves
+
     def _companions(self, shape: Shape) -> list[Shape]:
-        """What gains only together: many spills and a wide merge; or a buffer that holds a whole map, and is filled."""
+        """List what gains only together: many spills and a wide merge, or a full buffer that holds a whole map."""
         if "sort_mb" not in self._fields:
             return []
         whole = {"sort_mb": self.forecast(shape).work.one_spill_mb, "spill_share": WHOLE_SHARE}
@@ -110,9 +115,9 @@ class Search:
         found, untuned = self.forecast(shape), self.forecast(UNTUNED)
         memory = found.mb_seconds / untuned.mb_seconds if untuned.mb_seconds else 1
         # More reducers hold more memory, but they are there on somebody's word.
-        return (
-            math.inf if memory > 1 and not shape.reducers else float(found.seconds * (1 + MEMORY_WEIGHT * (memory - 1)))
-        )
+        if memory > 1 and not shape.reducers:
+            return math.inf
+        return float(found.seconds * (1 + MEMORY_WEIGHT * (memory - 1)))
 
     def _within_bounds(self, rule: Rule, shape: Shape) -> bool:
         bounds = self._situation.policy.bounds

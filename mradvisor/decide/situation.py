@@ -119,6 +119,11 @@ class Situation:
         return engines.of(self.job).input_bytes(self.job)
 
     @functools.cached_property
+    def input_per_split_byte(self) -> float:
+        """Give 1, unless the job's engine knows that its splits are no measure of its data."""
+        return self.input_bytes / self.job.split_bytes if self.job.split_bytes else 1.0
+
+    @functools.cached_property
     def runs_children(self) -> bool:
         return engines.of(self.job).runs_children(self.job)
 

@@ -1,4 +1,4 @@
-"""A candidate plan in, the options of its maps' or reducers' JVMs out. Several rules share each of the two settings."""
+"""Writes the JVM options of a candidate plan's maps or reducers. Several rules share each of the two settings."""
 
 from mradvisor.decide import jvm_options, memory
 from mradvisor.decide.situation import Situation

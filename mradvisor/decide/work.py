@@ -1,4 +1,4 @@
-"""The probe's unit costs and a candidate plan in, the CPU seconds and bytes of each of the job's tasks out.
+"""Scales the probe's unit costs to the CPU seconds and bytes of each task under a candidate plan.
 
 The constants were fitted to full runs of several jobs on the machine that docs/performance.md describes.
 """
@@ -69,7 +69,8 @@ class Work:
     def __init__(self, situation: Situation, shape: Shape) -> None:
         self._situation, self._shape = situation, shape
         self.flow, self.costs = situation.measures or UNKNOWN
-        self.maps, self._largest_bytes = situation.cuts.layout(shape.maps)
+        self.maps, largest_split_bytes = situation.cuts.layout(shape.maps)
+        self._largest_bytes = largest_split_bytes * situation.input_per_split_byte
         self.reducers = situation.reducers(shape)
         self._copy_seconds = COPY_SECONDS_PER_BYTE + 2 * SYSTEM_CALL_SECONDS / situation.io_buffer_bytes(shape)
         self.largest_map = self._map(self._largest_bytes)
@@ -82,20 +83,19 @@ class Work:
 
     @property
     def one_spill_mb(self) -> int:
-        """A buffer that holds all that the largest map emits."""
-        return 3 + math.ceil(
-            self._largest_bytes * self.flow.records_per_byte * self._slot_bytes * ONE_SPILL_MARGIN / WHOLE_SHARE / MB
-        )
+        """Size a buffer that holds all that the largest map emits."""
+        emitted_bytes = self._largest_bytes * self.flow.records_per_byte * self._slot_bytes
+        return 3 + math.ceil(emitted_bytes * ONE_SPILL_MARGIN / WHOLE_SHARE / MB)
 
     def combined(self, records: float) -> float:
-        """Heaps' law, through the probe's largest spill."""
+        """Count what the combiner leaves of so many records, by Heaps' law through the probe's largest spill."""
         flow = self.flow
-        return min(
-            records, flow.spill_records * flow.combined_share * (records / flow.spill_records) ** flow.combine_exponent
-        )
+        left_in_probe = flow.spill_records * flow.combined_share
+        growth: float = (records / flow.spill_records) ** flow.combine_exponent
+        return min(records, left_in_probe * growth)
 
     def _combined_map(self, records: float) -> float:
-        """A whole map is far beyond the sample, so a full run's count is used where there is one."""
+        """Count what it leaves of a whole map. That is far beyond the sample, so a full run's count comes first."""
         flow, by_sample = self.flow, self.combined(records)
         if not flow.map_records:
             return by_sample
@@ -103,8 +103,11 @@ class Work:
 
     def merge_factor(self, spills: int) -> int:
         own = int(self._situation.job.number(settings.SORT_FACTOR))
+        if not self._shape.wide_merge:
+            return own
         # A quarter more than the estimate, since one spill too many costs a whole extra pass over some of them.
-        return max(own, min(MAX_MERGE_FACTOR, math.ceil(spills * 1.25) + 2)) if self._shape.wide_merge else own
+        wanted = math.ceil(spills * 1.25) + 2
+        return max(own, min(MAX_MERGE_FACTOR, wanted))
 
     @staticmethod
     def _passes(segments: float, factor: int) -> float:
@@ -113,9 +116,17 @@ class Work:
     def _merge(self, records: float, segments: float, factor: int) -> float:
         passes = self._passes(segments, factor)
         comparisons = passes * MERGE_COMPARISONS + MERGE_COMPARISONS_PER_LEVEL * math.log2(max(1, segments))
-        return records * (
-            comparisons * self.costs.sort_per_comparison + passes * self.flow.record_bytes * self._copy_seconds
-        )
+        comparing = comparisons * self.costs.sort_per_comparison
+        copying = passes * self.flow.record_bytes * self._copy_seconds
+        return records * (comparing + copying)
+
+    def _sort_seconds(self, records: float) -> float:
+        """Time the sort of one spill. Quicksort sets equal keys aside, so its depth follows the distinct ones."""
+        in_probe = self.flow.spill_records
+        depth = math.log2(2 + self.combined(records)) * math.log2(2 + in_probe) / math.log2(2 + self.combined(in_probe))
+        doublings = math.log2(max(1.0, records * self._slot_bytes / MB / CACHED_MB))
+        slowdown = 1 + SLOWDOWN_PER_DOUBLING * min(1.0, 0.5 + self._slot_bytes / 200) * doublings
+        return records * depth * self.costs.sort_per_comparison * slowdown
 
     def _map(self, input_bytes: float) -> MapWork:
         situation, flow, costs = self._situation, self.flow, self.costs
@@ -125,18 +136,12 @@ class Work:
             mapping += situation.sort_mb(self._shape) * BUFFER_SECONDS_PER_MB
         else:
             mapping += input_bytes * flow.output_per_byte * OUTPUT_SECONDS_PER_BYTE
-        share = situation.spill_share(self._shape)
-        spills = math.ceil(records / max(1.0, situation.sort_mb(self._shape) * MB * share / self._slot_bytes))
+        buffer_records = situation.sort_mb(self._shape) * MB * situation.spill_share(self._shape) / self._slot_bytes
+        spills = math.ceil(records / max(1.0, buffer_records))
         per_spill = records / max(1, spills)
         kept = self.combined(per_spill)
-        # Quicksort sets equal keys aside, so its depth follows the number of distinct ones.
-        depth = (
-            math.log2(2 + kept) * math.log2(2 + flow.spill_records) / math.log2(2 + self.combined(flow.spill_records))
-        )
-        doublings = math.log2(max(1.0, per_spill * self._slot_bytes / MB / CACHED_MB))
-        slowdown = 1 + SLOWDOWN_PER_DOUBLING * min(1.0, 0.5 + self._slot_bytes / 200) * doublings
         write = per_spill * costs.spill_per_record * WARM_SPILL + kept * flow.record_bytes * self._copy_seconds
-        sorting = spills * (per_spill * depth * costs.sort_per_comparison * slowdown + write + SPILL_SECONDS)
+        sorting = spills * (self._sort_seconds(per_spill) + write + SPILL_SECONDS)
         combines_again = spills >= situation.job.number(settings.SPILLS_TO_COMBINE)
         output = self._combined_map(records) if combines_again or spills == 1 else spills * kept
         factor = self.merge_factor(spills)
@@ -164,7 +169,7 @@ class Work:
 
     @property
     def shuffle_seconds(self) -> float:
-        """One reducer's."""
+        """Time one reducer's fetching."""
         situation = self._situation
         away = 1 - 1 / situation.cluster.nodes
         seconds = self.reducer_bytes * (COPY_SECONDS_PER_BYTE + away * NETWORK_SECONDS_PER_BYTE)
@@ -173,11 +178,12 @@ class Work:
         # MergeManagerImpl: what is fetched goes to disk, and segments small enough for memory are merged on the way.
         small = self.reducer_bytes / max(1, self.maps) < situation.segment_limit_bytes
         through_disk = self.reducer_bytes * self._copy_seconds * 2
-        return seconds + through_disk + (self._merge(self.reducer_records, self.maps, self.maps) if small else 0.0)
+        merging = self._merge(self.reducer_records, self.maps, self.maps) if small else 0.0
+        return seconds + through_disk + merging
 
     @property
     def reduce_seconds(self) -> float:
-        """One reducer's."""
+        """Time one reducer's last merge, its code and its output."""
         output_seconds = self.output_bytes / self.reducers * OUTPUT_SECONDS_PER_BYTE if self.reducers else 0.0
         merging = MERGE_COMPARISONS_PER_LEVEL * math.log2(max(1, self.maps)) * self.costs.sort_per_comparison
         return self.reducer_records * (self.costs.reduce_per_record * WARM_REDUCE + merging) + output_seconds

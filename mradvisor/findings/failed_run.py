@@ -16,7 +16,7 @@ def find(seen: Seen) -> Iterator[Found]:
     job, in_master = seen.job, failure.task == "master" or seen.outcome.uber
     who = "the master" if in_master else f"a {task} task"
     container = job.container_mb("master" if in_master else task)
-    heap = (job.set_heap_mb("master") or 1024) if in_master else job.heap_mb(task)
+    heap = job.master_heap_mb if in_master else job.heap_mb(task)
 
     def sized(container_mb: int, heap_mb: int | None = None) -> dict[str, object]:
         if in_master:

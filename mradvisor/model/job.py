@@ -12,6 +12,8 @@ from mradvisor.model.record import MB, Record
 UNKNOWN = "*"
 # MRJobConfig.DEFAULT_MAP_MEMORY_MB: a task's container if neither its size nor its heap is set.
 PLAIN_CONTAINER_MB = 1024
+# MRJobConfig.DEFAULT_MR_AM_COMMAND_OPTS
+PLAIN_MASTER_HEAP_MB = 1024
 
 Task = Literal["map", "reduce"]
 Jvm = Literal["map", "reduce", "master"]
@@ -174,6 +176,10 @@ class Job(Record, frozen=True, dict=True):
     def heap_mb(self, task: Task) -> int:
         """Size a task's heap (JobConf.getTaskJavaOpts). It does not follow a container that a resource key sizes."""
         return self.set_heap_mb(task) or math.ceil(self.required_mb(task) * self._heap_share)
+
+    @property
+    def master_heap_mb(self) -> int:
+        return self.set_heap_mb("master") or PLAIN_MASTER_HEAP_MB
 
     @property
     def _heap_share(self) -> float:

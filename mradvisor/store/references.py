@@ -29,7 +29,7 @@ def visible(db: Database, team: Database | None, part: type[Part], only: str | N
 
 
 def in_use(db: Database, team: Database | None) -> list[Reference]:
-    return [each for each in visible(db, team, Reference) if not each.retired]
+    return [reference for reference in visible(db, team, Reference) if not reference.retired]
 
 
 def find(db: Database, name: str) -> Reference | None:

@@ -15,7 +15,7 @@ MAX_TASKS = 500
 
 
 def options(situation: Situation, shape: Shape) -> str:
-    """The one value for both this rule and uber mode, since they share the setting."""
+    """Write the one value for both this rule and uber mode, since they share the setting."""
     job, key, flags = situation.job, settings.MASTER_OPTIONS, []
     work = Work(situation, shape)
     if shape.uber:
@@ -25,7 +25,9 @@ def options(situation: Situation, shape: Shape) -> str:
         flags += [jvm_options.QUICK_COMPILER] if quick else jvm_options.LATE_OPTIMIZER
         # A node can name a collector where no client sees it, and a JVM with two does not start.
         if not situation.chooses("master", jvm_options.COLLECTOR) and not rescue.obstacle(situation):
-            flags += [jvm_options.SERIAL, *(["-Xmn64m", jvm_options.HUGE_PAGES] if shape.uber else [])]
+            flags.append(jvm_options.SERIAL)
+            if shape.uber:
+                flags += ["-Xmn64m", jvm_options.HUGE_PAGES]
     return jvm_options.extended(job, key, key, flags)
 
 

@@ -26,13 +26,13 @@ class Reducers(Rule):
             cluster.cores if cluster.is_local else slots,
         )
         counts = {most, most // 2, most // 4, most // 16}
-        return sorted(n for n in counts if 0 < situation.job.reducers < n)
+        return sorted(count for count in counts if 0 < situation.job.reducers < count)
 
     def objection(self, situation: Situation) -> Objection | None:
         job = situation.job
         if job.role("partitioner") or job.text("mapreduce.job.output.group.comparator.class"):
             return Objection(why=Why.LAYOUT, detail="the job partitions or groups its keys in its own way")
-        if situation.profile and not any(each.config.reducers > 1 for each in situation.profile.sets):
+        if situation.profile and not any(measured.config.reducers > 1 for measured in situation.profile.sets):
             return Objection(why=Why.PROBE_FAILED, detail="the job failed on its sample with two reducers")
         if not situation.policy.allow_layout:
             return Objection(why=Why.LAYOUT, detail="it changes the output's files; --allow-layout applies it")

@@ -53,7 +53,8 @@ class SortBuffer(Rule):
         return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        each = Work(situation, shape).largest_map
-        if each.spills == 1:
-            return f"a map's {each.spill_records:,.0f} records fit one spill, which needs no merge"
-        return f"sorting and merging cost least with {each.spills:,} spills a map, of {each.spill_records:,.0f} records"
+        largest = Work(situation, shape).largest_map
+        if largest.spills == 1:
+            return f"a map's {largest.spill_records:,.0f} records fit one spill, which needs no merge"
+        spills = f"{largest.spills:,} spills a map, of {largest.spill_records:,.0f} records"
+        return f"sorting and merging cost least with {spills}"

@@ -29,8 +29,7 @@ class _Collector(Rule):
         job = situation.job
         if situation.chooses(self.task, jvm_options.COLLECTOR):
             return Objection(why=Why.TASK_OPTIONS, detail=f"the {self.task} tasks' options may choose a collector")
-        is_script = engines.of(job).is_script(job, self.task)
-        if is_script:
+        if engines.of(job).is_script(job, self.task):
             return None
         return situation.unbounded_memory if self.task == "map" else situation.unprobed
 
@@ -44,9 +43,8 @@ class MapCollector(_Collector):
     def fits(self, situation: Situation, shape: Shape) -> bool:
         """The young generation is lost to long-lived objects, so the rest must hold twice what the probe saw."""
         needed_mb = situation.sort_mb(shape) + 2 * situation.held_mb + FRAMEWORK_MB + task_options.YOUNG_MB
-        return not shape.uber and needed_mb <= 0.8 * (
-            situation.job.heap_mb("map") + memory.extra_map_heap_mb(situation, shape)
-        )
+        heap_mb = situation.job.heap_mb("map") + memory.extra_map_heap_mb(situation, shape)
+        return not shape.uber and needed_mb <= 0.8 * heap_mb
 
     def reason(self, situation: Situation, shape: Shape) -> str:
         alive_mb = situation.sort_mb(shape) + situation.held_mb
