@@ -4,12 +4,14 @@ import hashlib
 import json
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
 JOBS = Path(__file__).parent / "jobs"
+SAVED = Path(__file__).parent / "databases"
 MRADVISOR = [sys.executable, "-P", "-m", "mradvisor"]
 BLOCK_BYTES = 256 << 10
 MIN_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
@@ -25,6 +27,13 @@ def site_xml(values, final=(), extra=""):
         for name, value in values.items()
     )
     return f'<configuration xmlns:xi="http://www.w3.org/2001/XInclude">{properties}{extra}</configuration>'
+
+
+def restore(folder, name):
+    """Make the database of that folder from a saved one."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with sqlite3.connect(folder / "mradvisor.db") as db:
+        db.executescript((SAVED / f"{name}.sql").read_text())
 
 
 def tree(folder):

@@ -4,7 +4,6 @@ import hashlib
 import http.server
 import os
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -21,7 +20,7 @@ from mradvisor.hadoop import embedded, fetch
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reasons import Why
-from tests.harness import MRADVISOR, changed, tree
+from tests.harness import MRADVISOR, changed, restore, tree
 from tests.records import REFERENCES
 
 ROOT = Path(__file__).parent.parent
@@ -52,14 +51,8 @@ def test_doctor_says_what_it_found_and_how_to_fix_the_rest(gateway):
     assert "point it at" in broken.stdout
 
 
-def restore(gateway, version):
-    gateway.data.mkdir(parents=True)
-    with sqlite3.connect(gateway.data / "mradvisor.db") as db:
-        db.executescript((ROOT / f"tests/databases/{version}.sql").read_text())
-
-
 def test_a_database_of_the_second_format_opens_whole(gateway):
-    restore(gateway, 2)
+    restore(gateway.data, 2)
     [job], [trend] = gateway.report(), gateway.json("runs", "--by-job")
     assert (job["outcome"]["saving"], trend["pinned_by"]) == ("predicted", trend["last_run"])
     found = {each["name"]: each for each in gateway.json("db", "list")}
@@ -68,7 +61,7 @@ def test_a_database_of_the_second_format_opens_whole(gateway):
 
 
 def test_a_database_of_the_first_format_opens_whole(gateway):
-    restore(gateway, 1)
+    restore(gateway.data, 1)
     [job] = gateway.report()
     assert job["outcome"]["state"] == "SUCCEEDED"
     assert settings.MIN_SPLIT in changed(job)

@@ -1,8 +1,5 @@
 """What release 0.2.2 stored. It wrote 2-probed.sql after one pinned run of wordcount and dry runs of the other jobs."""
 
-import sqlite3
-from pathlib import Path
-
 import pytest
 from msgspec.structs import replace
 
@@ -10,10 +7,9 @@ from mradvisor.curate import exchange
 from mradvisor.model.policy import Probing
 from mradvisor.model.proof import Proof
 from mradvisor.store import database, probes, references
-from tests.harness import MIN_SPLIT, THREADS, changed, held_back
+from tests.harness import MIN_SPLIT, SAVED, THREADS, changed, held_back, restore
 from tests.records import LOCAL, REFERENCES, advised, cluster, job, refusing
 
-SAVED = Path(__file__).parent / "databases"
 FINGERPRINTS = {
     "wordcount": "3f4241fe8a5185a8",
     "no output": "e478e4163443128b",
@@ -24,12 +20,6 @@ FINGERPRINTS = {
     "holds a growing set": "8827c38bed7523cb",
 }
 ONE_MACHINE = cluster(framework="local", node_mb=4000)
-
-
-def restore(folder, name):
-    folder.mkdir(parents=True, exist_ok=True)
-    with sqlite3.connect(folder / "mradvisor.db") as db:
-        db.executescript((SAVED / f"{name}.sql").read_text())
 
 
 @pytest.fixture

@@ -5,8 +5,10 @@ from typing import Any
 
 import msgspec
 from msgspec import Raw
+from msgspec.structs import replace
 from sqlite_utils import Database
 
+from mradvisor.model import settings
 from mradvisor.model.execution import LOCAL, Execution, Setup
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Change
@@ -23,6 +25,7 @@ NOT_OF_PLAN = {*OF_DECISION, "name", "input_bytes", "maps_before", "reducers", "
 
 class _Cluster(Record, frozen=True):
     framework: str
+    container_min_mb: int
 
 
 class _Advice(Record, frozen=True, kw_only=True):
@@ -79,6 +82,10 @@ def _execution(advice: _Advice) -> Execution:
     engine = None
     if advice.setup:
         engine = "streaming" if advice.setup.runs_children else "java"
+    setup = advice.setup or Setup()
+    if setup.values:  # The master's size is rounded by this, which used to be kept with the cluster.
+        smallest = {settings.SMALLEST_CONTAINER_MB: str(advice.cluster.container_min_mb)}
+        setup = replace(setup, values=setup.values | smallest)
     return Execution(
         name=advice.name,
         cluster=LOCAL if advice.cluster.framework == "local" else None,
@@ -86,7 +93,7 @@ def _execution(advice: _Advice) -> Execution:
         input_bytes=advice.input_bytes,
         maps=advice.maps_before,
         reducers=advice.reducers,
-        setup=advice.setup or Setup(),
+        setup=setup,
         changed={change.name: change.after for change in advice.settings},
         outcome=advice.outcome,
     )
