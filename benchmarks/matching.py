@@ -76,7 +76,7 @@ def report(results: Results, work: Path) -> None:
     )
     table(
         "Right class first, with more series, against the reruns",
-        ["Series", "by their shapes alone", "with cost and data flow"],
+        ["Series", "by their curves alone", "with cost and data flow"],
         (
             [" + ".join(kinds), *(_right(queries, _by_series(reruns, kinds, flow)) for flow in (False, True))]
             for kinds in (["cpu"], ["cpu", "disk"], ["cpu", "memory"], ["cpu", "disk", "memory"])
@@ -136,9 +136,9 @@ def _by_series(known: list[Probed], kinds: list[str], with_flow: bool) -> Callab
 
     def answer(query: Probed) -> str:
         def distance(n: int, other: Probed, m: int) -> float:
-            shapes = (boundary.between(series(query, kind, n), series(other, kind, m)) for kind in kinds)
+            curves = (boundary.between(series(query, kind, n), series(other, kind, m)) for kind in kinds)
             points = (features.of(each.profile.sets[at], each.profile) for each, at in ((query, n), (other, m)))
-            return math.hypot(*(math.sqrt(r / steps) / 100 for r, steps in shapes), with_flow * math.dist(*points))
+            return math.hypot(*(math.sqrt(r / steps) / 100 for r, steps in curves), with_flow * math.dist(*points))
 
         return _voted(query.profile, known, distance)
 

@@ -1,6 +1,7 @@
 """The chain and Algorithm 1, against traces worked out on paper; and the paper's own instrument."""
 
 import json
+import subprocess
 import tracemalloc
 
 import numpy as np
@@ -111,3 +112,11 @@ def test_a_calibration_counts_unless_the_site_states_its_disks(gateway, examples
     assert not list(gateway.folder.glob(".mradvisor-*"))
     gateway.configure("[workers]\nseek_ms = 7.5")
     assert gateway.advise(*words)["cluster"]["seek_ms"] == 7.5
+
+
+def test_endless_text_and_an_absurd_sector_are_refused_in_one_line(gateway):
+    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+        done = gateway.ours("db", "train", "/dev/stdin", input=None, stdin=endless.stdout, check=False)
+    assert (done.returncode, done.stderr.count("\n"), "has no write requests" in done.stderr) == (1, 1, True)
+    (gateway.folder / "trace").write_text(f"8,0 1 7 0.1 42 D W {'9' * 5000} + 8\n" * 3)
+    assert "has no write requests" in gateway.refusal("db", "train", "trace")

@@ -33,8 +33,7 @@ class Study(Record, frozen=True):
 
 def study(file: Path, earlier: Chain) -> tuple[Study, Chain]:
     """Score the earlier chain on a trace, and train a new chain on that trace alone."""
-    if file.stat().st_size > blkparse.MAX_BYTES:
-        raise AdvisorError(f"{file} is larger than the limit of {blkparse.MAX_BYTES >> 30} GB; give a part of it")
+    blkparse.check_size(file.stat().st_size, str(file))
     chain = Chain()
     requests = total_kb = 0
     score_sums = np.zeros(3)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from sqlite_utils import Database
 
-from mradvisor import locks
+from mradvisor import error_log, locks
 from mradvisor.model.errors import AdvisorError, say
 from mradvisor.store import database
 
@@ -44,6 +44,7 @@ def of_team(path: str | None) -> Database | None:
         return read(Path(path))
     except AdvisorError as error:
         say(f"{error}; going on without it")
+        error_log.swallowed("reading the team's database", error)
         return None
 
 
