@@ -12,7 +12,12 @@ from msgspec.structs import replace
 
 from mradvisor import config, launch
 from mradvisor.hadoop import describe, host, shim
-from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.hadoop.channel import Channel
+from mradvisor.hadoop.frames import Frame
+from mradvisor.hadoop.messages.cluster import AskCluster
+from mradvisor.hadoop.messages.hook import JobFacts
+from mradvisor.hadoop.messages.view import READS
+from mradvisor.hadoop.wire import ClosedError, Wire
 from mradvisor.intake import Intake
 from mradvisor.ledger import Ledger
 from mradvisor.model.errors import AdvisorError
@@ -43,15 +48,15 @@ class DriverExitError(AdvisorError):
 class Driver(Channel):
     """The contained driver. Whatever it asks for itself is passed on to the trusted JVM."""
 
-    def __init__(self, trusted: host.Host) -> None:
-        super().__init__()
+    def __init__(self, wire: Wire, trusted: host.Host) -> None:
+        super().__init__(wire)
         self._trusted = trusted
 
-    def next(self, deadline: float | None = None) -> Message:
-        return self.relay({*describe.READS, "cluster"}, self._trusted, deadline)
+    def next(self, deadline: float | None = None) -> Frame:
+        return self.relay([*READS, AskCluster], self._trusted, deadline)
 
-    def ask(self, message: Message) -> Message:
-        self.send(message)
+    def exchange(self, request: Frame) -> Frame:
+        self.wire.write(request.data)
         return self.next()
 
 
@@ -86,24 +91,25 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
     with (
         host.start(hadoop, folder) as trusted,
         scratch.folder() as private,
-        contextlib.closing(Driver(trusted)) as driver,
+        contextlib.closing(Wire(is_contained=True)) as wire,
     ):
         if not contain.landlock_version():
             trusted.wait()  # Nothing but the shim would keep the driver from running its job.
         more = "-XX:-UsePerfData -XX:TieredStopAtLevel=1"
-        variables = shim.hooked(launch.environment(), folder, driver.agent_argument, more)
+        variables = shim.hooked(launch.environment(), folder, wire.agent_argument, more)
         # The driver's stdout goes to stderr, since ours is the advice.
         with contain.process(
-            [*hadoop, "jar", *arguments], private, variables, pass_fds=driver.jvm_ends, stdout=sys.stderr.fileno()
+            [*hadoop, "jar", *arguments], private, variables, pass_fds=wire.jvm_ends, stdout=sys.stderr.fileno()
         ) as process:
-            driver.close_jvm_ends()
+            wire.close_jvm_ends()
+            driver = Driver(wire, trusted)
             intake, ledger = Intake(driver, folder, loaded, options, arguments), Ledger()
             try:
-                message = driver.next(time.monotonic() + DRIVER_SECONDS)
-                facts = message if message.all("framework") else trusted.ask(Message.of("cluster"))
-                job = describe.job(message)
+                facts = driver.next(time.monotonic() + DRIVER_SECONDS).read(JobFacts)
+                job = describe.job(facts, driver)
                 policy = intake.policy(job)
-                advised = intake.advise(ledger.db, job, policy, describe.cluster(facts, policy), PROBE_SECONDS)
+                cluster = describe.cluster(facts.cluster or describe.cluster_facts(trusted), policy)
+                advised = intake.advise(ledger.db, job, policy, cluster, PROBE_SECONDS)
             except ClosedError:
                 with contextlib.suppress(subprocess.TimeoutExpired):
                     process.wait(10)

@@ -15,7 +15,7 @@ from mradvisor.model.errors import cause, say
 
 if TYPE_CHECKING:
     from mradvisor.config import Config
-    from mradvisor.hadoop.channel import Channel
+    from mradvisor.hadoop.wire import Wire
 
 
 def environment() -> dict[str, str]:
@@ -59,40 +59,41 @@ def _start_advisor(
 ) -> dict[str, str]:
     from mradvisor import config, driver_jvm
     from mradvisor.hadoop import shim
-    from mradvisor.hadoop.channel import Channel
+    from mradvisor.hadoop.wire import Wire
 
     if (loaded := config.load()).is_off:
         return variables
     folder = shim.build(hadoop)
-    driver = Channel()
+    wire = Wire()
     flags = driver_jvm.guarded(variables) if loaded.tunes_driver else {}
-    hooked = shim.hooked(variables, folder, driver.agent_argument, optional=flags)
+    hooked = shim.hooked(variables, folder, wire.agent_argument, optional=flags)
     jvm = os.getpid()
     if (child := os.fork()) == 0:
         try:
             os.setsid()  # Ctrl-C is for the job. The advisor ends when the driver's pipe does.
             if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
-                _advise(jvm, driver, folder, loaded, options, arguments)
+                _advise(jvm, wire, folder, loaded, options, arguments)
         except BaseException as error:
             _fail_open("advising", error)
         finally:
             os._exit(0)
     os.waitpid(child, 0)
-    for end in driver.jvm_ends:
+    for end in wire.jvm_ends:
         os.set_inheritable(end, True)
     return hooked
 
 
 def _advise(
-    jvm: int, driver: "Channel", shim: Path, config: "Config", options: dict[str, str | bool], arguments: list[str]
+    jvm: int, wire: "Wire", shim: Path, config: "Config", options: dict[str, str | bool], arguments: list[str]
 ) -> None:
-    driver.close_jvm_ends()
+    wire.close_jvm_ends()
     null = os.open(os.devnull, os.O_RDWR)
     os.dup2(null, 0)
     os.dup2(null, 1)
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Nothing here multiplies matrices, and idle threads spin at start.
     import msgspec
 
+    from mradvisor.hadoop.channel import Channel
     from mradvisor.hadoop.shim import LEFT_OUT
     from mradvisor.intake import Intake
     from mradvisor.model.policy import Options
@@ -101,6 +102,7 @@ def _advise(
     if _starts_unhooked(jvm):
         say(f"not tuned: the driver started without the shim: {LEFT_OUT}")
         return
+    driver = Channel(wire)
     intake = Intake(driver, shim, config, msgspec.convert(options, Options), arguments)
     Session(driver, intake).serve()
 

@@ -9,7 +9,7 @@ import sys
 
 from msgspec.structs import replace
 
-from mradvisor import __main__, pipeline, session
+from mradvisor import __main__, follower, pipeline
 from mradvisor.model.plan import Change, Range
 from mradvisor.model.risk import Kind, Reach
 
@@ -36,7 +36,7 @@ def spoil(wish):
 
     pipeline.decide = carelessly
     if wish.get("dies"):
-        session.Session._submitted = lambda *_: os._exit(1)
+        follower._submitted = lambda *_: os._exit(1)
 
 
 def launcher(gateway, settings, **more):
@@ -52,7 +52,7 @@ def rescue_lines(gateway):
 def states(gateway):
     """Give each job's state in the last run, and that of its rescue."""
     outcomes = [job["outcome"] for job in gateway.report()]
-    return [(each["state"], each["rescue"] and each["rescue"]["state"]) for each in outcomes]
+    return [(outcome["state"], outcome["rescue"] and outcome["rescue"]["state"]) for outcome in outcomes]
 
 
 def rescued(gateway, words, settings, *, jobs=1, stdout=True, **wish):

@@ -4,7 +4,7 @@ import pytest
 
 from mradvisor.decide import rescue
 from mradvisor.hadoop import ending, executions
-from mradvisor.hadoop.channel import Message
+from mradvisor.hadoop.messages.hook import JobEnd, JobState, TaskEnd, TaskKind, TaskState
 from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
 from tests import careless, records
@@ -167,22 +167,29 @@ FILES = OWN.replace("java.lang.Long.parseLong", "java.io.FileInputStream.open")
 @pytest.mark.parametrize(
     ("state", "uber", "diagnostics", "due"),
     [
-        ("FAILED", "false", OWN * 4, False),
-        ("FAILED", "false", OWN * 3 + OWN.replace("java:20", "java:31"), True),
-        ("FAILED", "true", OWN * 4, True),
-        ("FAILED", "false", OWN * 4 + "Error: Java heap space", True),
-        ("FAILED", "false", (OWN + "Caused by: java.io.IOException: No space left\n") * 4, True),
-        ("FAILED", "false", HADOOPS * 4, True),
-        ("FAILED", "false", FILES * 4, True),
-        ("FAILED", "false", "", True),
-        ("KILLED", "false", "Kill job job_1_0001 received from bob", False),
-        ("KILLED", "false", "MAP capability required is more than the supported max container capability", True),
+        ("FAILED", False, OWN * 4, False),
+        ("FAILED", False, OWN * 3 + OWN.replace("java:20", "java:31"), True),
+        ("FAILED", True, OWN * 4, True),
+        ("FAILED", False, OWN * 4 + "Error: Java heap space", True),
+        ("FAILED", False, (OWN + "Caused by: java.io.IOException: No space left\n") * 4, True),
+        ("FAILED", False, HADOOPS * 4, True),
+        ("FAILED", False, FILES * 4, True),
+        ("FAILED", False, "", True),
+        ("KILLED", False, "Kill job job_1_0001 received from bob", False),
+        ("KILLED", False, "MAP capability required is more than the supported max container capability", True),
     ],
 )
 def test_only_a_kill_and_a_failure_that_is_plainly_the_jobs_own_are_left(state, uber, diagnostics, due):
-    task = {"type": "MAP", "state": state, "start": 0, "finish": 0, "counters": "", "diagnostics": diagnostics}
-    report = Message.of(
-        "ended", {"id": "job_1_1", "state": state, "uber": uber} | {f"task.{k}": v for k, v in task.items()}
+    task = TaskEnd(TaskKind.MAP, TaskState(state), start_ms=0, finish_ms=0, counters={}, diagnostics=[diagnostics])
+    report = JobEnd(
+        "job_1_1",
+        JobState(state),
+        was_refused=False,
+        diagnostics="",
+        is_uber=uber,
+        queue=None,
+        counters=[],
+        tasks=[task],
     )
     threw = ending.threw_every_time(report, rescue.attempts(records.job()))
     outcome = executions.outcome_of(ending.from_shim(report, 1.0))

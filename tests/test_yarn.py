@@ -66,7 +66,7 @@ def test_tune_makes_full_runs_of_a_driver_that_writes_its_own_cache_file(yarn, e
     assert yarn.json("db", "show", "sort")["trials"]
     listed = yarn.plain("fs", "-ls", "/", ".").stdout
     assert "/sorted" not in listed
-    assert "mradvisor-trial" not in listed
+    assert "mradvisor-timing" not in listed
 
 
 def test_a_dry_run_changes_nothing_on_hdfs_and_submits_nothing(yarn, jar, source):

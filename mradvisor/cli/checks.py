@@ -6,7 +6,6 @@ from pathlib import Path
 from mradvisor import config
 from mradvisor.cli.shared import Prefix
 from mradvisor.hadoop import describe, host, shim
-from mradvisor.hadoop.channel import Message
 from mradvisor.model.errors import AdvisorError, cause
 from mradvisor.model.policy import Policy
 from mradvisor.probe import contain
@@ -40,9 +39,9 @@ def _config() -> str:
 
 def _cluster(hadoop: list[str], policy: Policy) -> str:
     with host.start(hadoop, shim.build(hadoop)) as trusted:
-        facts = trusted.ask(Message.of("cluster"))
+        facts = describe.cluster_facts(trusted)
     found = describe.cluster(facts, policy)
-    versions = f"Hadoop {found.hadoop_version} on Java {found.java_version}; files on {facts.text('default_fs')}"
+    versions = f"Hadoop {found.hadoop_version} on Java {found.java_version}; files on {facts.default_fs}"
     if found.is_local:
         return f"{versions}; local mode, {found.cores} cores, {found.node_mb:,} MB of heap"
     return (

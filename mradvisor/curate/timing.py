@@ -15,44 +15,54 @@ from mradvisor.decide.situation import Situation
 from mradvisor.dry_run import Halted
 from mradvisor.hadoop import describe, ending, executions, files, host, shim
 from mradvisor.hadoop.apply import application
-from mradvisor.hadoop.channel import Message
+from mradvisor.hadoop.frames import FailedError, Frame
+from mradvisor.hadoop.messages.common import Failed, Message, Pass, Ready
+from mradvisor.hadoop.messages.hook import Apply, Dropped, Ended, JobFacts, Submitted
+from mradvisor.hadoop.messages.host import RunTiming
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.record import MB
 from mradvisor.probe import scratch
 
+RUN_ID = "timing"
+EXPECTED = JobFacts, Dropped, Submitted, Ended, Ready, Failed
 CACHE = "mapreduce.job.cache.files"
 # A driver's own file in the cache is small: a partition list, or centroids. A larger one is taken to be really there.
 MAX_COPIED_BYTES = 64 * MB
 
 
 def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: float) -> float:
-    """Raises TimeoutError at the deadline, and the run is then killed."""
+    """Time the run. Raise TimeoutError at the deadline, and the run is then killed."""
     with scratch.folder() as folder, host.start(hadoop, shim.build(hadoop), runs_jobs=True) as trusted:
-        values = _values(halted, folder)
-        request = {"name": list(values), "value": list(values.values()), "code": halted.job.code_urls}
-        message = trusted.ask(Message.of("trial", request | {"folder": f".mradvisor-trial-{secrets.token_hex(8)}"}))
-        began, outcome = time.monotonic(), None
-        while message.op not in ("reply", "failed"):
-            answer = Message.of("pass")
-            if message.op == "job":
-                # The splits are listed anew, perhaps in another order.
-                job = replace(halted.job, splits=describe.job(message).splits)
-                plan = decide(dataclasses.replace(situation, job=job))
-                answer = application(plan, render.site_xml(plan.settings, "trial"), "trial")
-                began = time.monotonic()
-            elif message.op == "ended":
-                outcome = executions.outcome_of(ending.from_shim(message, time.monotonic() - began))
-            message = trusted.ask(answer, deadline)
-    if not outcome or outcome.state != "SUCCEEDED":
-        said = "".join(message.all("class")[-1:]).rpartition(".")[2] or (outcome and outcome.job_id)
-        raise AdvisorError(
-            f"a timed run failed ({said}); a job that reads files which its driver makes cannot be tuned"
+        request = RunTiming(
+            settings=_values(halted, folder),
+            code_urls=list(halted.job.code_urls),
+            folder=f".mradvisor-timing-{secrets.token_hex(8)}",
         )
-    return (outcome.seconds or 0) - outcome.waited_seconds
+        message = trusted.exchange(Frame.of(request)).read(*EXPECTED)
+        began, outcome = time.monotonic(), None
+        while not isinstance(message, Ready | Failed):
+            answer: Message = Pass()
+            if isinstance(message, JobFacts):
+                answer = _application(message, trusted, halted, situation)
+                began = time.monotonic()
+            elif isinstance(message, Ended):
+                outcome = executions.outcome_of(ending.from_shim(message.end, time.monotonic() - began))
+            message = trusted.exchange(Frame.of(answer), deadline).read(*EXPECTED)
+    if outcome and outcome.state == "SUCCEEDED":
+        return (outcome.seconds or 0) - outcome.waited_seconds
+    said = FailedError(message).root_class if isinstance(message, Failed) else outcome and outcome.job_id
+    raise AdvisorError(f"a timed run failed ({said}); a job that reads files which its driver makes cannot be tuned")
+
+
+def _application(facts: JobFacts, trusted: host.Host, halted: Halted, situation: Situation) -> Apply:
+    # The splits are listed anew, perhaps in another order.
+    job = replace(halted.job, splits=describe.job(facts, trusted).splits)
+    plan = decide(dataclasses.replace(situation, job=job))
+    return application(plan, render.site_xml(plan.settings, RUN_ID), RUN_ID, slip=None, rescue=None)
 
 
 def _values(halted: Halted, folder: Path) -> dict[str, str]:
-    """What the driver chose. Files that it put in the cache exist only in its own view, so they are copied out."""
+    """Give what the driver chose. Files that it cached exist only in its own view, so they are copied out."""
     job, kept, copies = halted.job, [], []
     for number, item in enumerate(job.items(CACHE)):
         uri, _, link = item.partition("#")

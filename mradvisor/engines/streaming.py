@@ -5,6 +5,7 @@ from collections.abc import Collection
 from urllib.parse import unquote_plus
 
 from mradvisor.engines.engine import Engine
+from mradvisor.model import classes
 from mradvisor.model.job import Job, Task
 
 # StreamJob stores each command URL-encoded.
@@ -12,10 +13,6 @@ COMMANDS = {role: f"stream.{role}.streamprocessor" for role in ("map", "combine"
 # StreamJob sets this for every job, even one whose mapper and reducer are Java classes.
 INPUTS = "stream.numinputspecs"
 SUBMITTING_CALL = "org.apache.hadoop.streaming.StreamJob.submitAndMonitorJob"
-# The stack has only these if StreamJob is the main class.
-STOCK_CALL = re.compile(
-    r"(org\.apache\.hadoop\.(streaming|util|mapred|mapreduce|security)|javax?|jdk|sun|com\.sun|mradvisor)\."
-)
 
 
 class Streaming(Engine):
@@ -42,5 +39,5 @@ class Streaming(Engine):
         """StreamJob waits unless it is given -background. Its options show only if it is the main class."""
         if super().driver_waits(calls, command):
             return True
-        is_main_class = SUBMITTING_CALL in calls and all(map(STOCK_CALL.match, calls))
+        is_main_class = SUBMITTING_CALL in calls and all(call.startswith(classes.STOCK_STREAMING) for call in calls)
         return is_main_class and bool(command) and "-background" not in command

@@ -1,28 +1,40 @@
 """Builds the message that has the shim apply a plan to the live job."""
 
-import base64
-import struct
 import zlib
+from collections.abc import Iterator, Sequence
 
-from mradvisor.hadoop.channel import Message
+import msgspec
+
+from mradvisor.engines.engine import WAITING_CALLS
+from mradvisor.hadoop import diagnostics, ending
+from mradvisor.hadoop.messages.hook import Apply, Cut, CutPage, Following, RescueOrders
 from mradvisor.model import settings
-from mradvisor.model.plan import Plan
-from mradvisor.model.risk import Reach
+from mradvisor.model.outcome import Cause
+from mradvisor.model.plan import Plan, Range
+
+PAGE_CUTS = 2000
+# More names than this would take heap that the driver had.
+MAX_OUTPUT_ENTRIES = 20_000
 
 
-def application(plan: Plan, xml: str, run_id: str) -> Message:
-    """`xml` is the plan as it was rendered."""
-    notes = {settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)}
-    fields: dict[str, object] = {
-        "xml": base64.urlsafe_b64encode(xml.encode()),
-        "lasting": [settings.PROGRESS_POLL, settings.COMPLETION_POLL],
-        "rescue": str(plan.no_rescue is None and plan.reach > Reach.POLLING).lower(),
-        **({"ranges": _packed(plan)} if plan.ranges else {}),
-    }
-    return Message.of("apply", fields | {"note.name": list(notes), "note.value": list(notes.values())})
+def application(plan: Plan, xml: str, run_id: str, slip: str | None, rescue: RescueOrders | None) -> Apply:
+    """Build the message. `xml` is the plan as it was rendered."""
+    return Apply(
+        xml=xml.encode(),
+        before_prefix=settings.BEFORE,
+        notes={settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)},
+        lasting=[settings.PROGRESS_POLL, settings.COMPLETION_POLL],
+        cut_pages=list(_cut_pages(plan.ranges)),
+        following=Following(waiting_calls=list(WAITING_CALLS), max_tasks=ending.MAX_TASKS, slip=slip, rescue=rescue),
+    )
 
 
-def _packed(plan: Plan) -> bytes:
-    """Pack the ranges for Recut.java, in a few bytes each: a driver's heap may have little room left."""
-    rows = b"".join(struct.pack(">iqq", each.split, each.start, each.length) for each in plan.ranges)
-    return base64.urlsafe_b64encode(zlib.compress(struct.pack(">i", len(plan.ranges)) + rows, 1))
+def rescue_orders(task_files: str) -> RescueOrders:
+    self_kill = diagnostics.CAUSES[Cause.ABOVE_MAXIMUM]
+    return RescueOrders(task_files=task_files, max_entries=MAX_OUTPUT_ENTRIES, self_kill=self_kill)
+
+
+def _cut_pages(ranges: Sequence[Range]) -> Iterator[bytes]:
+    for first in range(0, len(ranges), PAGE_CUTS):
+        cuts = [Cut(split=cut.split, start=cut.start, length=cut.length) for cut in ranges[first : first + PAGE_CUTS]]
+        yield zlib.compress(msgspec.msgpack.encode(CutPage(cuts=cuts)), 1)

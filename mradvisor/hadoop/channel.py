@@ -1,129 +1,64 @@
-"""Two pipes to a JVM that has the shim in it; one URL-encoded line a message. Standard library only."""
+"""The conversation with a JVM that has the shim in it. The JVM always speaks first, and waits for one answer."""
 
-import base64
-import contextlib
-import functools
-import os
-import select
-import time
-from collections.abc import Container, Iterable, Iterator
-from typing import Protocol
-from urllib.parse import parse_qs, urlencode
+import abc
+from collections.abc import Iterator, Sequence
+
+from mradvisor import error_log
+from mradvisor.hadoop.frames import Frame, M, WireError
+from mradvisor.hadoop.messages.common import Message, Parting, Pass, Swallowed
+from mradvisor.hadoop.wire import ClosedError, Wire
 
 
-class ClosedError(Exception):
-    """The JVM at the other end has gone."""
+class Server(abc.ABC):
+    """A JVM that waits for our requests."""
 
-    def __init__(self, channel: "Channel") -> None:
-        self.channel = channel
+    @abc.abstractmethod
+    def exchange(self, request: Frame) -> Frame:
+        """Hand the request over, and give the answer unparsed."""
 
-
-class Message:
-    """A repeated key is a list, and parallel lists are a table. A message that is only relayed is never parsed."""
-
-    def __init__(self, line: bytes) -> None:
-        self.line = line
-        self.op = line[3:40].partition(b"&")[0].decode()
-
-    @classmethod
-    def of(cls, op: str, fields: dict[str, object] | None = None) -> "Message":
-        return cls(urlencode({"op": op, **(fields or {})}, doseq=True, errors="surrogateescape").encode())
-
-    def plus(self, fields: dict[str, object]) -> "Message":
-        return Message(self.line + b"&" + urlencode(fields).encode())
-
-    @functools.cached_property
-    def fields(self) -> dict[str, list[str]]:
-        return parse_qs(self.line.decode(), keep_blank_values=True)
-
-    def all(self, key: str) -> list[str]:
-        return self.fields.get(key, [])
-
-    def text(self, key: str) -> str:
-        return self.fields[key][0]
-
-    def number(self, key: str) -> int:
-        return int(self.text(key))
-
-    def numbers(self, key: str) -> list[int]:
-        return [int(value) for value in self.all(key)]
-
-    def data(self, key: str) -> bytes | None:
-        return base64.urlsafe_b64decode(self.text(key)) if key in self.fields else None
-
-    def rows(self, *keys: str) -> Iterator[tuple[str, ...]]:
-        return zip(*map(self.all, keys), strict=True)
+    def ask(self, request: Message, answer: type[M]) -> M:
+        """Give the answer. Raise FailedError if the request threw, and WireError if either did not fit the schema."""
+        return self.exchange(Frame.of(request)).read(answer)
 
 
-class Server(Protocol):
-    def ask(self, message: Message, /) -> Message: ...
-
-
-class Channel:
-    def __init__(self) -> None:
-        self._read, jvm_writes = os.pipe()
-        jvm_reads, self._write = os.pipe()
-        self.jvm_ends = (jvm_reads, jvm_writes)
-        self.agent_argument = ",".join(f"{end},{os.fstat(end).st_ino}" for end in self.jvm_ends)
-        self._buffer = bytearray()
-        self._ended = False
-
-    def fileno(self) -> int:
-        return self._read
-
-    def close_jvm_ends(self) -> None:
-        """Once the JVM has them, so that its exit reads as the end of the pipe."""
-        for end in self.jvm_ends:
-            os.close(end)
-
-    def close(self) -> None:
-        os.close(self._read)
-        os.close(self._write)
+class Channel(Server):
+    def __init__(self, wire: Wire) -> None:
+        self.wire = wire
 
     def send(self, message: Message) -> None:
-        with contextlib.suppress(BrokenPipeError):  # The next receive reports it.
-            rest = memoryview(message.line + b"\n")
-            while rest:
-                rest = rest[os.write(self._write, rest) :]
+        self.wire.write(Frame.of(message).data)
 
-    def receive(self, deadline: float | None = None, idle: Iterable["Channel"] = ()) -> Message:
-        """Raises TimeoutError at the deadline, and ClosedError if this JVM ends, or one of those that wait for us."""
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            searched = len(self._buffer)
-            timeout = None if deadline is None else max(0, deadline - time.monotonic())
-            ready = select.select([self, *idle], [], [], timeout)[0]
-            if not ready or timeout == 0:
-                raise TimeoutError
-            if ready[-1] is not self:
-                raise ClosedError(ready[-1])
-            if not (chunk := os.read(self._read, 1 << 20)):
-                self._ended = True
-                raise ClosedError(self)
-            self._buffer += chunk
-        message = Message(bytes(memoryview(self._buffer)[:end]))
-        self._buffer = self._buffer[end + 1 :]
-        if message.op == "parting":
-            raise ClosedError(self)
-        return message
+    def exchange(self, request: Frame) -> Frame:
+        self.wire.write(request.data)
+        return self.receive()
 
-    def last_reports(self, deadline: float) -> Iterator[Message]:
-        """Yields what a JVM wrote as it exited in the middle of a conversation. These need no answer."""
+    def receive(self, deadline: float | None = None, idle: Sequence[Wire] = ()) -> Frame:
+        """Wait for the next message, as Wire.read does. Errors that the shim swallowed go to the log meanwhile."""
         while True:
+            frame = Frame(self.wire.read(deadline, idle))
+            if frame.holds(Parting):
+                raise ClosedError(self.wire)
+            # The job's code could write anything in a contained JVM's name, and the log must hold no records.
+            if self.wire.is_contained or not frame.holds(Swallowed):
+                return frame
+            swallowed = frame.read(Swallowed)
+            error_log.note(f"shim: {swallowed.where}", " from ".join(swallowed.class_names), swallowed.frames)
+            self.send(Pass())
+
+    def relay(
+        self, kinds: Sequence[type[Message]], server: Server, deadline: float | None, idle: Sequence[Wire] = ()
+    ) -> Frame:
+        """Wait for the next message that is for us. The server answers those of these kinds."""
+        while (frame := self.receive(deadline, idle)).holds(*kinds):
+            self.wire.write(server.exchange(frame).data)
+        return frame
+
+    def last_reports(self, deadline: float) -> Iterator[Frame]:
+        """Yield what a JVM wrote as it exited in the middle of a conversation. These need no answer."""
+        while not self.wire.has_ended:
             try:
                 yield self.receive(deadline)
-            except TimeoutError:
+            except (TimeoutError, WireError):
                 return
             except ClosedError:
-                if self._ended:
-                    return
-
-    def relay(self, ops: Container[str], server: "Server", deadline: float | None, *idle: "Channel") -> Message:
-        """The next message that is for us. The server answers those with one of these ops."""
-        while (message := self.receive(deadline, idle)).op in ops:
-            self.send(server.ask(message))
-        return message
-
-    def ask(self, message: Message) -> Message:
-        self.send(message)
-        return self.receive()
+                continue

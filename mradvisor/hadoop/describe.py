@@ -1,115 +1,153 @@
-"""The shim's messages in, Job and Cluster records out."""
+"""Makes Job and Cluster records of what the shim has observed."""
 
-import base64
 import re
 import socket
-import zlib
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
-import msgspec
 from msgspec.structs import replace
 
 from mradvisor import engines
 from mradvisor.hadoop import queues
-from mradvisor.hadoop.channel import Message
+from mradvisor.hadoop.channel import Server
+from mradvisor.hadoop.frames import FailedError
+from mradvisor.hadoop.messages.cluster import AskCluster, ClusterFacts, Node, YarnFacts
+from mradvisor.hadoop.messages.common import Count
+from mradvisor.hadoop.messages.hook import AskSplits, JobFacts, SchedulerFiles, SplitRow, SplitRows
+from mradvisor.model import classes, settings
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job, Split
 from mradvisor.model.policy import Policy
 
-# What a contained JVM asks of a trusted one.
-READS = {"home", "status", "list", "read"}
 # core-default.xml, mapred-site.xml, hdfs-rbf-site.xml
 SITE_FILE = re.compile(r"(core|hdfs|hdfs-rbf|mapred|yarn)-(default|site)\.xml")
+# With one of these options a JVM whose heap fills does not live to submit the job again.
+ENDS_ON_FULL_HEAP = re.compile(r"(?s)-XX:(\+(Exit|Crash)OnOutOfMemoryError|OnOutOfMemoryError=.+)")
+# The names in capacity-scheduler.xml that say where a job is placed, and those that limit a queue's containers.
+PLACING = re.compile("queue|mapping-rule")
+QUEUE_MAXIMUM = "maximum-allocation-mb"
+# A page takes about a megabyte of the driver's heap.
+PAGE_SPLITS = 2000
 
 
-class _SplitRow(msgspec.Struct, array_like=True, gc=False):
-    """One line of what SplitTable.java writes."""
-
-    path: str
-    start: int
-    length: int
-    cuttable: bool
-    tag: str
-    more_paths: tuple[str, ...]
-    hides_paths: bool
-
-
-def job(message: Message) -> Job:
-    # "Configuration: core-default.xml, core-site.xml, ...". A name that is there twice was also given with -conf.
-    loaded = Counter(message.text("resources").removeprefix("Configuration: ").split(", "))
-    site_files = {name for name, times in loaded.items() if times == 1 and SITE_FILE.fullmatch(name)}
-    rows = list(message.rows("name", "value", "source"))
-    pages = (zlib.decompress(base64.urlsafe_b64decode(page)) for page in message.all("splits"))
-    split_rows = [row for page in pages for row in msgspec.json.Decoder(_SplitRow).decode_lines(page)]
+def job(facts: JobFacts, driver: Server) -> Job:
+    """Describe a job that waits at its submission. The driver is asked for its splits."""
+    splits, more_paths, hides_paths = [], [], False
+    for row in _split_rows(facts, driver):
+        splits.append(_split(row))
+        more_paths += row.inner_paths
+        hides_paths |= not classes.SPLITS_THAT_NAME_ALL.issuperset(row.classes)
+    values = {setting.name: setting.value for setting in facts.settings}
+    site_files = _site_files(facts.resources)
     found = Job(
-        values={name: value for name, value, _ in rows},
-        chosen=frozenset(name for name, _, source in rows if source not in site_files),
-        final=frozenset(message.all("final")),
-        splits=tuple(
-            Split(path=row.path, start=row.start, length=row.length, cuttable=row.cuttable, tag=row.tag)
-            for row in split_rows
-        ),
-        more_paths=tuple(path for row in split_rows for path in row.more_paths),
-        hides_paths=any(row.hides_paths for row in split_rows),
-        block_bytes=message.number("block_bytes"),
-        user=message.text("user"),
-        cwd=message.text("cwd"),
-        code_urls=tuple(message.all("code")),
-        class_path=message.text("class_path"),
-        unexpanded=dict(zip(message.all("unexpanded.name"), message.all("unexpanded.value"), strict=True)),
-        running_classes=frozenset(message.all("running")),
-        driver_waits=message.all("waits") != ["false"],
-        old_names=frozenset(message.all("old_name")),
+        values=values,
+        chosen=frozenset(setting.name for setting in facts.settings if setting.source not in site_files),
+        final=frozenset(facts.final_names),
+        unexpanded={setting.name: setting.unexpanded for setting in facts.settings if setting.unexpanded},
+        old_names=frozenset(facts.old_names),
+        splits=tuple(splits),
+        more_paths=tuple(more_paths),
+        hides_paths=hides_paths,
+        block_bytes=facts.block_bytes,
+        writes_files=settings.OUTPUT in values and not classes.FILE_OUTPUT_FORMATS.isdisjoint(facts.output_classes),
+        user=facts.driver.user,
+        cwd=facts.driver.cwd,
+        code_urls=tuple(facts.driver.code_urls),
+        class_path=facts.driver.class_path,
+        running_classes=frozenset(facts.driver.running_classes),
+        ends_on_full_heap=any(map(ENDS_ON_FULL_HEAP.fullmatch, facts.driver.local_options)),
     )
-    scheduler = dict(zip(message.all("scheduler.name"), message.all("scheduler.value"), strict=True))
     found = replace(
         found,
-        queues=queues.possible(found, scheduler, message.data("allocations")),
-        writes_files=not found.flag("mradvisor.seen.other-output"),
-        ends_on_full_heap=found.flag("mradvisor.seen.ends-on-full-heap"),
+        queues=_queues(found, facts.scheduler or SchedulerFiles(capacity={}, fair=None)),
+        driver_waits=engines.of(found).driver_waits(facts.driver.calls, facts.driver.command or ""),
     )
     return engines.interpreted(found)
 
 
-def cluster(message: Message, policy: Policy) -> Cluster:
-    if message.op == "failed":
-        raise AdvisorError(f"cannot reach the ResourceManager: {message.all('message')[-1]}; check yarn-site.xml")
-    hosts = message.all("node.host")
-    local = message.text("framework") == "local"
-    if not local and not hosts:
+def _site_files(resources: str) -> set[str]:
+    # "Configuration: core-default.xml, core-site.xml, ...". A name that is there twice was also given with -conf.
+    loaded = Counter(resources.removeprefix("Configuration: ").split(", "))
+    return {name for name, times in loaded.items() if times == 1 and SITE_FILE.fullmatch(name)}
+
+
+def _split_rows(facts: JobFacts, driver: Server) -> Iterator[SplitRow]:
+    for first in range(0, facts.split_count, PAGE_SPLITS):
+        request = AskSplits(
+            first=first,
+            count=PAGE_SPLITS,
+            examined_classes=list(classes.PLAIN_SPLITS),
+            uniform_formats=list(classes.UNIFORM_FORMATS),
+        )
+        yield from driver.ask(request, SplitRows).rows
+
+
+def _split(row: SplitRow) -> Split:
+    is_plain = row.mapper is None and row.classes[0] in classes.PLAIN_SPLITS
+    cuttable = is_plain and row.codec is None and row.is_splittable
+    return Split(path=row.path or "", start=row.start, length=row.length, cuttable=cuttable, tag=row.mapper or "")
+
+
+def _queues(job: Job, scheduler: SchedulerFiles) -> frozenset[str]:
+    placing = {name: value for name, value in scheduler.capacity.items() if PLACING.search(name)}
+    return queues.possible(job, placing, scheduler.fair)
+
+
+def cluster_facts(trusted: Server) -> ClusterFacts:
+    """Ask the trusted JVM, where no driver has a connection to the cluster."""
+    try:
+        return trusted.ask(AskCluster(), ClusterFacts)
+    except FailedError as failed:
+        raise AdvisorError(f"cannot reach the ResourceManager: {failed.root_message}; check yarn-site.xml") from None
+
+
+def cluster(facts: ClusterFacts, policy: Policy) -> Cluster:
+    nodes = facts.yarn.nodes if facts.yarn else []
+    if facts.yarn and not nodes:
         raise AdvisorError("the cluster has no running NodeManager; start one")
-    # YARN's vcores are whatever the site wrote, by default 8, so they are the last resort.
-    if policy.worker_cores and not local:
-        cores, source = policy.worker_cores, "the site config"
-    elif local or set(hosts) <= {"localhost", "127.0.0.1", socket.gethostname()}:
-        cores, source = max(1, message.number("cores") // max(1, len(hosts))), THIS_MACHINE
-    else:
-        cores, source = min(message.numbers("node.vcores")), "YARN's vcores"
-    node_mb = message.number("free_heap_mb") if local else min(message.numbers("node.mb"))
+    cores, source = _cores_per_node(facts.cores, nodes, policy)
+    smallest_mb = facts.container_min_mb
+    if smallest_mb is None:
+        smallest_mb = int(settings.default(settings.SMALLEST_CONTAINER_MB))
     return Cluster(
-        framework=message.text("framework"),
-        hadoop_version=message.text("hadoop_version"),
-        java_version=message.text("java_version"),
-        nodes=max(1, len(hosts)),
+        framework=facts.framework,
+        hadoop_version=facts.hadoop_version,
+        java_version=facts.java_version,
+        nodes=max(1, len(nodes)),
         cores_per_node=cores,
         cores_from=source,
-        node_mb=node_mb,
-        container_min_mb=message.number("container_min_mb"),
-        container_max_mb=node_mb
-        if local
-        else min(mb for mb in (*message.numbers("container_max_mb"), max(message.numbers("node.mb"))) if mb > 0),
+        node_mb=min((node.memory_mb for node in nodes), default=facts.free_heap_mb),
+        container_min_mb=smallest_mb,
+        container_max_mb=_largest_container_mb(facts.yarn) if facts.yarn else facts.free_heap_mb,
         seek_ms=policy.seek_ms or 0.0,
-        used_mb=sum(message.numbers("node.used_mb")),
+        used_mb=sum(node.used_mb for node in nodes),
     )
 
 
-def counters(message: Message) -> dict[str, int]:
-    """Hadoop's own counters. A job's are left out, because their names can be made from its input."""
+def _cores_per_node(gateway_cores: int, nodes: list[Node], policy: Policy) -> tuple[int, str]:
+    """Give the number, and where it comes from. In local mode there are no nodes."""
+    if policy.worker_cores and nodes:
+        return policy.worker_cores, "the site config"
+    if {node.host for node in nodes} <= {"localhost", "127.0.0.1", socket.gethostname()}:
+        return max(1, gateway_cores // max(1, len(nodes))), THIS_MACHINE
+    # YARN's vcores are whatever the site wrote, by default 8, so they are the last resort.
+    return min(node.vcores for node in nodes), "YARN's vcores"
+
+
+def _largest_container_mb(yarn: YarnFacts) -> int:
+    written = (value.strip() for name, value in yarn.scheduler.items() if name.endswith(QUEUE_MAXIMUM))
+    of_queues = [int(value) for value in written if value.isdecimal()]
+    limits = [yarn.container_max_mb, *of_queues, max(node.memory_mb for node in yarn.nodes)]
+    return min(mb for mb in limits if mb > 0)
+
+
+def counters(counts: Iterable[Count]) -> dict[str, int]:
+    """Add up Hadoop's own counters. A job's are left out, because their names can be made from its input."""
     totals: Counter[str] = Counter()
-    for group, name, count in message.rows("group", "counter", "count"):
-        if is_hadoop_counter(group):
-            totals[name] += int(count)
+    for count in counts:
+        if is_hadoop_counter(count.group):
+            totals[count.name] += count.value
     return dict(totals)
 
 

@@ -5,9 +5,12 @@ from collections import Counter
 from collections.abc import Mapping
 
 from mradvisor.hadoop import describe
-from mradvisor.hadoop.channel import Message
 from mradvisor.hadoop.executions import Account, FinishedTask
+from mradvisor.hadoop.messages.hook import JobEnd, TaskEnd, TaskState
+from mradvisor.model import classes
 
+# Beyond this many, the tasks' reports would hold the driver up and load the master.
+MAX_TASKS = 5000
 # Failed to run job : Application application_1_0001 was killed by user bob at 10.0.0.1
 KILLED_AS_SUBMITTED = re.compile(r"Failed to run job : .*killed by (user|client)", re.IGNORECASE)
 # Error: java.lang.NumberFormatException: For input string: "x"\n\tat java.lang.Long.parseLong(Long.java:7)\n\tat ...
@@ -15,40 +18,39 @@ TRACE = re.compile(r"Error: ([\w.$]+Exception)\b.*((?:\n\s+at .*)+)(\n(?:\s+\.\.
 FRAME = re.compile(r"at (?:[\w.@]*/)*(\S+)")
 # What these throw follows from their arguments, and not from the state of the machine.
 COMPUTING = re.compile(r"(java\.(lang|math|text|time|util)|jdk\.internal\.(util|math))\.(?!Process|Thread|concurrent)")
-NOT_THE_JOBS = ("java.", "javax.", "jdk.", "sun.", "com.sun.", "org.apache.hadoop.")
 
 
-def from_shim(report: Message, seconds: float | None) -> Account:
-    columns = (f"task.{name}" for name in ("type", "state", "start", "finish", "counters", "diagnostics"))
-    rows = list(report.rows(*columns))
-    tasks = [
-        FinishedTask(
-            kind.lower(), int(start), int(end), {name: int(n) for name, n in re.findall(r"(\w+)\.(\d+)", counts)}
-        )
-        for kind, state, start, end, counts, _ in rows
-        if state == "COMPLETE"
-    ]
-    said = [(row[0].lower(), row[-1]) for row in rows] + [("master", text) for text in report.all("diagnostics")]
-    is_killed = report.all("refused") and KILLED_AS_SUBMITTED.search(report.text("diagnostics"))
+def from_shim(end: JobEnd, seconds: float | None) -> Account:
+    of_tasks = [(task.kind.value, "\n".join(task.diagnostics)) for task in end.tasks]
+    was_killed = end.was_refused and KILLED_AS_SUBMITTED.search(end.diagnostics)
     return Account(
-        job_id=report.text("id"),
-        state="KILLED" if is_killed else report.text("state"),
+        job_id=end.job_id,
+        state="KILLED" if was_killed else end.state.value,
         seconds=seconds and round(seconds, 2),
-        uber=report.all("uber") == ["true"],
-        counters=describe.counters(report),
-        tasks=tasks,
-        diagnostics=said,
+        queue=end.queue,
+        uber=end.is_uber,
+        counters=describe.counters(end.counters),
+        tasks=[_finished(task) for task in end.tasks if task.state is TaskState.COMPLETE],
+        diagnostics=[*of_tasks, ("master", end.diagnostics)],
     )
 
 
-def threw_every_time(report: Message, attempts: Mapping[str, int]) -> bool:
+def _finished(task: TaskEnd) -> FinishedTask:
+    measured = {name: value for name, value in task.counters.items() if value >= 0}  # Hadoop gives -1 for "unknown".
+    return FinishedTask(task.kind.value, task.start_ms, task.finish_ms, measured)
+
+
+def threw_every_time(end: JobEnd, attempts: Mapping[str, int]) -> bool:
     """Say whether some task failed as often as its kind may, with one exception from one line of the job's code."""
-    for kind, state, diagnostics in report.rows("task.type", "task.state", "task.diagnostics"):
-        thrown: Counter[tuple[str, str]] = Counter()
-        for exception, frames, has_cause in TRACE.findall(diagnostics if state == "FAILED" else ""):
-            thrower = next((frame for frame in FRAME.findall(frames) if not COMPUTING.match(frame)), "java.")
-            if not has_cause and not thrower.startswith(NOT_THE_JOBS):
-                thrown[exception, thrower] += 1
-        if thrown and max(thrown.values()) >= attempts[kind.lower()]:
-            return True
-    return False
+    failed = (task for task in end.tasks if task.state is TaskState.FAILED)
+    return any(times >= attempts[task.kind] for task in failed for times in _own_exceptions(task).values())
+
+
+def _own_exceptions(task: TaskEnd) -> Counter[tuple[str, str]]:
+    """Count the exceptions that the job's own code threw, by their class and place."""
+    thrown: Counter[tuple[str, str]] = Counter()
+    for exception, frames, has_cause in TRACE.findall("\n".join(task.diagnostics)):
+        thrower = next((frame for frame in FRAME.findall(frames) if not COMPUTING.match(frame)), None)
+        if thrower and not has_cause and not thrower.startswith(classes.THROWS_FOR_OTHERS):
+            thrown[exception, thrower] += 1
+    return thrown

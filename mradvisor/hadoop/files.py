@@ -1,29 +1,43 @@
-"""Files on any of Hadoop's file systems, as a JVM with the shim in it reads them."""
+"""Reads files on any of Hadoop's file systems, through a JVM with the shim in it."""
 
-import base64
 import io
 from collections.abc import Sequence
 from typing import Any, BinaryIO
 from urllib.parse import quote
 
-from mradvisor.hadoop.channel import Message, Server
+from mradvisor.hadoop.channel import Server
+from mradvisor.hadoop.frames import FailedError
+from mradvisor.hadoop.messages.view import AskBytes, AskClasses, AskListing, AskStatus, ClassFiles, FileBytes, Listing
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.record import MB
 
 
+def lengths(server: Server, uri: str, *, of_children: bool = False) -> list[int] | None:
+    """Give the length of a file, or of each in a folder. What is not there has none; None if it may not be read."""
+    request = AskListing(path=uri) if of_children else AskStatus(path=uri)
+    try:
+        return [entry.length for entry in server.ask(request, Listing).entries]
+    except FailedError:
+        return None
+
+
 def length(server: Server, uri: str) -> int | None:
-    """None if it is not there, or may not be read."""
-    return next(iter(server.ask(Message.of("status", {"path": uri})).numbers("length")), None)
+    """Give None if the file is not there, or may not be read."""
+    found = lengths(server, uri)
+    return found[0] if found else None
 
 
 def read(server: Server, uri: str, offset: int = 0, count: int = MB) -> bytes:
-    return server.ask(Message.of("read", {"path": uri, "offset": offset, "length": count})).data("data") or b""
+    """Give no bytes if the file is not there, or may not be read."""
+    try:
+        return server.ask(AskBytes(path=uri, offset=offset, length=count), FileBytes).data or b""
+    except FailedError:
+        return b""
 
 
 def classes(server: Server, names: Sequence[str]) -> list[bytes]:
     """Read class files as the job's own loader finds them. One that it does not find is empty."""
-    reply = server.ask(Message.of("classes", {"name": list(names)}))
-    return [base64.urlsafe_b64decode(data) for data in reply.all("data")]
+    return server.ask(AskClasses(names=list(names)), ClassFiles).files
 
 
 class _Remote(io.RawIOBase):
@@ -41,7 +55,7 @@ class _Remote(io.RawIOBase):
 
 
 def opened(server: Server, name: str, limit_bytes: int) -> BinaryIO:
-    """By its name as `hadoop fs` takes it, with nothing escaped."""
+    """Open a file by its name as `hadoop fs` takes it, with nothing escaped."""
     uri = quote(name, safe="/:@")
     if (found := length(server, uri)) is None:
         raise AdvisorError(f"{name} is not there, or you may not read it")

@@ -10,7 +10,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mradvisor.hadoop import ending, executions, files, host, jhist, shim
-from mradvisor.hadoop.channel import Message
+from mradvisor.hadoop.frames import FailedError
+from mradvisor.hadoop.messages.hook import TaskKind
+from mradvisor.hadoop.messages.host import AskHistory, PastJob
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.execution import Execution
@@ -45,23 +47,25 @@ def of_file(hadoop: Callable[[], list[str]], name: str) -> History:
 
 def of_job(hadoop: list[str], job_id: str) -> History:
     with host.start(hadoop, shim.build(hadoop)) as trusted:
-        report = trusted.ask(Message.of("history", {"id": job_id}))
-        if report.op == "failed":
-            said = report.all("message")[-1].partition("\n")[0]
-            raise AdvisorError(f"no history of {job_id}: {said}; check the id, or give its .jhist file")
-        conf = _remote_conf(trusted, report.text("conf_file"))
-        # The file has more, but on most clusters only the history server may read it.
-        with contextlib.suppress(AdvisorError):
-            file = files.opened(trusted, report.text("history_file"), jhist.MAX_BYTES)
-            return _history(jhist.read(file, job_id), conf)
-    kinds = report.all("task.type")
+        try:
+            past = trusted.ask(AskHistory(job_id=job_id, max_tasks=ending.MAX_TASKS), PastJob)
+        except FailedError as failed:
+            said = failed.root_message.partition("\n")[0]
+            raise AdvisorError(f"no history of {job_id}: {said}; check the id, or give its .jhist file") from None
+        conf = _remote_conf(trusted, past.conf_file) if past.conf_file else None
+        if past.history_file:
+            # The file has more, but on most clusters only the history server may read it.
+            with contextlib.suppress(AdvisorError):
+                file = files.opened(trusted, past.history_file, jhist.MAX_BYTES)
+                return _history(jhist.read(file, job_id), conf)
+    kinds = [task.kind for task in past.end.tasks]
     events = jhist.Events(
-        name=report.text("name"),
-        user=None,
-        submitted_ms=report.number("start"),
-        maps=kinds.count("MAP"),
-        reducers=kinds.count("REDUCE"),
-        account=ending.from_shim(report, max(0, report.number("finish") - report.number("start")) / 1000),
+        name=past.name,
+        user=past.user,
+        submitted_ms=past.start_ms,
+        maps=kinds.count(TaskKind.MAP),
+        reducers=kinds.count(TaskKind.REDUCE),
+        account=ending.from_shim(past.end, max(0, past.finish_ms - past.start_ms) / 1000),
     )
     return _history(events, conf)
 

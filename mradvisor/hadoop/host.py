@@ -10,11 +10,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mradvisor.hadoop import shim
-from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.hadoop.channel import Channel, Server
+from mradvisor.hadoop.frames import Frame
+from mradvisor.hadoop.messages.common import Ready
+from mradvisor.hadoop.wire import ClosedError, Wire
 from mradvisor.model.errors import AdvisorError
 
 
-class Host:
+class Host(Server):
     """It boots while the caller does other things; the first question waits for it."""
 
     def __init__(self, channel: Channel, log: Path) -> None:
@@ -24,13 +27,13 @@ class Host:
         """Wait until the shim answers, which shows that it also gets into a driver's JVM."""
         with self._explaining():
             if not self._ready:
-                self._channel.receive()
+                self._channel.receive().read(Ready)
                 self._ready = True
 
-    def ask(self, question: Message, deadline: float | None = None) -> Message:
+    def exchange(self, request: Frame, deadline: float | None = None) -> Frame:
         self.wait()
         with self._explaining():
-            self._channel.send(question)
+            self._channel.wire.write(request.data)
             return self._channel.receive(deadline)
 
     @contextlib.contextmanager
@@ -44,26 +47,26 @@ class Host:
 
 @contextlib.contextmanager
 def start(hadoop: list[str], shim_folder: Path, *, runs_jobs: bool = False) -> Iterator[Host]:
-    channel = Channel()
+    wire = Wire()
     quick = "" if runs_jobs else "-XX:TieredStopAtLevel=1"
-    environment = shim.hooked(dict(os.environ), shim_folder, channel.agent_argument, quick)
+    environment = shim.hooked(dict(os.environ), shim_folder, wire.agent_argument, quick)
     environment["HADOOP_CLIENT_SKIP_UNJAR"] = "true"
     with (
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(
-            [*hadoop, "jar", shim_folder / "empty.jar", "mradvisor.FileServer"],
+            [*hadoop, "jar", shim_folder / "empty.jar", "mradvisor.host.Host"],
             env=environment,
-            pass_fds=channel.jvm_ends,
+            pass_fds=wire.jvm_ends,
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
         ) as process,
     ):
-        channel.close_jvm_ends()
+        wire.close_jvm_ends()
         try:
-            yield Host(channel, Path(log.name))
+            yield Host(Channel(wire), Path(log.name))
         finally:
-            process.send_signal(signal.SIGTERM if runs_jobs else signal.SIGKILL)  # A trial cleans up after itself.
+            process.send_signal(signal.SIGTERM if runs_jobs else signal.SIGKILL)  # A timing cleans up after itself.
             if runs_jobs:
                 process.wait()
-            channel.close()
+            wire.close()

@@ -11,14 +11,17 @@ import subprocess
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from mradvisor import places
 from mradvisor.hadoop import cached, carrier
 from mradvisor.model.errors import AdvisorError
 
-SOURCES = Path(__file__).parent / "java/mradvisor"
+HERE = Path(__file__).parent
+JAVA = "java/mradvisor/*.java", "java/mradvisor/*/*.java"
+# All that a build is made from: besides the Java, the messages' schema and what turns it into more Java.
+SOURCES = *JAVA, "messages/*.py", "java/*.j2", "codegen.py", "carrier.py", "shim.py"
 PREBUILT = places.PACKAGE / "prebuilt"
 PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider"
 CONTENTS = "shim.jar", "empty.jar", "carrier", f"first/{PROVIDERS}"
@@ -31,7 +34,7 @@ LEFT_OUT = "the JVM's own options rule it out (a security manager, a class-data 
 
 
 def build(hadoop: list[str]) -> Path:
-    """The folder that holds shim.jar."""
+    """Give the folder that holds shim.jar, after compiling it if need be."""
     prebuilt = PREBUILT / _key(hadoop[0], "")
     if cached.is_whole(prebuilt, _state):
         return prebuilt
@@ -39,7 +42,7 @@ def build(hadoop: list[str]) -> Path:
 
 
 def prebuild(hadoop: list[str]) -> Path:
-    """Into the package, for every user of this Hadoop. Java 8 bytecode runs on whichever Java they have."""
+    """Compile into the package, for every user of this Hadoop. Java 8 bytecode runs on whichever Java they have."""
     folder = _build(hadoop, PREBUILT / _key(hadoop[0], ""))
     for path in PREBUILT, folder, *folder.rglob("*"):
         path.chmod(0o755 if path.is_dir() else 0o644)
@@ -55,13 +58,17 @@ def _state(folder: Path) -> str:
 
 
 def _key(command: str, java_home: str) -> str:
-    """Changes with the sources and with an upgrade of Hadoop, and costs no process to find out."""
+    """Name a build so that the name changes with the sources and with an upgrade of Hadoop. It starts no process."""
     script = Path(command).resolve()
     jars = sorted(jar.name for jar in script.parents[1].glob("share/hadoop/mapreduce/hadoop-mapreduce-client-core*"))
     digest = hashlib.sha256(repr((str(script), script.read_bytes(), jars, java_home)).encode())
-    for source in (Path(__file__), Path(carrier.__file__), *sorted(SOURCES.glob("*.java"))):
+    for source in _files(SOURCES):
         digest.update(source.read_bytes())
     return digest.hexdigest()[:16]
+
+
+def _files(patterns: Iterable[str]) -> list[Path]:
+    return [file for pattern in patterns for file in sorted(HERE.glob(pattern))]
 
 
 def _javac() -> str | None:
@@ -76,7 +83,7 @@ def _make(hadoop: list[str], folder: Path) -> None:
     (folder / "carrier").write_text(carrier.find(hadoop, folder / "empty.jar", RULED_OUT_BY))
     providers = folder / "first" / PROVIDERS
     providers.parent.mkdir(parents=True)
-    providers.write_text("mradvisor.Hook\n")
+    providers.write_text("mradvisor.hook.Hook\n")
     with tempfile.TemporaryDirectory(dir=folder) as classes, zipfile.ZipFile(folder / "shim.jar", "w") as jar:
         _compile(hadoop, classes)
         jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: mradvisor.Agent\n")
@@ -85,6 +92,8 @@ def _make(hadoop: list[str], folder: Path) -> None:
 
 
 def _compile(hadoop: list[str], classes: str) -> None:
+    from mradvisor.hadoop import codegen  # Only the launch that compiles pays for the schema and for Jinja.
+
     if not (javac := _javac()):
         raise AdvisorError("no javac to compile the shim with; install a JDK, or set JAVA_HOME to one")
     listed = subprocess.run([*hadoop, "classpath"], stdin=subprocess.DEVNULL, capture_output=True, text=True)
@@ -92,20 +101,10 @@ def _compile(hadoop: list[str], classes: str) -> None:
         raise AdvisorError(f"`hadoop classpath` failed: {listed.stderr.strip()[-200:]}")
     quick = ["-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-nowarn"]
     class_path = listed.stdout.splitlines()[-1]
-    command = [
-        javac,
-        *quick,
-        "-source",
-        "8",
-        "-target",
-        "8",
-        "-cp",
-        class_path,
-        "-d",
-        classes,
-        *map(str, SOURCES.glob("*.java")),
-    ]
-    compiled = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
+    with tempfile.TemporaryDirectory(dir=classes) as generated:
+        sources = [*_files(JAVA), *codegen.write(Path(generated))]
+        command = [javac, *quick, "-source", "8", "-target", "8", "-cp", class_path, "-d", classes, *map(str, sources)]
+        compiled = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     if compiled.returncode:
         first = next((line for line in compiled.stderr.splitlines() if "error" in line), compiled.stderr[:200])
         raise AdvisorError(f"the shim does not compile against this Hadoop: {first.rpartition('.java:')[2]}")

@@ -1,1 +1,1 @@
-"""Job in, profile out: the job's own code, run contained on a small sample."""
+"""Profiles a job by running its own code, contained, on a small sample."""

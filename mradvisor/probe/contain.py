@@ -69,7 +69,7 @@ IGNORED = {
 
 
 def landlock_version() -> int:
-    """0 where this kernel cannot contain a process."""
+    """Give 0 where this kernel cannot contain a process."""
     if sys.platform != "linux" or platform.machine() not in MACHINES:
         return 0
     return max(0, int(_libc.syscall(CREATE_RULESET, None, 0, 1)))
@@ -87,7 +87,7 @@ def require(allow_uncontained: bool) -> None:
 def process(
     command: list[str], scratch: Path, environment: dict[str, str], *, memory_bytes: int | None = None, **popen: Any
 ) -> Iterator["subprocess.Popen[bytes]"]:
-    """The process and all its children end when the block does. Call `require` first."""
+    """Start the process. It and all its children end when the block does. Call `require` first."""
     ruleset = _ruleset(scratch) if landlock_version() else None
     program = ctypes.create_string_buffer(instructions := _filter()) if ruleset is not None else None
     header = struct.pack("HP", len(instructions) // 8, ctypes.addressof(program)) if program else b""

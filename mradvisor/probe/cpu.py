@@ -1,4 +1,4 @@
-"""A process group in, its CPU use over time out. Not the machine's: gateways are shared."""
+"""Measures a process group's CPU use over time, and not the machine's: gateways are shared."""
 
 import contextlib
 import os
@@ -16,7 +16,7 @@ STEP_SECONDS = 0.01
 
 
 def _cpu_nanos(pid: int) -> int:
-    """What clock_getcpuclockid(3) computes: a clock with nanosecond resolution, where /proc counts ticks."""
+    """Do what clock_getcpuclockid(3) does. It is a clock with nanosecond resolution, where /proc counts ticks."""
     return time.clock_gettime_ns((~pid << 3) | 2)
 
 
@@ -34,7 +34,7 @@ class Meter:
         self._ended_nanos = 0
         self._last_pid = leader
         self._samples: list[tuple[int, int]] = []
-        # The JIT compiler is busy all through so short a run, and is no part of the job's own pattern.
+        # The JIT compiler is busy all through so short a lap, and is no part of the job's own pattern.
         threads = Path(f"/proc/{leader}/task").iterdir()
         self._compilers = [thread / "schedstat" for thread in threads if _is_compiler(thread)]
 
@@ -51,7 +51,7 @@ class Meter:
                 self._live[pid] = _cpu_nanos(pid)
             except OSError:
                 self._ended_nanos += self._live.pop(pid)
-        with contextlib.suppress(OSError):  # The JVM has ended; the run that was waiting for it says so.
+        with contextlib.suppress(OSError):  # The JVM has ended; the lap that was waiting for it says so.
             compiling = sum(int(file.read_text().split()[0]) for file in self._compilers)
             self._samples.append((time.monotonic_ns(), self._ended_nanos + sum(self._live.values()) - compiling))
 
@@ -60,7 +60,7 @@ class Meter:
 
 
 def rates(samples: list[tuple[int, int]], windows: list[tuple[int, int]]) -> tuple[Series, float]:
-    """Mean and deviation over the repeats, each stretched to the median length; and the median CPU seconds.
+    """Give the mean and deviation of the repeats, each stretched to the median length, and the median CPU seconds.
 
     The windows are System.nanoTime values, which on Linux is the clock of time.monotonic.
     """
@@ -96,7 +96,7 @@ def metering(leader: int) -> Iterator[Meter]:
 
 
 def yardstick_seconds() -> float:
-    """The best of five runs of a fixed piece of work: branches and small lookups, like a task's."""
+    """Time the best of five runs of a fixed piece of work: branches and small lookups, like a task's."""
     text = " ".join(str(n * n % 9973) for n in range(15_000)).encode()
 
     def once() -> float:

@@ -1,21 +1,22 @@
 """Runs the sample with one thing varied at a time, as a second check on the proof.
 
-A trial refuses its aspect if the output changes or the run fails. One that sees nothing grants nothing.
+A trial refuses its aspect if the output changes or the lap fails. One that sees nothing grants nothing.
 """
 
 import contextlib
 from collections import Counter
 from collections.abc import Callable, Collection
 
+from mradvisor.hadoop.messages.probe import Piece
 from mradvisor.model import settings
 from mradvisor.model.job import Job
 from mradvisor.model.profile import Tried, WriteTrace
 from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
-from mradvisor.probe.jvm import Jvm, RunFailedError
-from mradvisor.probe.runs import Result
-from mradvisor.probe.sample import SPLITS, Piece, Sample
+from mradvisor.probe.jvm import Jvm, LapFailedError
+from mradvisor.probe.laps import Lap
+from mradvisor.probe.sample import SPLITS, Sample
 
 MIN_PAIRS = 1000
 MAX_OWN_REDUCERS = 4
@@ -32,19 +33,19 @@ def needless(proof: Proof) -> frozenset[Aspect]:
 
 class Trials:
     def __init__(self, job: Job, jvm: Jvm, sample: Sample, piece_bytes: int) -> None:
-        """Make the plain run that the others are compared with."""
+        """Make the plain lap that the others are compared with."""
         self._job, self._jvm, self._sample, self._piece_bytes = job, jvm, sample, piece_bytes
         self._pieces = sample.pieces(max(SPLITS, len(sample.splits)), piece_bytes)
-        self._base = self._trial(self._pieces)
+        self._base = self._lap(self._pieces)
         self._repeats = True
-        """Whether like runs give the same output. If they do not, a difference shows nothing."""
+        """Whether like laps give the same output. If they do not, a difference shows nothing."""
         self._found: dict[Tried, Objection] = {}
         self.effect = SIDE_FILES if self._base.writes_side_files else None
         self.trace = WriteTrace()
 
     @property
     def hottest_key_share(self) -> float:
-        keys = " ".join(self._base.reply.all("tap.keys")).split()
+        keys = [key for tap in self._base.report.taps for key in tap.key_hashes]
         return max(Counter(keys).values()) / len(keys) if len(keys) >= MIN_PAIRS else 0.0
 
     def run(self, untried: Collection[Aspect]) -> dict[Tried, Objection]:
@@ -66,35 +67,35 @@ class Trials:
     def _check(self, aspect: Tried, trial: Callable[[], Objection | None]) -> None:
         try:
             objection = trial()
-        except RunFailedError as failed:  # The plain run passed, so what was varied is to blame.
+        except LapFailedError as failed:  # The plain lap passed, so what was varied is to blame.
             objection = failed.objection
         if objection:
             self._found.setdefault(aspect, objection)
 
-    def _trial(self, pieces: list[Piece], changed: dict[str, object] | None = None, threads: int = 1) -> Result:
+    def _lap(self, pieces: list[Piece], changed: dict[str, object] | None = None, threads: int = 1) -> Lap:
         values = {
             settings.SORT_MB: 8,
             settings.SPILL_SHARE: 0.8,
             settings.REDUCERS: self._job.reducers if self._job.reducers <= MAX_OWN_REDUCERS else 1,
-            COLLECTOR: "mradvisor.Tap",
+            COLLECTOR: "mradvisor.probe.Tap",
         }
-        return Result(self._jvm.run(pieces, values | (changed or {}), threads=threads))
+        return self._jvm.lap(pieces, values | (changed or {}), threads=threads)
 
-    def _differs(self, why: Why, when: str, result: Result) -> Objection | None:
-        return _changed(why, when) if self._repeats and result.digest != self._base.digest else None
+    def _differs(self, why: Why, when: str, lap: Lap) -> Objection | None:
+        return _changed(why, when) if self._repeats and lap.digest != self._base.digest else None
 
     def _again(self) -> Objection | None:
         """Run the same tasks once more in the same JVM, where they meet whatever the first ones left."""
-        varied = self._differs(Why.OUTPUT_VARIES, "between two like runs", self._trial(self._pieces))
+        varied = self._differs(Why.OUTPUT_VARIES, "between two like runs", self._lap(self._pieces))
         self._repeats = not varied
         return varied
 
     def _order(self) -> Objection | None:
-        spilled = self._trial(self._pieces, self._forced_spills())
+        spilled = self._lap(self._pieces, self._forced_spills())
         self.trace = spilled.trace
         if objection := self._differs(Why.ORDER_MATTERS, "with more spills", spilled):
             return objection
-        turned = self._trial(self._pieces, {settings.SHUFFLE_KEPT_SHARE: 1, SHUFFLE_PLUGIN: "mradvisor.Reversed"})
+        turned = self._lap(self._pieces, {settings.SHUFFLE_KEPT_SHARE: 1, SHUFFLE_PLUGIN: "mradvisor.probe.Reversed"})
         return self._differs(Why.ORDER_MATTERS, "with each key's values in reverse", turned)
 
     def _forced_spills(self) -> dict[str, object]:
@@ -111,10 +112,10 @@ class Trials:
         # SequenceFiles can be entered only at a sync mark, which may be a megabyte from the last.
         for range_bytes in 2 * self._piece_bytes, 32 * self._piece_bytes:
             whole, halves = self._sample.whole_and_halves(range_bytes)
-            apart = self._trial(halves)
-            if all(apart.reply.numbers("sample.records")):
+            apart = self._lap(halves)
+            if all(read.records for read in apart.report.reads):
                 break
-        merged = self._trial(whole)
+        merged = self._lap(whole)
         if merged.digest == apart.digest or not self._repeats:
             return None
         if merged.emitted != apart.emitted:
@@ -125,13 +126,13 @@ class Trials:
         return None
 
     def _threads(self) -> Objection | None:
-        return self._differs(Why.STATIC_STATE, "when two maps ran at once", self._trial(self._pieces, threads=2))
+        return self._differs(Why.STATIC_STATE, "when two maps ran at once", self._lap(self._pieces, threads=2))
 
     def _trace_two_maps(self) -> None:
         """Record how two maps' spills interleave, for the spill model."""
         if self._job.reducers and "threads" not in self._found:
-            with contextlib.suppress(RunFailedError):
-                self.trace = self._trial(self._pieces[:2], self._forced_spills(), threads=2).trace
+            with contextlib.suppress(LapFailedError):
+                self.trace = self._lap(self._pieces[:2], self._forced_spills(), threads=2).trace
 
 
 def _changed(why: Why, when: str) -> Objection:

@@ -3,11 +3,12 @@
 import itertools
 from typing import NamedTuple
 
+from mradvisor.hadoop.messages.probe import Role, Weighing
 from mradvisor.model import settings
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
-from mradvisor.probe.jvm import Jvm, RunFailedError
+from mradvisor.probe.jvm import Jvm, LapFailedError
 from mradvisor.probe.sample import Sample
 
 SORT_MB = 8
@@ -27,19 +28,12 @@ class Held(NamedTuple):
     reducer_mb: float | None
 
 
-class _Task(NamedTuple):
-    weights: list[int]
-    """Live bytes above the heap that no task has used, in the order that they were taken."""
-    step_bytes: int
-    """The least that any record or key allocated: scratch space, which is gone whenever the task is weighed."""
+def _peak_bytes(task: Weighing) -> int:
+    return max(0, *task.weights) + task.step_bytes
 
-    @property
-    def peak_bytes(self) -> int:
-        return max(0, *self.weights) + self.step_bytes
 
-    @property
-    def gains(self) -> list[int]:
-        return [later - earlier for earlier, later in itertools.pairwise(self.weights)]
+def _gains(task: Weighing) -> list[int]:
+    return [later - earlier for earlier, later in itertools.pairwise(task.weights)]
 
 
 def weigh(job: Job, jvm: Jvm, sample: Sample, piece_bytes: int) -> Held:
@@ -53,27 +47,28 @@ def weigh(job: Job, jvm: Jvm, sample: Sample, piece_bytes: int) -> Held:
     }
     budget_bytes = min(MAX_BYTES, PIECES * piece_bytes)
     try:
-        reply = jvm.run(sample.pieces(sample.mappers, budget_bytes), values, weigh=True)
-    except RunFailedError as failed:
+        lap = jvm.lap(sample.pieces(sample.mappers, budget_bytes), values, weighs=True)
+    except LapFailedError as failed:
         return Held(0.0, failed.objection, None)
 
-    def tasks(role: str) -> list[_Task]:
-        rows = zip(reply.all(f"{role}.weights"), reply.numbers(f"{role}.step_bytes"), strict=True)
-        return [_Task(list(map(int, weights.split())), step_bytes) for weights, step_bytes in rows]
+    def tasks(role: Role) -> list[Weighing]:
+        return [weighing for weighing in lap.report.weighings if weighing.role is role]
 
-    mappers = tasks("mapper")
-    map_bytes = max((mapper.peak_bytes for mapper in mappers), default=0) - (SORT_MB * MB if job.reducers else 0)
-    map_bytes += sum(combiner.peak_bytes - combiner.weights[0] for combiner in tasks("combiner"))
+    mappers = tasks(Role.MAPPER)
+    buffer_bytes = SORT_MB * MB if job.reducers else 0
+    mapper_bytes = max(map(_peak_bytes, mappers), default=0) - buffer_bytes
+    combiner_bytes = sum(_peak_bytes(combiner) - combiner.weights[0] for combiner in tasks(Role.COMBINER))
     unbounded, noise_bytes = None, max(MAP_NOISE_BYTES, GROWTH_SHARE * budget_bytes)
     if len(mappers) < sample.mappers or not sample.covers_all_mappers:
         unbounded = NOT_WEIGHED
-    elif any(len(mapper.gains) > 1 and min(mapper.gains) > noise_bytes for mapper in mappers):
+    elif any(len(gains) > 1 and min(gains) > noise_bytes for gains in map(_gains, mappers)):
         unbounded = GROWS  # One gain alone is a buffer that has met a long record.
-    return Held(max(0, map_bytes) / MB, unbounded, _reducer_mb(tasks("reducer")) if job.reducers else 0.0)
+    reducer_mb = _reducer_mb(tasks(Role.REDUCER)) if job.reducers else 0.0
+    return Held(max(0, mapper_bytes + combiner_bytes) / MB, unbounded, reducer_mb)
 
 
-def _reducer_mb(reducers: list[_Task]) -> float | None:
-    """Its first gain is what it is made with and takes for its first key. Any later one comes with more keys."""
-    if not reducers or sum(reducers[0].gains[1:]) > REDUCER_NOISE_BYTES:
+def _reducer_mb(reducers: list[Weighing]) -> float | None:
+    """Give None if it grows. Its first gain is what it is made with and takes for one key; later ones come by key."""
+    if not reducers or sum(_gains(reducers[0])[1:]) > REDUCER_NOISE_BYTES:
         return None
-    return reducers[0].peak_bytes / MB
+    return _peak_bytes(reducers[0]) / MB

@@ -1,4 +1,4 @@
-"""A job and its driver's JVM in, a contained JVM with that job loaded out. The driver serves its reads."""
+"""Starts a contained JVM and loads a job into it. The job's driver serves its reads."""
 
 import contextlib
 import itertools
@@ -11,14 +11,31 @@ from urllib.parse import quote, unquote, urlsplit
 
 import msgspec
 
-from mradvisor.hadoop import describe, shim
-from mradvisor.hadoop.channel import Channel, ClosedError, Message
+from mradvisor.hadoop import shim
+from mradvisor.hadoop.channel import Channel
+from mradvisor.hadoop.frames import FailedError, M
+from mradvisor.hadoop.messages.common import Message, Ready
+from mradvisor.hadoop.messages.probe import (
+    AskOpened,
+    AskPack,
+    LapReport,
+    Load,
+    Localized,
+    OpenedFiles,
+    Pack,
+    Piece,
+    RunLap,
+)
+from mradvisor.hadoop.messages.view import READS
+from mradvisor.hadoop.wire import ClosedError, Wire
+from mradvisor.model import classes
 from mradvisor.model.errors import say
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.model.record import MB
 from mradvisor.probe import contain, scratch
-from mradvisor.probe.sample import Piece, Sample
+from mradvisor.probe.laps import Lap
+from mradvisor.probe.sample import Sample
 
 MAX_HEAP_MB = 4096
 # The driver's options that decide what code can do, or how it reads text.
@@ -33,7 +50,7 @@ DROPPED = re.compile(
 DENIED = re.compile(r"Permission denied|Operation not permitted|AccessDenied|UnknownHost|SocketException")
 
 
-class RunFailedError(NoProbeError):
+class LapFailedError(NoProbeError):
     """The job's code threw. The JVM can still be used."""
 
 
@@ -41,90 +58,83 @@ class Jvm:
     def __init__(self, channel: Channel, driver: Channel, pid: int, deadline: float) -> None:
         self._channel, self._driver, self.pid, self.deadline = channel, driver, pid, deadline
 
-    def receive(self) -> Message:
+    def receive(self, expected: type[M]) -> M:
         try:
-            message = self._channel.relay(describe.READS, self._driver, self.deadline, self._driver)
+            return self._channel.relay(READS, self._driver, self.deadline, [self._driver.wire]).read(expected)
         except TimeoutError:
             raise NoProbeError(Why.DEADLINE, "the job did not get through its sample in time") from None
         except ClosedError as closed:
-            if closed.channel is self._driver:
+            if closed.wire is self._driver.wire:
                 raise
             raise NoProbeError(Why.PROBE_FAILED, "the job's code ended the probe's JVM") from None
-        if message.op == "failed":
-            raise _failure(message)
-        return message
+        except FailedError as failed:
+            raise _failure(failed) from None
 
-    def ask(self, op: str, fields: dict[str, object]) -> Message:
-        self._channel.send(Message.of(op, fields))
-        return self.receive()
+    def ask(self, request: Message, answer: type[M]) -> M:
+        self._channel.send(request)
+        return self.receive(answer)
 
-    def opened(self) -> tuple[list[str], bool]:
-        """List the files that tasks have opened so far, and say whether those opened without Hadoop are among them."""
-        reply = self.ask("opened", {})
-        return reply.all("file"), reply.text("sees_local_files") == "true"
+    def opened(self) -> OpenedFiles:
+        return self.ask(AskOpened(), OpenedFiles)
 
-    def run(self, pieces: list[Piece], settings: dict[str, object], **how: object) -> Message:
-        columns = {f"piece.{name}": [getattr(piece, name) for piece in pieces] for name in Piece.__struct_fields__}
-        return self.ask(
-            "run", {"threads": 1, **how, "name": list(settings), "value": list(settings.values()), **columns}
-        )
+    def lap(self, pieces: list[Piece], settings: dict[str, object], *, threads: int = 1, weighs: bool = False) -> Lap:
+        as_text = {name: str(value) for name, value in settings.items()}
+        return Lap(self.ask(RunLap(pieces=pieces, settings=as_text, threads=threads, weighs=weighs), LapReport))
 
 
-def _failure(message: Message) -> RunFailedError:
-    """Unless asked for, only the exception's class is repeated: its message often quotes an input record."""
-    text = " ".join(message.all("class") + message.all("message"))
+def _failure(failed: FailedError) -> LapFailedError:
+    """Name only the exception's class, unless more is asked for: its message often quotes an input record."""
+    text = " ".join(f"{thrown.class_name} {thrown.message}" for thrown in failed.chain)
     if os.environ.get("MRADVISOR_DEBUG"):
-        say(f"a probe run failed: {message.text('text')}; {message.all('message')[-1]}")
-    name = message.all("class")[-1].rpartition(".")[2]
+        say(f"a lap of the probe failed: {failed}; {failed.root_message}")
+    name = failed.root_class
     if re.search(r"Cannot run program .*error[=:] ?2\b|subprocess failed with code 127", text):
-        return RunFailedError(Why.NO_INTERPRETER, "a program that the job starts is not on this machine")
+        return LapFailedError(Why.NO_INTERPRETER, "a program that the job starts is not on this machine")
     if DENIED.search(text):
-        return RunFailedError(Why.DENIED, f"the job's tasks reach for the network or write outside Hadoop: {name}")
-    return RunFailedError(Why.PROBE_FAILED, f"the job failed on its sample with {name}")
+        return LapFailedError(Why.DENIED, f"the job's tasks reach for the network or write outside Hadoop: {name}")
+    return LapFailedError(Why.PROBE_FAILED, f"the job failed on its sample with {name}")
 
 
 @contextlib.contextmanager
 def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline: float) -> Iterator[Jvm]:
-    pack = driver.ask(Message.of("pack", {"split": sample.numbers}))
-    if pack.op == "failed":
-        raise _failure(pack)
+    try:
+        pack = driver.ask(AskPack(splits=sample.numbers), Pack)
+    except FailedError as failed:
+        raise _failure(failed) from None
     heap_mb = min(MAX_HEAP_MB, max(512, job.heap_mb("map") + 128))
-    channel = Channel()
-    with scratch.folder() as folder, contextlib.closing(channel):
+    wire = Wire(is_contained=True)
+    with scratch.folder() as folder, contextlib.closing(wire):
         (work := folder / "work").mkdir()
         (folder / "log4j.properties").write_text("log4j.rootLogger=OFF\n")
         command = [
-            f"{pack.text('java_home')}/bin/java",
+            f"{pack.java_home}/bin/java",
             *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
             *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
             "-XX:MarkSweepAlwaysCompactCount=1",  # Or else a full collection leaves garbage, which would be weighed.
-            *_allow_security_manager(Path(pack.text("java_home"))),
-            *filter(INHERITED.match, pack.all("jvm_option")),
+            *_allow_security_manager(Path(pack.java_home)),
+            *filter(INHERITED.match, pack.jvm_options),
             *(option for option in _task_options(job) if option.startswith("-Xss")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",
-            shim.agent_option(shim_folder, channel.agent_argument),
-            "mradvisor.Probe",
+            shim.agent_option(shim_folder, wire.agent_argument),
+            "mradvisor.probe.Probe",
         ]
-        environment = {name: value for name, value in pack.rows("env.name", "env.value")}  # noqa: C416
-        environment["CLASSPATH"] = os.pathsep.join(
-            str(Path(job.cwd, entry)) for entry in job.class_path.split(os.pathsep)
-        )
+        class_path = os.pathsep.join(str(Path(job.cwd, entry)) for entry in job.class_path.split(os.pathsep))
         with contain.process(
             command,
             folder,
-            environment,
+            pack.environment | {"CLASSPATH": class_path},
             memory_bytes=(heap_mb + 1024 + job.container_mb("map")) * MB,
             cwd=work,
-            pass_fds=channel.jvm_ends,
+            pass_fds=wire.jvm_ends,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
         ) as process:
-            channel.close_jvm_ends()
-            jvm = Jvm(channel, driver, process.pid, deadline)
+            wire.close_jvm_ends()
+            jvm = Jvm(Channel(wire), driver, process.pid, deadline)
             load = _load(job, pack, folder)
-            jvm.receive()
-            jvm.ask("load", load)
+            jvm.receive(Ready)
+            jvm.ask(load, Ready)
             _furnish(job, folder)
             yield jvm
 
@@ -138,7 +148,7 @@ def _allow_security_manager(java_home: Path) -> list[str]:
 
 
 def _task_options(job: Job) -> list[str]:
-    """What the job gives its containers' JVMs. Local mode ignores it, and so does its probe."""
+    """Give the options of the job's containers' JVMs. Local mode ignores them, and so does its probe."""
     return [] if job.is_local else f"{job.text(job.options_key('reduce'))} {job.text(job.options_key('map'))}".split()
 
 
@@ -149,7 +159,7 @@ class CacheFile(msgspec.Struct, frozen=True):
 
 
 def cache_files(job: Job) -> list[CacheFile]:
-    """Everything in the distributed cache, and what -files, -archives and -libjars are about to add to it."""
+    """List the distributed cache, and what -files, -archives and -libjars are about to add to it."""
     code = set(job.items("mapreduce.job.classpath.files") + job.items("mapreduce.job.classpath.archives"))
     kinds = {"mapreduce.job.cache.files": "file", "tmpfiles": "file", "tmpjars": "code"}
     kinds |= {"mapreduce.job.cache.archives": "archive", "tmparchives": "archive"}
@@ -166,8 +176,8 @@ def cache_files(job: Job) -> list[CacheFile]:
     return list(files.values())
 
 
-def _load(job: Job, pack: Message, folder: Path) -> dict[str, object]:
-    values = {name: value for name, value in pack.rows("name", "value") if not DROPPED.fullmatch(name)}
+def _load(job: Job, pack: Pack, folder: Path) -> Load:
+    values = {name: value for name, value in pack.settings.items() if not DROPPED.fullmatch(name)}
     values |= {"mapreduce.framework.name": "local", "hadoop.tmp.dir": str(folder / "tmp")}
     cached = cache_files(job)
     local_jars = [file for file in cached if file.kind == "code" and file.uri.startswith("file:")]
@@ -177,22 +187,25 @@ def _load(job: Job, pack: Message, folder: Path) -> dict[str, object]:
             listed = job.items(f"mapreduce.job.cache.{kind}s") + job.items(f"tmp{kind}s")
             values[f"mapreduce.job.cache.{kind}s"] = ",".join(listed)
             values[f"mapreduce.job.cache.local.{kind}s"] = ",".join(str(folder / "work" / file.link) for file in files)
-    properties = dict(zip(pack.all("system.name"), pack.all("system.value"), strict=True))
-    properties |= dict(option[2:].partition("=")[::2] for option in _task_options(job) if option.startswith("-D"))
-    return {
-        **{key: pack.all(key) for key in ("split", "working_folder")},
-        "system.name": list(properties),
-        "system.value": list(properties.values()),
-        "name": list(values),
-        "value": list(values.values()),
-        "user": job.user,
-        "code": [*job.code_urls, *(file.uri for file in local_jars)],
-        **{f"cache.{field}": [getattr(file, field) for file in cached] for field in CacheFile.__struct_fields__},
-    }
+    defines = (option.removeprefix("-D").partition("=") for option in _task_options(job) if option.startswith("-D"))
+    return Load(
+        user=job.user,
+        properties=pack.properties | {name: value for name, _, value in defines},
+        working_folder=pack.working_folder,
+        settings=values,
+        splits=pack.splits,
+        code_urls=[*job.code_urls, *(file.uri for file in local_jars)],
+        cache=[
+            Localized(uri=file.uri, link=file.link, is_archive="archive" in file.kind, is_code="code" in file.kind)
+            for file in cached
+        ],
+        jdk_packages=list(classes.JDK),
+        framework_packages=list(classes.OPENS_OWN_FILES),
+    )
 
 
 def _furnish(job: Job, folder: Path) -> None:
-    """Does for the working folder what the contained JVM cannot."""
+    """Do for the working folder what the contained JVM cannot."""
     for parent, _, names in itertools.chain(os.walk(folder / "cache"), os.walk(folder / "work")):
         for file in (Path(parent, name) for name in names):
             if not file.is_symlink():

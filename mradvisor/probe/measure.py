@@ -1,4 +1,4 @@
-"""The probe's procedure: size the sample, run the trials, then ten repeats of each configuration set."""
+"""Probes a job: sizes the sample, makes the trials, and then runs ten laps of each configuration set."""
 
 import contextlib
 import socket
@@ -15,7 +15,7 @@ from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.probe import cpu, fit, holding, jvm, side_data
 from mradvisor.probe.evidence import Trials, needless
-from mradvisor.probe.runs import Result
+from mradvisor.probe.laps import Lap
 from mradvisor.probe.sample import Sample
 
 REPEATS = 10
@@ -33,7 +33,7 @@ LARGE = ConfigSet(maps=1, reducers=1, split_kb=2560, sort_mb=32)
 TOTAL_KB = REPEATS * sum(config.maps * config.split_kb for config in SETS) + LARGE.split_kb + 36 * TRIAL_KB
 # A slow job gets a smaller sample, so that its records take about this long in all.
 WORK_SECONDS = 8
-# The trials and the fewest repeats come to about this many runs of one map and one reducer.
+# The trials and the fewest repeats come to about this many laps of one map and one reducer.
 FEWEST_RUNS = 40
 PROBES_PER_HOST = 2
 
@@ -51,25 +51,26 @@ def probe(
     sample, untried = Sample(job), needless(proof or Proof())
     with _slot(), jvm.start(job, sample, driver, shim, deadline) as child:
 
-        def run(config: ConfigSet, scale: float) -> Result:
+        def run_lap(config: ConfigSet, scale: float) -> Lap:
             pieces = sample.pieces(config.maps, max(1, int(config.split_kb * 1024 * scale)))
-            return Result(child.run(pieces, _settings(job, config)))
+            return child.lap(pieces, _settings(job, config))
 
-        # If one tiny run takes a quarter of the time, sixty will not fit, and the job need not wait to find out.
+        # If one tiny lap takes a quarter of the time, sixty will not fit, and the job need not wait to find out.
         child.deadline -= (deadline - time.monotonic()) * 3 / 4
-        run(MEDIUM, 1 / MEDIUM.split_kb)
+        run_lap(MEDIUM, 1 / MEDIUM.split_kb)
         child.deadline = deadline
-        scale = _scale(run, deadline)
+        scale = _scale(run_lap, deadline)
         progress(0.2)
         piece_bytes = max(1, int(TRIAL_KB * 1024 * scale))
         trials = Trials(job, child, sample, piece_bytes)
         objections = trials.run(untried)
         held = holding.weigh(job, child, sample, piece_bytes)
-        side = side_data.noted(job, *child.opened(), driver)
-        large = run(LARGE, scale)
-        sets = [config for config in SETS if _passes(run, config, scale)]
+        opened = child.opened()
+        side = side_data.noted(job, opened.uris, opened.sees_local_files, driver)
+        large = run_lap(LARGE, scale)
+        sets = [config for config in SETS if _passes(run_lap, config, scale)]
         progress(0.4)
-        results: dict[ConfigSet, list[Result]] = {config: [] for config in sets}
+        laps_of_sets: dict[ConfigSet, list[Lap]] = {config: [] for config in sets}
         with cpu.metering(child.pid) as meter:
             round_seconds = 0.0
             for repeat in range(REPEATS):
@@ -77,14 +78,14 @@ def probe(
                     break
                 round_began = time.monotonic()
                 for config in sets:  # Interleaved, so that a slow moment does not fall on one set.
-                    results[config].append(run(config, scale))
+                    laps_of_sets[config].append(run_lap(config, scale))
                 round_seconds = time.monotonic() - round_began
                 progress(0.4 + 0.6 * (repeat + 1) / REPEATS)
-    spread = results[SPREAD][0]
+    spread = laps_of_sets[SPREAD][0]
     return Profile(
-        sets=tuple(_summary(config, runs, meter) for config, runs in results.items()),
-        flow=fit.flow(spread, results[MEDIUM][0], large),
-        costs=fit.costs(results[SPREAD], results[MEDIUM]),
+        sets=tuple(_summary(config, laps, meter) for config, laps in laps_of_sets.items()),
+        flow=fit.flow(spread, laps_of_sets[MEDIUM][0], large),
+        costs=fit.costs(laps_of_sets[SPREAD], laps_of_sets[MEDIUM]),
         trace=trials.trace,
         objections=objections | ({"memory": held.unbounded} if held.unbounded else {}),
         untried=untried,
@@ -94,7 +95,7 @@ def probe(
         side_data=side,
         hottest_key_share=trials.hottest_key_share,
         runs_children=engines.of(job).runs_children(job),
-        files_per_task=len(spread.reply.all("file.name")) / (1 if job.reducers else spread.maps),
+        files_per_task=len(spread.report.files) / (1 if job.reducers else spread.maps),
         input_bytes=job.split_bytes,
         yardstick_seconds=cpu.yardstick_seconds(),
         probe_seconds=time.monotonic() - began,
@@ -116,45 +117,45 @@ def _settings(job: Job, config: ConfigSet) -> dict[str, object]:
     return values
 
 
-def _scale(run: Callable[[ConfigSet, float], Result], deadline: float) -> float:
-    """Grows one map until its time shows. The runs also warm the JVM up, and none of them is kept."""
-    fixed_seconds = min(run(MEDIUM, 1 / MEDIUM.split_kb).elapsed_seconds for _ in range(2))
+def _scale(run_lap: Callable[[ConfigSet, float], Lap], deadline: float) -> float:
+    """Grow one map until its time shows. The laps also warm the JVM up, and none of them is kept."""
+    fixed_seconds = min(run_lap(MEDIUM, 1 / MEDIUM.split_kb).elapsed_seconds for _ in range(2))
     if time.monotonic() + fixed_seconds * FEWEST_RUNS > deadline:
         raise NoProbeError(Why.DEADLINE, f"the job takes {fixed_seconds:.1f} s on even the smallest sample")
     for share in 1 / 64, 1 / 8, 1:
-        result = run(MEDIUM, share)
-        if (work_seconds := result.elapsed_seconds - fixed_seconds) > 0.3:
+        lap = run_lap(MEDIUM, share)
+        if (work_seconds := lap.elapsed_seconds - fixed_seconds) > 0.3:
             break
     return min(1.0, WORK_SECONDS / max(1e-3, work_seconds * TOTAL_KB / (MEDIUM.split_kb * share)))
 
 
-def _passes(run: Callable[[ConfigSet, float], Result], config: ConfigSet, scale: float) -> bool:
-    """One more warm-up. A job may fail with two reducers, and still be profiled on the other sets."""
+def _passes(run_lap: Callable[[ConfigSet, float], Lap], config: ConfigSet, scale: float) -> bool:
+    """Warm up once more. A job may fail with two reducers, and still be profiled on the other sets."""
     try:
-        run(config, scale)
-    except jvm.RunFailedError:
+        run_lap(config, scale)
+    except jvm.LapFailedError:
         if config.reducers == 1:
             raise
         return False
     return True
 
 
-def _summary(config: ConfigSet, runs: list[Result], meter: cpu.Meter) -> SetProfile:
-    series, cpu_seconds = meter.series([run.window for run in runs])
+def _summary(config: ConfigSet, laps: list[Lap], meter: cpu.Meter) -> SetProfile:
+    series, cpu_seconds = meter.series([lap.window for lap in laps])
     return SetProfile(
         config=config,
-        repeats=len(runs),
+        repeats=len(laps),
         series=series,
         cpu_seconds=cpu_seconds,
-        record_bytes=runs[0].total("sample.record_bytes"),
-        counters={name: runs[0].counters[name] for name in COUNTERS},
-        digest=runs[0].digest if len({run.digest for run in runs}) == 1 else None,
+        record_bytes=laps[0].record_bytes,
+        counters={name: laps[0].counters[name] for name in COUNTERS},
+        digest=laps[0].digest if len({lap.digest for lap in laps}) == 1 else None,
     )
 
 
 @contextlib.contextmanager
 def _slot() -> Iterator[None]:
-    """A name in Linux's abstract socket space is a lock that spans users, needs no file, and ends with its holder."""
+    """Hold a name in Linux's abstract socket space: a lock that spans users, needs no file, and ends with us."""
     with socket.socket(socket.AF_UNIX) as lock:
         for number in range(PROBES_PER_HOST):
             with contextlib.suppress(OSError):

@@ -1,23 +1,13 @@
-"""A job's splits in, the pieces that a probe's maps read out: spread over mappers, files and offsets."""
+"""Chooses the pieces of a job's splits that a probe's maps read, spread over mappers, files and offsets."""
 
 import itertools
 import math
 
+from mradvisor.hadoop.messages.probe import Piece
 from mradvisor.model.job import Job, Split
-from mradvisor.model.record import Record
 
 SPLITS = 4
 MAX_TAGS = 16
-
-
-class Piece(Record, frozen=True):
-    """Whole records of one real split. With a length, the reader gets that range; without, the split as it is."""
-
-    split: int
-    budget_bytes: int
-    start: int = 0
-    length: int = -1
-    skip_bytes: int = 0
 
 
 class Sample:
@@ -36,7 +26,7 @@ class Sample:
         self.splits: list[Split] = [job.splits[n] for n in self.numbers]
 
     def pieces(self, count: int, budget_bytes: int) -> list[Piece]:
-        """Where there are fewer splits than pieces, a split is shared: by range if it can be cut, or else in turn."""
+        """Make that many pieces. If splits are too few they are shared: by range if they can be cut, or in turn."""
         pieces = []
         for n in range(count):
             turn, which = divmod(n, len(self.splits))
@@ -44,24 +34,27 @@ class Sample:
             split = self.splits[which]
             if split.cuttable:
                 start, end = (split.start + split.length * part // sharers for part in (turn, turn + 1))
-                pieces.append(Piece(split=which, budget_bytes=budget_bytes, start=start, length=end - start))
+                pieces.append(
+                    Piece(split=which, start=start, length=end - start, skip_bytes=0, budget_bytes=budget_bytes)
+                )
             else:
                 skip_bytes = turn * budget_bytes
-                pieces.append(Piece(split=which, budget_bytes=skip_bytes + budget_bytes, skip_bytes=skip_bytes))
+                until_bytes = skip_bytes + budget_bytes
+                pieces.append(Piece(split=which, start=0, length=None, skip_bytes=skip_bytes, budget_bytes=until_bytes))
         return pieces
 
     def whole_and_halves(self, range_bytes: int) -> tuple[list[Piece], list[Piece]]:
-        """The same range of bytes as one split and as two, read to the end: exactly what a merge of splits changes."""
+        """Give one range of bytes as one split and as two, read to the end: exactly what a merge of splits changes."""
         which = max(range(len(self.splits)), key=lambda n: (self.splits[n].cuttable, self.splits[n].length))
         split = self.splits[which]
         start, length = split.start, min(range_bytes, split.length)
 
         def piece(offset: int, size: int) -> Piece:
-            return Piece(split=which, budget_bytes=1 << 62, start=start + offset, length=size)
+            return Piece(split=which, start=start + offset, length=size, skip_bytes=0, budget_bytes=1 << 62)
 
         return [piece(0, length)], [piece(0, length // 2), piece(length // 2, length - length // 2)]
 
 
 def _spread(numbers: list[int], count: int) -> list[int]:
-    """Evenly from the first, which is where headers are."""
+    """Pick evenly from the first, which is where headers are."""
     return list(dict.fromkeys(numbers[n * len(numbers) // count] for n in range(count)))

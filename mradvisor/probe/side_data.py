@@ -15,7 +15,8 @@ from urllib.parse import quote, unquote
 from msgspec.structs import replace
 
 from mradvisor import places
-from mradvisor.hadoop.channel import Message, Server
+from mradvisor.hadoop import files
+from mradvisor.hadoop.channel import Server
 from mradvisor.model.job import Job
 from mradvisor.model.profile import Profile, SideData
 from mradvisor.model.reasons import Objection, Why
@@ -144,10 +145,11 @@ def _bytes(place: _Place, driver: Server | None, *, folders: bool) -> int | None
     if not place.root:
         path = Path(place.path)
         try:
-            return sum(file.stat().st_size for file in (path.iterdir() if path.is_dir() else [path]) if file.is_file())
+            entries = path.iterdir() if path.is_dir() else [path]
+            return sum(entry.stat().st_size for entry in entries if entry.is_file())
         except OSError:
             return None
     if not driver:
         return None
-    reply = driver.ask(Message.of("list" if folders else "status", {"path": place.root + quote(str(place.path))}))
-    return None if reply.op == "failed" else sum(reply.numbers("length"))
+    lengths = files.lengths(driver, place.root + quote(str(place.path)), of_children=folders)
+    return None if lengths is None else sum(lengths)

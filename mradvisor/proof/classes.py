@@ -1,4 +1,4 @@
-"""A job's classes, read as they are needed, and how the JVM finds a member among them."""
+"""Reads a job's classes as they are needed, and finds a member among them as the JVM does."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -67,8 +67,9 @@ class Classes:
         """Give the class, those that it extends, and then its interfaces. Object comes last."""
         if name not in self._ancestries:
             found = self.parents(name)[:-1]
-            for ancestor in found if not name.startswith("[") else ():  # The list grows as it is read.
-                found.extend(interface for interface in self[ancestor].interfaces if interface not in found)
+            if not name.startswith("["):
+                for ancestor in found:  # The list grows as it is read.
+                    found.extend(interface for interface in self[ancestor].interfaces if interface not in found)
             self._ancestries[name] = [*found, OBJECT]
         return self._ancestries[name]
 

@@ -1,15 +1,11 @@
-"""The job's settings as the proof reads them. It notes each answer, so that a stored proof can be checked."""
+"""Reads the job's settings for the proof. It notes each answer, so that a stored proof can be checked."""
 
-import contextlib
 import functools
 import re
-import zipfile
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
-from mradvisor.proof.classfile import ClassFile, DamagedError
+from mradvisor.proof.driver_jar import DriverJar
 
 # The settings through which Hadoop's own code may load a class in a task.
 LOADING = re.compile(
@@ -18,12 +14,6 @@ LOADING = re.compile(
 DELIMITER = "textinputformat.record.delimiter"
 # Not settings, but questions about all of them, or about the job's jar.
 LOADERS, VARIABLES, JAR = "?loaders", "?variables", "?jar"
-# The driver's own classes are the nearest, so past this many only libraries are left.
-MAX_SEARCHED = 1000
-PLATFORM = (
-    *("java/", "javax/", "jdk/", "sun/", "mradvisor/"),
-    *(f"org/apache/hadoop/{package}" for package in ("mapred", "util", "fs", "hdfs", "ipc", "net", "security", "yarn")),
-)
 VARIABLE = re.compile(r"\$\{([^}$ ]+)}")
 
 
@@ -35,6 +25,7 @@ def package_of(cls: str) -> str:
 class Given:
     def __init__(self, job: Job) -> None:
         self._job = job
+        self._jar = DriverJar(job)
         self.answers: dict[str, str] = {}
 
     def text(self, name: str) -> str:
@@ -50,7 +41,7 @@ class Given:
             raw = {key: value for key, value in job.values.items() if "${" in value} | job.unexpanded
             return " ".join(sorted({f"{key}${used}" for key, value in raw.items() for used in VARIABLE.findall(value)}))
         if name == JAR:
-            return str(self._jar and (self._jar, self._jar.stat().st_ctime_ns, self._running))
+            return self._jar.state
         if name == settings.REDUCERS:  # Only none, one or more makes a difference.
             return str(min(2, job.reducers))
         if name.endswith((".dir.formats", ".dir.mappers")):  # "path;class,path;class", and the paths come and go.
@@ -77,30 +68,8 @@ class Given:
         return {name: match[0].decode(errors="replace") for name, match in matches.items() if match}
 
     @functools.cached_property
-    def _jar(self) -> Path | None:
-        files = (Path(unquote(urlsplit(url).path)) for url in self._job.code_urls)
-        return next((file for file in files if file.is_file() and zipfile.is_zipfile(file)), None)
-
-    @property
-    def _running(self) -> list[str]:
-        names = (name.replace(".", "/") for name in self._job.running_classes)
-        return sorted(name for name in names if not name.startswith(PLATFORM) and "$Lambda" not in name)
-
-    @functools.cached_property
     def _driver_classes(self) -> dict[str, bytes]:
-        """Read the classes of the driver's jar that are running or are the job's, and all that those name."""
-        found: dict[str, bytes] = {}
-        if not self._jar:
-            return found
-        with zipfile.ZipFile(self._jar) as jar:
-            in_jar = {name.removesuffix(".class") for name in jar.namelist() if not name.startswith(PLATFORM)}
-            wanted = [*self._running, *(self.first(*keys) for keys in ROLES.values())]
-            for name in wanted:  # The list grows as it is read.
-                if name in in_jar and name not in found and len(found) < MAX_SEARCHED:
-                    found[name] = jar.read(f"{name}.class")
-                    with contextlib.suppress(DamagedError):
-                        wanted += ClassFile(found[name]).named_classes()
-        return found
+        return self._jar.read(self.first(*keys) for keys in ROLES.values())
 
     def flag(self, name: str) -> bool:
         return self.text(name).lower() == "true"

@@ -18,6 +18,7 @@ from urllib.parse import unquote, urlsplit
 import msgspec
 
 from mradvisor import places
+from mradvisor.model import classes as java_classes
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Proof
@@ -26,7 +27,7 @@ from mradvisor.proof.classes import Classes, ReadClasses, digest
 from mradvisor.proof.given import Given
 
 # Reading these again would cost every run. Another Hadoop shows in the class path, and a copy in the job's jar in that.
-INSTALLED = "java/", *(f"org/apache/hadoop/{name}/" for name in ("conf", "fs", "io", "mapred", "mapreduce", "util"))
+INSTALLED = java_classes.as_files(java_classes.INSTALLED)
 
 
 class Stored(Record, frozen=True):
@@ -39,7 +40,7 @@ class Stored(Record, frozen=True):
 
 @functools.cache
 def version() -> str:
-    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(settings.__file__)]
+    sources = [*sorted(Path(__file__).parent.rglob("*.py")), Path(settings.__file__), Path(java_classes.__file__)]
     return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()[:16]
 
 

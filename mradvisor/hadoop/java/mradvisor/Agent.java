@@ -1,11 +1,13 @@
 package mradvisor;
 
 import java.io.File;
+import mradvisor.view.Overlay;
+import mradvisor.wire.Channel;
 
 /** Runs before the driver's main. Being an agent puts the shim on the class path without reordering that path. */
 public final class Agent {
   /** The one folder that a contained JVM can write to, or null in a JVM that runs a real job. */
-  static final String SCRATCH = System.getenv("MRADVISOR_SCRATCH");
+  public static final String SCRATCH = System.getenv("MRADVISOR_SCRATCH");
 
   public static void premain(String pipes) throws Exception {
     Channel.connect(pipes);

@@ -1,0 +1,113 @@
+package mradvisor.hook;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.WeakHashMap;
+import mradvisor.shared.Reflect;
+import org.apache.hadoop.mapred.Task;
+import org.apache.hadoop.mapreduce.JobID;
+import org.apache.hadoop.mapreduce.JobStatus;
+import org.apache.hadoop.mapreduce.TaskAttemptID;
+import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
+
+/** A job in local mode, which shares its heap with the driver and with the job that may take its place. */
+final class LocalJob {
+  private static final String SPILLER = "org.apache.hadoop.mapred.MapTask$MapOutputBuffer$SpillThread";
+  private static final String MERGER = "org.apache.hadoop.mapreduce.task.reduce.MergeThread";
+  /** The driver is kept waiting while less than one part in this many of the heap is free, in this many steps at most. */
+  private static final int FREE_PART = 10, STEPS = 100, STEP_MS = 100;
+  private static final int STRAGGLER_MS = 10_000;
+  /** The threads of the first executions that could be rescued. */
+  private static final Set<Thread> FIRSTS = Collections.newSetFromMap(new WeakHashMap<Thread, Boolean>());
+
+  static boolean isRunner(ClientProtocol client) {
+    return client.getClass().getName().equals("org.apache.hadoop.mapred.LocalJobRunner");
+  }
+
+  /** Gives the thread that runs the job, or null if this Hadoop keeps it elsewhere. */
+  private static Thread thread(ClientProtocol runner, JobID id) {
+    try {
+      return (Thread) ((Map<?, ?>) Reflect.get(runner, "jobs")).get(org.apache.hadoop.mapred.JobID.downgrade(id));
+    } catch (ReflectiveOperationException | ClassCastException otherHadoop) {
+      return null;
+    }
+  }
+
+  static void watch(ClientProtocol runner, JobID id) {
+    synchronized (FIRSTS) {
+      FIRSTS.add(thread(runner, id));
+    }
+  }
+
+  /** Gives a copy of the status. A full heap can end the job's thread before it has said that the job failed. */
+  static JobStatus status(ClientProtocol runner, JobID id) throws IOException, InterruptedException, ReflectiveOperationException {
+    Thread thread = thread(runner, id);
+    boolean over = thread != null && !thread.isAlive();
+    JobStatus live = runner.getJobStatus(id);
+    if (live == null) {
+      return null;
+    }
+    JobStatus status = (JobStatus) live.clone();
+    if (over && !status.isJobComplete()) {
+      Reflect.field(JobStatus.class, "runState").set(status, JobStatus.State.FAILED);
+    }
+    return status;
+  }
+
+  /** Parks the driver's thread, which allocates as it polls: the error for a full heap must strike a task instead. */
+  static void keepOffFullHeap(ClientProtocol runner, JobID id) {
+    Thread thread = thread(runner, id);
+    Runtime jvm = Runtime.getRuntime();
+    try {
+      for (int step = 0; step < STEPS && thread != null && thread.isAlive(); step++) {
+        if (jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory() > jvm.maxMemory() / FREE_PART) {
+          return;
+        }
+        thread.join(STEP_MS);
+      }
+    } catch (InterruptedException forTheDriver) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /**
+   * Waits until the failed job has removed its links from the working folder, and no other tuned job takes heap. Then
+   * ends the threads that a failed task leaves behind, which would keep its buffers for good.
+   */
+  static void clearAway(JobID failed) throws InterruptedException {
+    List<Thread> firsts;
+    synchronized (FIRSTS) {
+      firsts = new ArrayList<>(FIRSTS);
+    }
+    for (Thread first : firsts) {
+      if (first != null) {
+        first.join();
+      }
+    }
+    for (Thread thread : Thread.getAllStackTraces().keySet()) {
+      if (failed.toString().equals(String.valueOf(servedBy(thread)))) {
+        thread.interrupt();
+        thread.join(STRAGGLER_MS);
+      }
+    }
+  }
+
+  private static JobID servedBy(Thread thread) {
+    try {
+      if (thread.getClass().getName().equals(SPILLER)) {
+        return ((Task) Reflect.get(Reflect.get(thread, "this$0"), "mapTask")).getJobID();
+      }
+      Class<?> parent = thread.getClass().getSuperclass();
+      if (parent.getName().equals(MERGER)) {
+        return ((TaskAttemptID) Reflect.get(Reflect.field(parent, "manager").get(thread), "reduceId")).getJobID();
+      }
+    } catch (ReflectiveOperationException otherHadoop) {
+      // The second job then has less heap, and may still pass.
+    }
+    return null;
+  }
+}

@@ -1,0 +1,124 @@
+package mradvisor.hook;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import mradvisor.messages.Cut;
+import mradvisor.messages.CutPage;
+import mradvisor.shared.Splits;
+import mradvisor.wire.Decoder;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.mapreduce.InputSplit;
+
+/** Makes splits of Python's cuts. A wrong one would lose records silently, so every byte is checked. */
+final class Recut {
+  private static final Comparator<Object> IN_FILE_ORDER = Comparator.comparing(Recut::path).thenComparingLong(Recut::start);
+
+  static List<Object> of(List<Object> old, List<byte[]> cutPages) throws IOException {
+    List<Object> sorted = new ArrayList<>(old);
+    sorted.removeIf(split -> !Splits.isPlain(split));
+    sorted.sort(IN_FILE_ORDER);
+    List<Object> cut = new ArrayList<>();
+    List<Object> made = new ArrayList<>();
+    BitSet kept = new BitSet();
+    for (byte[] page : cutPages) {
+      for (Cut wanted : Decoder.inflate(page, CutPage.class).cuts()) {
+        int number = Math.toIntExact(wanted.split());
+        long start = wanted.start();
+        long length = wanted.length();
+        Object split = old.get(number);
+        if (!Splits.isPlain(split) || (start == start(split) && length == Splits.length(split))) {
+          require(!kept.get(number));
+          kept.set(number);
+        } else {
+          require(length > 0);
+          split = Splits.range(split, start, length, hosts(sorted, Splits.range(split, start, length, null)));
+          made.add(split);
+        }
+        cut.add(split);
+      }
+    }
+    List<Object> dropped = new ArrayList<>();
+    for (int number = kept.nextClearBit(0); number < old.size(); number = kept.nextClearBit(number + 1)) {
+      require(Splits.isPlain(old.get(number)) && Splits.length(old.get(number)) > 0);
+      dropped.add(old.get(number));
+    }
+    requireSameBytes(dropped, made);
+    return cut;
+  }
+
+  /** Gives the hosts of the old splits that the range overlaps. */
+  private static String[] hosts(List<Object> sorted, Object range) throws IOException {
+    int found = Collections.binarySearch(sorted, range, IN_FILE_ORDER);
+    long end = start(range) + Splits.length(range);
+    Set<String> hosts = new LinkedHashSet<>();
+    for (Object part : sorted.subList(Math.max(0, found < 0 ? -found - 2 : found), sorted.size())) {
+      if (!path(part).equals(path(range)) || start(part) >= end) {
+        break;
+      }
+      try {
+        Collections.addAll(hosts, ((InputSplit) part).getLocations());
+      } catch (InterruptedException interrupted) {
+        throw new IOException(interrupted);
+      }
+    }
+    return hosts.toArray(new String[0]);
+  }
+
+  /** Each byte of a file is read equally often if the old starts and new ends are the old ends and new starts. */
+  private static void requireSameBytes(List<Object> old, List<Object> made) throws IOException {
+    old.sort(IN_FILE_ORDER);
+    made.sort(IN_FILE_ORDER);
+    int madeDone = 0;
+    for (int oldDone = 0; oldDone < old.size(); ) {
+      Path file = path(old.get(oldDone));
+      List<Object> before = ofFile(old, oldDone, file);
+      List<Object> after = ofFile(made, madeDone, file);
+      require(Arrays.equals(edges(before, after), edges(after, before)));
+      oldDone += before.size();
+      madeDone += after.size();
+    }
+    require(madeDone == made.size());
+  }
+
+  private static List<Object> ofFile(List<Object> sorted, int from, Path file) {
+    int to = from;
+    while (to < sorted.size() && path(sorted.get(to)).equals(file)) {
+      to++;
+    }
+    return sorted.subList(from, to);
+  }
+
+  private static long[] edges(List<Object> starting, List<Object> ending) throws IOException {
+    long[] edges = new long[starting.size() + ending.size()];
+    int count = 0;
+    for (Object split : starting) {
+      edges[count++] = start(split);
+    }
+    for (Object split : ending) {
+      edges[count++] = start(split) + Splits.length(split);
+    }
+    Arrays.sort(edges);
+    return edges;
+  }
+
+  private static Path path(Object split) {
+    return Splits.asFile(split).getPath();
+  }
+
+  private static long start(Object split) {
+    return Splits.asFile(split).getStart();
+  }
+
+  private static void require(boolean holds) throws IOException {
+    if (!holds) {
+      throw new IOException("the new splits do not cover the same bytes as the old");
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package mradvisor.hook;
+
+import mradvisor.messages.ClusterFacts;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.util.VersionInfo;
+
+/** Describes the place where jobs run. */
+public final class Site {
+  private static final String SMALLEST_CONTAINER = "yarn.scheduler.minimum-allocation-mb";
+
+  public static boolean isLocal(Configuration conf) {
+    return framework(conf).equals("local");
+  }
+
+  private static String framework(Configuration conf) {
+    return conf.get("mapreduce.framework.name", "local");
+  }
+
+  /** The connection is null in local mode. */
+  public static ClusterFacts describe(Configuration conf, Yarn yarn) throws Exception {
+    Runtime runtime = Runtime.getRuntime();
+    return new ClusterFacts()
+        .framework(framework(conf))
+        .defaultFs(conf.get("fs.defaultFS", ""))
+        .hadoopVersion(VersionInfo.getVersion())
+        .javaVersion(System.getProperty("java.version"))
+        .cores(runtime.availableProcessors())
+        .freeHeapMb((runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory()) >> 20)
+        .containerMinMb(conf.get(SMALLEST_CONTAINER) == null ? null : Long.valueOf(conf.getInt(SMALLEST_CONTAINER, 0)))
+        .yarn(yarn == null ? null : yarn.describe());
+  }
+}

@@ -1,0 +1,67 @@
+package mradvisor.shared;
+
+import java.io.IOException;
+import java.util.Arrays;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.fs.Path;
+import org.apache.hadoop.io.DataInputBuffer;
+import org.apache.hadoop.io.DataOutputBuffer;
+import org.apache.hadoop.io.Text;
+import org.apache.hadoop.io.serializer.Deserializer;
+import org.apache.hadoop.io.serializer.SerializationFactory;
+import org.apache.hadoop.io.serializer.Serializer;
+import org.apache.hadoop.mapreduce.InputSplit;
+import org.apache.hadoop.mapreduce.lib.input.FileSplit;
+
+/** Reads, makes and serializes splits of either API. */
+public final class Splits {
+  /** Says whether `range` can make the like of it. A subclass may carry more than a range of bytes. */
+  public static boolean isPlain(Object split) {
+    return split.getClass() == FileSplit.class || split.getClass() == org.apache.hadoop.mapred.FileSplit.class;
+  }
+
+  /** Gives a view in the new API's class, without the hosts, or null if this is not a range of one file. */
+  public static FileSplit asFile(Object split) {
+    if (split instanceof org.apache.hadoop.mapred.FileSplit) {
+      org.apache.hadoop.mapred.FileSplit old = (org.apache.hadoop.mapred.FileSplit) split;
+      return new FileSplit(old.getPath(), old.getStart(), old.getLength(), null);
+    }
+    return split instanceof FileSplit ? (FileSplit) split : null;
+  }
+
+  public static long length(Object split) throws IOException {
+    try {
+      return split instanceof InputSplit
+          ? ((InputSplit) split).getLength()
+          : ((org.apache.hadoop.mapred.InputSplit) split).getLength();
+    } catch (InterruptedException interrupted) {
+      throw new IOException(interrupted);
+    }
+  }
+
+  public static Object range(Object like, long start, long length, String[] hosts) {
+    Path path = asFile(like).getPath();
+    return like instanceof FileSplit
+        ? new FileSplit(path, start, length, hosts)
+        : new org.apache.hadoop.mapred.FileSplit(path, start, length, hosts);
+  }
+
+  /** Writes it as in a job.split file: the class name, then the split. */
+  @SuppressWarnings("unchecked")
+  public static byte[] serialize(Object split, Configuration conf) throws IOException {
+    DataOutputBuffer out = new DataOutputBuffer();
+    Text.writeString(out, split.getClass().getName());
+    Serializer<Object> serializer = new SerializationFactory(conf).getSerializer((Class<Object>) split.getClass());
+    serializer.open(out);
+    serializer.serialize(split);
+    return Arrays.copyOf(out.getData(), out.getLength());
+  }
+
+  public static Object deserialize(byte[] bytes, Configuration conf) throws IOException, ClassNotFoundException {
+    DataInputBuffer in = new DataInputBuffer();
+    in.reset(bytes, bytes.length);
+    Deserializer<?> deserializer = new SerializationFactory(conf).getDeserializer(conf.getClassByName(Text.readString(in)));
+    deserializer.open(in);
+    return deserializer.deserialize(null);
+  }
+}

@@ -1,0 +1,29 @@
+"""What only the trusted JVM is asked, which runs no driver."""
+
+from mradvisor.hadoop.messages.common import Message
+from mradvisor.hadoop.messages.hook import JobEnd
+
+
+class AskHistory(Message):
+    job_id: str
+    max_tasks: int
+    """A job that launched more is reported without its tasks."""
+
+
+class PastJob(Message):
+    name: str
+    user: str | None
+    start_ms: int
+    finish_ms: int
+    history_file: str | None
+    conf_file: str | None
+    end: JobEnd
+
+
+class RunTiming(Message):
+    """Has the host run a job in full. The hook's messages about that job follow, and then Ready."""
+
+    settings: dict[str, str]
+    code_urls: list[str]
+    folder: str
+    """It holds the output, and is removed afterwards."""
