@@ -7,6 +7,7 @@ were doing, the error's classes, and the places in code that it came through.
 import contextlib
 import errno
 import os
+import threading
 import time
 import traceback
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,8 @@ from mradvisor.model.errors import printable
 # One full file is kept beside the current one.
 MAX_BYTES = 64 << 10
 MAX_FRAMES, MAX_LINE_LENGTH = 8, 1500
+# A job may be waiting, and what went wrong may be that this very disk hangs.
+WRITE_SECONDS = 0.5
 
 
 def path() -> Path:
@@ -48,17 +51,24 @@ def hung(where: str, frame: FrameType) -> None:
 
 
 def note(where: str, kind: str, frames: Sequence[str]) -> None:
-    """Add a line, if the file can be written. `frames` begin with the innermost."""
+    """Add a line, if the file can be written in time. `frames` begin with the innermost."""
     import logging.handlers  # Most commands have no error, and do not pay for this.
 
     now = time.strftime("%Y-%m-%dT%H:%M:%S%z")
     line = printable(f"{now} [{os.getpid()}] {where}: {kind} at {' < '.join(frames[:MAX_FRAMES])}")
     logging.raiseExceptions = False  # Or else a full disk would put a traceback among the job's output.
-    with contextlib.suppress(OSError, RuntimeError):  # Path.home() raises the second.
-        path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        handler = logging.handlers.RotatingFileHandler(path(), maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8")
-        with contextlib.closing(handler):
-            handler.emit(logging.makeLogRecord({"msg": line[:MAX_LINE_LENGTH]}))
+
+    def write() -> None:
+        with contextlib.suppress(OSError, RuntimeError):  # Path.home() raises the second.
+            path().parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            file = logging.handlers.RotatingFileHandler(path(), maxBytes=MAX_BYTES, backupCount=1, encoding="utf-8")
+            with contextlib.closing(file):
+                file.emit(logging.makeLogRecord({"msg": line[:MAX_LINE_LENGTH]}))
+
+    with contextlib.suppress(RuntimeError):  # The user may have no thread to spare.
+        writer = threading.Thread(target=write, daemon=True)
+        writer.start()
+        writer.join(WRITE_SECONDS)
 
 
 def latest(count: int) -> list[str]:

@@ -8,9 +8,6 @@ from collections.abc import Iterator
 
 from mradvisor import error_log
 
-# What hangs may be the disk that the log is on.
-LOG_SECONDS = 0.2
-
 
 @contextlib.contextmanager
 def limit(seconds: float, where: str) -> Iterator[None]:
@@ -24,8 +21,6 @@ def limit(seconds: float, where: str) -> Iterator[None]:
 
 def _end(where: str, hung_thread: int) -> None:
     try:
-        writer = threading.Thread(target=error_log.hung, args=[where, sys._current_frames()[hung_thread]])
-        writer.start()
-        writer.join(LOG_SECONDS)
+        error_log.hung(where, sys._current_frames()[hung_thread])
     finally:
         os._exit(1)

@@ -73,7 +73,6 @@ def test_edits_are_logged_and_outlive_an_upgrade(gateway):
         (["profile", "sets", 0], "counters", {}),
         (["profile", "sets", 0], "series", {"mean": [], "deviation": []}),
         (["profile", "sets", 0], "config", {"maps": 10**400, "reducers": 1, "split_kb": 1, "sort_mb": 1}),
-        ([], "recorded_at", "04/01/2027"),
         ([], "name", "two\nlines"),
     ],
 )
@@ -158,15 +157,17 @@ def test_an_export_replaces_no_file_of_the_users(gateway):
     assert (gateway.folder / "mine.json").read_text() == "{}"
 
 
-def test_check_finds_duplicates_old_age_and_damage(gateway):
+@pytest.mark.parametrize(("date", "said"), [("2019-01-01", "recorded on 2019"), ("Jan 2019", "age is not known")])
+def test_check_finds_duplicates_old_age_and_damage(gateway, date, said):
     assert gateway.json("db", "check") == []
     gateway.ours("db", "export", "all.json")
     export = json.loads((gateway.folder / "all.json").read_text())
-    export["references"][0] |= {"name": "twin", "recorded_at": "2019-01-01"}
+    export["references"][0] |= {"name": "twin", "recorded_at": date}
     (gateway.folder / "all.json").write_text(json.dumps(export))
     gateway.ours("db", "import", "all.json")
     found = {(entry["kind"], entry["subject"]) for entry in gateway.json("db", "check")}
     assert found == {("near-duplicate", "twin"), ("stale", "twin")}
+    assert said in gateway.ours("db", "check").stdout
 
     with sqlite3.connect(gateway.data / "mradvisor.db") as db:
         db.execute("update refs set document = '{' where name = 'twin'")

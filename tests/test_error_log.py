@@ -1,5 +1,6 @@
 """Errors that stop no job are logged, without their messages, in a file that stays small."""
 
+import os
 import subprocess
 import sys
 
@@ -37,8 +38,8 @@ def test_the_log_rotates_and_keeps_the_latest(home):
     assert kinds == [f"Error{number}" for number in range(255, 300)]
 
 
-@pytest.mark.parametrize("spoil", [lambda log: log.mkdir(), lambda log: log.symlink_to("/dev/full")])
-def test_a_log_that_cannot_be_written_is_silent(home, spoil, capsys):
+@pytest.mark.parametrize("spoil", [lambda log: log.mkdir(), lambda log: log.symlink_to("/dev/full"), os.mkfifo])
+def test_a_log_that_cannot_be_written_or_hangs_is_passed_over_in_silence(home, spoil, capsys):
     spoil(error_log.path())
     error_log.swallowed("testing", ValueError())
     assert (tuple(capsys.readouterr()), error_log.latest(5)) == (("", ""), [])

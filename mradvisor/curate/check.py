@@ -1,6 +1,7 @@
 """Finds what is wrong with a database, or with its references."""
 
 import datetime
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
@@ -45,6 +46,8 @@ def _why_stale(reference: Reference) -> str | None:
     if not any(measured.config in SETS for measured in reference.profile.sets):
         return "it was probed with other sets than this release's, so nothing can match it"
     oldest = datetime.date.today() - datetime.timedelta(STALE_DAYS)
+    if not re.match(r"\d{4}-\d\d-\d\d", reference.recorded_at):
+        return f"its age is not known: recorded_at is {reference.recorded_at[:40]!r}, and not YYYY-MM-DD"
     if reference.recorded_at < oldest.isoformat() and not reference.shipped:
         return f"it was recorded on {reference.recorded_at[:10]}; `db tune --replace` records it again"
     return None

@@ -2,7 +2,6 @@
 
 import codecs
 import math
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -61,9 +60,6 @@ def read(file: Path) -> tuple[Reference, ...]:
     for reference in found:
         if key := fault(reference):
             raise _refusal(file, f"{key} of {reference.name!r} is out of bounds")
-        # `db check` finds a stale reference by comparing this text with a date's.
-        if not re.match(r"\d{4}-\d\d-\d\d", reference.recorded_at):
-            raise _refusal(file, f"recorded_at of {reference.name!r} is {reference.recorded_at!r}; write it YYYY-MM-DD")
     return tuple(map(_as_anyones, found))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
 
-USED, SMALLEST_MB = 0.4, 1024
+USED = 0.4
 
 
 def find(seen: Seen) -> Iterator[Found]:
@@ -14,7 +14,7 @@ def find(seen: Seen) -> Iterator[Found]:
     for task, tasks in seen.tasks_in_containers():
         container = seen.job.container_mb(task)
         sort_mb = seen.job.number(settings.SORT_MB) if task == "map" else 0
-        needed = max(SMALLEST_MB, 1.5 * tasks.peak_mb, 2 * sort_mb)
+        needed = max(settings.PLAIN_CONTAINER_MB, 1.5 * tasks.peak_mb, 2 * sort_mb)
         ours = settings.TASK_MB[task] in seen.changed
         if not ours and 0 < tasks.peak_mb <= USED * container and needed + 512 <= container:
             yield Found(

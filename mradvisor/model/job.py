@@ -10,10 +10,6 @@ from mradvisor.model.record import MB, Record
 
 # In a queue's path, this stands for a part that only the scheduler knows.
 UNKNOWN = "*"
-# MRJobConfig.DEFAULT_MAP_MEMORY_MB: a task's container if neither its size nor its heap is set.
-PLAIN_CONTAINER_MB = 1024
-# MRJobConfig.DEFAULT_MR_AM_COMMAND_OPTS
-PLAIN_MASTER_HEAP_MB = 1024
 
 Task = Literal["map", "reduce"]
 Jvm = Literal["map", "reduce", "master"]
@@ -171,7 +167,7 @@ class Job(Record, frozen=True, dict=True):
         """Size a task's container by the usual key, or else by its heap (JobConf.getMemoryRequired)."""
         if (set_mb := int(self.number(settings.TASK_MB[task]))) > 0:
             return set_mb
-        return math.ceil(self.set_heap_mb(task) / self._heap_share) or PLAIN_CONTAINER_MB
+        return math.ceil(self.set_heap_mb(task) / self._heap_share) or settings.PLAIN_CONTAINER_MB
 
     def heap_mb(self, task: Task) -> int:
         """Size a task's heap (JobConf.getTaskJavaOpts). It does not follow a container that a resource key sizes."""
@@ -179,7 +175,7 @@ class Job(Record, frozen=True, dict=True):
 
     @property
     def master_heap_mb(self) -> int:
-        return self.set_heap_mb("master") or PLAIN_MASTER_HEAP_MB
+        return self.set_heap_mb("master") or settings.PLAIN_MASTER_HEAP_MB
 
     @property
     def _heap_share(self) -> float:

@@ -64,22 +64,24 @@ SKIPPED_RECORDS = _row(Setting(
 SKIPPED_KEYS = _row(Setting(
     "mapreduce.reduce.skip.maxgroups", Unit.COUNT, default=0, old_names=("mapred.skip.reduce.max.skip.groups",)))
 
-# Containers. A task's size of -1 follows its heap.
+# Containers. A task's size of -1 follows its heap, and is this if no heap is set (MRJobConfig.DEFAULT_MAP_MEMORY_MB).
+PLAIN_CONTAINER_MB = 1024
 MASTER_MB = _row(Setting(
     "yarn.app.mapreduce.am.resource.mb", Unit.MB, default=1536, least=1,
     risk=Risk.SCHEDULING, kept_since=0))
 MAP_MB = _row(Setting(
-    "mapreduce.map.memory.mb", Unit.MB, default=-1, least=-1, usual=1024,
+    "mapreduce.map.memory.mb", Unit.MB, default=-1, least=-1, usual=PLAIN_CONTAINER_MB,
     risk=Risk.SCHEDULING, old_names=("mapred.job.map.memory.mb",), kept_since=0))
 REDUCE_MB = _row(Setting(
-    "mapreduce.reduce.memory.mb", Unit.MB, default=-1, least=-1, usual=1024,
+    "mapreduce.reduce.memory.mb", Unit.MB, default=-1, least=-1, usual=PLAIN_CONTAINER_MB,
     risk=Risk.SCHEDULING, old_names=("mapred.job.reduce.memory.mb",), kept_since=0))
 MASTER_CORES = _row(Setting("yarn.app.mapreduce.am.resource.cpu-vcores", Unit.COUNT, default=1, kept_since=1))
 MAP_CORES = _row(Setting("mapreduce.map.cpu.vcores", Unit.COUNT, default=1))
 REDUCE_CORES = _row(Setting("mapreduce.reduce.cpu.vcores", Unit.COUNT, default=1))
 SMALLEST_CONTAINER_MB = _row(Setting("yarn.scheduler.minimum-allocation-mb", Unit.MB, default=1024, kept_since=1))
 
-# JVMs. Of their options, only the flags that cannot hold a secret are kept.
+# JVMs. Of their options, only the flags that cannot hold a secret are kept. The master's default options set a heap.
+PLAIN_MASTER_HEAP_MB = 1024
 MASTER_OPTIONS = _row(Setting(
     "yarn.app.mapreduce.am.command-opts", Unit.TEXT,
     risk=Risk.JVM_OPTIONS, kept_since=0))

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
+from mradvisor import error_log
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect, Proof, Refusal
@@ -61,7 +62,9 @@ def _guarded(machine: Machine) -> list[Obstacle]:
         problem = "is where the code became too large to follow"
     except DamagedError as damage:
         problem = f"leads to damaged code: {damage}"
-    except (LookupError, ValueError, TypeError, AttributeError):  # Bytecode that the JVM's verifier would refuse.
+    except (LookupError, ValueError, TypeError, AttributeError) as error:
+        # It is bytecode that the JVM's verifier would refuse, or else a fault of ours.
+        error_log.swallowed("proving a job", error)
         problem = "leads to code that does not fit together"
     found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *rerun_if_local(given))]
     if given.reducers and given.first(*ROLES["combiner"]):
