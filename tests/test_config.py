@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from msgspec.structs import asdict, replace
+from sqlite_utils import Database
 
 from benchmarks import cluster
 from mradvisor import config
@@ -310,3 +311,5 @@ def test_a_rule_holds_for_the_queue_in_which_a_real_scheduler_places_the_job(tmp
             queue = cluster.get(f"http://127.0.0.1:8088/ws/v1/cluster/apps/{application}")["app"]["queue"]
             seen[queue] = run["probe"]["skipped"]["why"]
     assert seen == {"root.org.finance": "probe-off", "root.org.lab": "not-sampled"}
+    recorded = Database(gateway.data / "mradvisor.db")["jobs"].rows_where(order_by="id")
+    assert [row["queue"] for row in recorded] == ["org.finance", "org.lab"]
