@@ -54,7 +54,8 @@ final class Application {
     }
   }
 
-  private static ApplicationReport report(ClientProtocol runner, JobID id) throws IOException, YarnException, ReflectiveOperationException {
+  private static ApplicationReport report(ClientProtocol runner, JobID id)
+      throws IOException, YarnException, ReflectiveOperationException {
     return client(runner).getApplicationReport(TypeConverter.toYarn(id).getAppId());
   }
 

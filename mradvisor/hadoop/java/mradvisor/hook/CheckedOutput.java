@@ -13,7 +13,8 @@ import org.apache.hadoop.util.Progressable;
  * Takes the OutputFormat's place for the second submission's output check. The job has passed that check, which is the
  * driver's own code and runs once. It puts the real class back as it answers: the workers never see it.
  */
-public final class CheckedOutput extends NullOutputFormat<Object, Object> implements org.apache.hadoop.mapred.OutputFormat<Object, Object> {
+public final class CheckedOutput extends NullOutputFormat<Object, Object>
+    implements org.apache.hadoop.mapred.OutputFormat<Object, Object> {
   private static final String REAL = "mradvisor.real.output.format";
 
   static void install(JobConf conf) {

@@ -65,7 +65,8 @@ final class KeptSplits {
       return objects;
     }
     List<Object> splits = new ArrayList<>(count);
-    try (DataInputStream in = new DataInputStream(new BufferedInputStream(new GZIPInputStream(new ByteArrayInputStream(packed))))) {
+    GZIPInputStream unpacked = new GZIPInputStream(new ByteArrayInputStream(packed));
+    try (DataInputStream in = new DataInputStream(new BufferedInputStream(unpacked))) {
       String lastName = null;
       Path path = null;
       while (splits.size() < count) {

@@ -44,7 +44,8 @@ final class LocalJob {
   }
 
   /** Gives a copy of the status. A full heap can end the job's thread before it has said that the job failed. */
-  static JobStatus status(ClientProtocol runner, JobID id) throws IOException, InterruptedException, ReflectiveOperationException {
+  static JobStatus status(ClientProtocol runner, JobID id)
+      throws IOException, InterruptedException, ReflectiveOperationException {
     Thread thread = thread(runner, id);
     boolean over = thread != null && !thread.isAlive();
     JobStatus live = runner.getJobStatus(id);

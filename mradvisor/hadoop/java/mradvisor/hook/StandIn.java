@@ -22,7 +22,7 @@ import org.apache.hadoop.mapreduce.task.JobContextImpl;
  * It puts the real class back as it answers, which is before job.xml is written: the workers never see it.
  */
 public final class StandIn extends InputFormat<Object, Object> implements org.apache.hadoop.mapred.InputFormat<Object, Object> {
-  private static final Map<Configuration, StandIn> WAITING = Collections.synchronizedMap(new WeakHashMap<Configuration, StandIn>());
+  private static final Map<Configuration, StandIn> WAITING = Collections.synchronizedMap(new WeakHashMap<>());
 
   private String key;
   private String realFormat;

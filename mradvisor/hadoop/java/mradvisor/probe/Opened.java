@@ -45,7 +45,8 @@ final class Opened {
 
   /** It forbids nothing. It is the one way for Java to be told that a file is opened. */
   private static final class LocalFiles extends SecurityManager {
-    private final Pattern opener = Pattern.compile("java\\.io\\.(FileInputStream|RandomAccessFile)|sun\\.nio\\.fs\\.UnixChannelFactory");
+    private final Pattern opener =
+        Pattern.compile("java\\.io\\.(FileInputStream|RandomAccessFile)|sun\\.nio\\.fs\\.UnixChannelFactory");
     private final List<String> jdkPackages;
     private final List<String> frameworkPackages;
 

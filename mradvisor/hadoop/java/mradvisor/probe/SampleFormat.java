@@ -13,7 +13,8 @@ import org.apache.hadoop.util.ReflectionUtils;
 
 /** Puts a Sample between the job's own record reader and its mapper, in either API. The split stays the real one. */
 @SuppressWarnings("unchecked")
-public final class SampleFormat extends InputFormat<Object, Object> implements org.apache.hadoop.mapred.InputFormat<Object, Object> {
+public final class SampleFormat extends InputFormat<Object, Object>
+    implements org.apache.hadoop.mapred.InputFormat<Object, Object> {
   private final Sample sample = Sample.CURRENT.get();
 
   @Override

@@ -55,6 +55,7 @@ final class Scale {
   /** Takes the last weight. Call it before cleanup, which may well empty what the task has gathered. */
   void finish(Role role) {
     weigh();
-    Notes.current.weighings.add(new Weighing().role(role).weights(new ArrayList<>(weights)).stepBytes(Math.max(0, leastAllocated)));
+    long stepBytes = Math.max(0, leastAllocated);
+    Notes.current.weighings.add(new Weighing().role(role).weights(new ArrayList<>(weights)).stepBytes(stepBytes));
   }
 }

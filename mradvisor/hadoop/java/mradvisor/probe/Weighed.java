@@ -103,7 +103,8 @@ public final class Weighed {
     }
 
     @Override
-    public void reduce(Object key, Iterator<Object> values, OutputCollector<Object, Object> out, Reporter reporter) throws IOException {
+    public void reduce(Object key, Iterator<Object> values, OutputCollector<Object, Object> out, Reporter reporter)
+        throws IOException {
       weighed.nextKey();
       real.reduce(key, values, out, reporter);
     }
