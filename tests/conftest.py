@@ -1,13 +1,21 @@
+import compileall
+
 import pytest
 from hypothesis import settings
 
 from benchmarks import cluster, workloads
+from mradvisor import places
 from mradvisor.curate import corpus
 from mradvisor.hadoop import embedded
 from tests.harness import JOBS, Gateway
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_sessionstart():
+    """Compile as an install does. Under PYTHONDONTWRITEBYTECODE every command would otherwise do it again."""
+    compileall.compile_dir(places.PACKAGE, quiet=2)
 
 
 @pytest.hookimpl(tryfirst=True)

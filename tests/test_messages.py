@@ -130,6 +130,7 @@ def test_the_shim_is_compiled_again_when_anything_that_it_is_made_from_changes(t
     copy = shutil.copytree(shim.HERE, tmp_path / "hadoop", ignore=shutil.ignore_patterns("__pycache__"))
     monkeypatch.setattr(shim, "HERE", copy)
     sources = [*copy.glob("java/**/*.*"), *copy.glob("messages/*"), copy / "codegen.py"]
+    monkeypatch.setattr(shim, "_sources_digest", shim._sources_digest.__wrapped__)
     keys = {shim._key(__file__, "")}
     for source in sources:
         source.write_text(source.read_text() + "\n")

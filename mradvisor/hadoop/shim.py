@@ -4,6 +4,7 @@ The build is cached by the sources' content, the Hadoop installation and the JDK
 """
 
 import contextlib
+import functools
 import hashlib
 import os
 import shutil
@@ -62,9 +63,13 @@ def _key(command: str, java_home: str) -> str:
     script = Path(command).resolve()
     jars = sorted(jar.name for jar in script.parents[1].glob("share/hadoop/mapreduce/hadoop-mapreduce-client-core*"))
     digest = hashlib.sha256(repr((str(script), script.read_bytes(), jars, java_home)).encode())
-    for source in _files(SOURCES):
-        digest.update(source.read_bytes())
+    digest.update(_sources_digest())
     return digest.hexdigest()[:16]
+
+
+@functools.cache
+def _sources_digest() -> bytes:
+    return hashlib.sha256(b"".join(source.read_bytes() for source in _files(SOURCES))).digest()
 
 
 def _files(patterns: Iterable[str]) -> list[Path]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import statistics
 import threading
 import time
 import zlib
@@ -66,14 +67,14 @@ def rates(samples: list[tuple[int, int]], windows: list[tuple[int, int]]) -> tup
     """
     times, used = np.array(samples, dtype=float).T
     lengths = [end - start for start, end in windows]
-    points = int(np.clip(round(np.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
+    points = int(np.clip(round(statistics.median(lengths) / 1e9 / STEP_SECONDS), 2, MAX_POINTS))
     edges = np.array([np.linspace(start, end, points + 1) for start, end in windows])
     steps = np.maximum(0, np.diff(np.interp(edges, times, used), axis=1))
     percent = 100 * steps / np.diff(edges, axis=1)
     series = Series(
         mean=tuple(percent.mean(axis=0).round(1).tolist()), deviation=tuple(percent.std(axis=0).round(1).tolist())
     )
-    return series, float(np.median(steps.sum(axis=1))) / 1e9
+    return series, float(statistics.median(steps.sum(axis=1))) / 1e9
 
 
 @contextlib.contextmanager

@@ -50,12 +50,17 @@ def flow(spread: Lap, medium: Lap, large: Lap) -> Flow:
     )
 
 
+def _lowest_decile(values: list[float]) -> float:
+    """Interpolate it. np.quantile and np.median import numpy.ma, a megabyte that the advisor would then hold."""
+    return float(np.interp(0.1, np.linspace(0, 1, len(values)), sorted(values)))
+
+
 def costs(small: list[Lap], medium: list[Lap]) -> Costs:
     """Fit each cost to the second best of its repeats: the compiler and a shared machine only ever add time."""
 
     def line(seconds: Callable[[Lap], float], amount: Callable[[Lap], float]) -> tuple[float, float]:
         """Give the fixed part and the cost of a unit. With one size only, or only noise, all of it is by the unit."""
-        low, high = (float(np.quantile([seconds(lap) for lap in laps], 0.1)) for laps in (small, medium))
+        low, high = (_lowest_decile([seconds(lap) for lap in laps]) for laps in (small, medium))
         less, more = amount(small[0]), amount(medium[0])
         if more < 1.5 * less or more < 1:
             return 0.0, high / max(1.0, more)
