@@ -105,6 +105,7 @@ def read_from(command):
         ('while echo \'{"format": 1, "references": []}\'; do sleep 0.05; done', "trailing characters"),
         ("printf '{\"a\":'; yes '['", "nested too deeply"),
         ("yes ''", "blank"),
+        ("""while printf '{"format": 1, "references": []%99999s}' ''; do sleep 0.05; done""", "trailing characters"),
     ],
 )
 def test_an_endless_import_is_refused_within_a_second(command, said):

@@ -59,8 +59,8 @@ def test_doctor_shows_why_a_job_ran_untuned(gateway, jar):
     (gateway.folder / "lines").write_text("one two\n")
     unreadable = f"-Dmapreduce.reduce.maxattempts={SECRET}"  # The local runner never reads it.
     done = gateway.ours("--probe", "never", "jar", jar, "Tally", unreadable, "wait", "lines", "out")
-    assert "not tuned: ValueError" in our_lines(done)[-1]
+    assert "not tuned: mapreduce.reduce.maxattempts is" in our_lines(done)[-1]
     shown = gateway.ours("doctor").stdout
     assert str(gateway.data / "errors.log") in shown
-    assert "tuning a job: ValueError at mradvisor.model.job.number:" in shown
+    assert "tuning a job: AdvisorError at mradvisor.model.job.number_or:" in shown
     assert SECRET not in shown + (gateway.data / "errors.log").read_text()

@@ -12,6 +12,7 @@ from mradvisor import review
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
 from mradvisor.model.outcome import Cause, Failure, Outcome
+from mradvisor.model.past import Pin
 from mradvisor.model.policy import Policy, Probing
 from mradvisor.model.proof import Word
 from mradvisor.model.risk import Reach
@@ -160,6 +161,15 @@ def test_the_report_shows_the_proof_and_how_to_give_a_word(db, capsys):
         assert "mradvisor.stateless" not in text
     [offer] = json.loads(msgspec.json.encode(document.of(reported(db, advice))))["jobs"][0]["offers"]
     assert (offer["words"], offer["settings"]) == (["reorder"], ["mradvisor.reorder"])
+
+
+def test_a_dry_run_with_the_last_runs_plan_shows_no_difference_in_settings(db):
+    good = run(db)
+    pins.put(db, "job", Pin(run="run0", shape=good.decision.plan.shape))
+    dry = Run(id=None, started_at="2027-02-01T00:00:00", jobs=(advise(db),))
+    [reported_job] = review.examined(db, review.of_run(dry)).jobs
+    assert reported_job.plan.values
+    assert (reported_job.since.run, reported_job.since.differences) == ("run0", ())
 
 
 def test_an_earlier_releases_pin_opens_and_gets_only_what_is_granted_now():

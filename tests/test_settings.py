@@ -9,6 +9,7 @@ from mradvisor.findings.since import differences
 from mradvisor.hadoop import executions
 from mradvisor.model import settings
 from mradvisor.model.decision import Decision
+from mradvisor.model.errors import AdvisorError
 from mradvisor.model.plan import Plan
 from mradvisor.model.report import JobReport
 from mradvisor.model.risk import Reach, Risk
@@ -78,6 +79,15 @@ def test_each_number_has_a_legal_value_to_advise_in_place_of_a_wrong_one():
     for row in settings.TABLE.values():
         if row.is_number:
             assert not row.fault(str(row.fault("many").nearest)), row.name
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cure"),
+    [(settings.SORT_MB, "200m", "no unit, such as 200"), (settings.SPILL_SHARE, "80%", "a number, such as 0.8")],
+)
+def test_a_value_that_is_no_number_is_named_with_its_cure(name, value, cure):
+    with pytest.raises(AdvisorError, match=f"^{name} is '{value}', but must be .*{cure}$"):
+        decide(situation(job=job(user={name: value})))
 
 
 def test_a_rules_reach_follows_from_its_settings():

@@ -22,7 +22,7 @@ MAX_BYTES = 256 << 20
 # For a pipe, whose writer may be an export on another host.
 MAX_SECONDS = 30
 # So much of a file is checked as it arrives, which refuses most endless streams at once, however slow they are.
-BEGINNING_BYTES = 16 << 10
+BEGINNING_BYTES, CHECKED_BYTES = 16 << 10, 8 << 20
 MAX_SETS = 16
 MAX_NUMBER = 1e15
 
@@ -69,11 +69,13 @@ def _refusal(file: Path, problem: str) -> AdvisorError:
 
 def _content(file: Path) -> bytearray:
     content = bytearray()
+    checked_bytes = 0
     for piece in bounded.pieces(file, MAX_BYTES, MAX_SECONDS):
-        is_beginning = len(content) < BEGINNING_BYTES
         content += piece
-        if is_beginning:
-            _check_beginning(bytes(content[:BEGINNING_BYTES]))
+        # Past its first few kilobytes it is checked each time it has doubled, which keeps the work linear.
+        if checked_bytes < BEGINNING_BYTES or 2 * checked_bytes <= len(content) <= CHECKED_BYTES:
+            _check_beginning(bytes(content))
+            checked_bytes = len(content)
     if content.startswith(codecs.BOM_UTF8):
         del content[: len(codecs.BOM_UTF8)]
     return content
@@ -81,7 +83,7 @@ def _content(file: Path) -> bytearray:
 
 def _check_beginning(beginning: bytes) -> None:
     """Raise an error if no export can begin like this."""
-    if len(beginning) == BEGINNING_BYTES and beginning.isspace():
+    if len(beginning) >= BEGINNING_BYTES and beginning.isspace():
         raise ValueError(f"its first {BEGINNING_BYTES >> 10} KB are blank")
     text = codecs.getincrementaldecoder("utf-8-sig")().decode(beginning)
     # A number that is cut short, such as `1.`, would count as malformed.

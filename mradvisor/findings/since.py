@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from mradvisor.model.execution import Execution
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.report import Difference, JobReport
 from mradvisor.model.run import AdvisedJob
@@ -32,7 +31,7 @@ def differences(good: AdvisedJob, job: JobReport) -> Iterator[Difference]:
     if then.outcome and last:
         yield from _of_outcomes(then.outcome, last)
     if then.setup.values and now.setup.values:
-        yield from _of_settings(then, now)
+        yield from _of_settings(good, job)
 
 
 def _figure(
@@ -51,8 +50,11 @@ def _of_outcomes(then: Outcome, now: Outcome) -> Iterator[Difference]:
             yield from _figure(what, then.counters.get(counter), now.counters.get(counter))
 
 
-def _of_settings(then: Execution, now: Execution) -> Iterator[Difference]:
-    before, after = then.values(tuned=True), now.values(tuned=True)
-    for name in sorted(then.setup.shared_names(now.setup).union(then.changed, now.changed)):
+def _of_settings(good: AdvisedJob, job: JobReport) -> Iterator[Difference]:
+    """Compare them with our changes in. A dry run's are those that it would make."""
+    then, now = good.execution.setup, job.execution.setup
+    changed_then, changed_now = good.decision.plan.values, job.plan.values
+    before, after = then.values | changed_then, now.values | changed_now
+    for name in sorted(then.shared_names(now).union(changed_then, changed_now)):
         if before.get(name) != after.get(name):
             yield Difference(what=name, before=before.get(name, "unset"), after=after.get(name, "unset"))

@@ -15,7 +15,7 @@ from mradvisor.hadoop.messages.hook import TaskKind
 from mradvisor.hadoop.messages.host import AskHistory, PastJob
 from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.execution import Execution
+from mradvisor.model.execution import Execution, Setup
 from mradvisor.model.job import Job
 
 # The input format's own count. The file systems' counts include the job's other reads.
@@ -96,14 +96,16 @@ def _remote_conf(trusted: host.Host, uri: str) -> Job | None:
 
 def _history(events: jhist.Events, conf: Job | None) -> History:
     job = conf or ON_YARN
-    recorded = {"mapreduce.job.name": events.name, settings.REDUCERS: str(events.reducers)}
-    job = replace(job, values=job.values | recorded, user=events.user or job.text("mapreduce.job.user.name"))
+    values = job.values | {"mapreduce.job.name": events.name}
+    if not job.text(settings.REDUCERS).isdecimal():  # It may be a ${variable}. The events have the number.
+        values.pop(settings.REDUCERS, None)
+    job = replace(job, values=values, user=events.user or job.text("mapreduce.job.user.name"))
     cache_bytes = sum(int(size) for name in CACHED_SIZES for size in job.items(name) if size.isdecimal())
     execution = executions.ended(executions.of_job(job, (), cache_bytes), events.account)
-    execution = _with_input(execution, job, events.maps)
+    execution = _with_input(replace(execution, reducers=events.reducers), job, events.maps)
     submitted = datetime.datetime.fromtimestamp(events.submitted_ms / 1000).astimezone()
     return History(
-        execution=execution if conf else replace(execution, engine=None),
+        execution=execution if conf else replace(execution, engine=None, setup=Setup(values=ON_YARN.values)),
         submitted_at=submitted.isoformat(timespec="seconds"),
         has_settings=conf is not None,
     )

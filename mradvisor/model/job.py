@@ -6,6 +6,7 @@ import re
 from typing import Literal
 
 from mradvisor.model import settings
+from mradvisor.model.errors import AdvisorError
 from mradvisor.model.record import MB, Record
 
 # In a queue's path, this stands for a part that only the scheduler knows.
@@ -78,11 +79,17 @@ class Job(Record, frozen=True, dict=True):
 
     def number(self, name: str) -> float:
         """Give the job's value, or else Hadoop's default."""
-        return float(self.text(name) or settings.default(name))
+        return self.number_or(name, settings.default(name))
 
     def number_or(self, name: str, otherwise: float) -> float:
         """Give the job's value for a setting that has no fixed default."""
-        return float(self.text(name) or otherwise)
+        value = self.text(name)
+        try:
+            return float(value or otherwise)
+        except ValueError:
+            fault = settings.TABLE[name].fault(value)
+            wanted = f"{fault.wanted}, such as {fault.nearest}" if fault else "a number"
+            raise AdvisorError(f"{name} is {value[:50]!r}, but must be {wanted}") from None
 
     def flag(self, name: str) -> bool:
         return self.text(name).lower() == "true"
