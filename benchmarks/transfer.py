@@ -12,7 +12,7 @@ import msgspec
 from benchmarks import library, probing, workloads
 from benchmarks.results import Results, table
 from mradvisor import dry_run
-from mradvisor.curate import trial, tune
+from mradvisor.curate import timing, tune
 from mradvisor.decide import search
 from mradvisor.decide.plan import decide
 from mradvisor.hadoop import embedded
@@ -38,7 +38,7 @@ def measure(own: Reference, others: list[Reference], work: Path) -> dict:
         times = {shape: [] for shape in shapes.values()}
         for shape in list(times) * REPEATS if len(times) > 1 else ():
             pinned = dataclasses.replace(alone, pin=Pin(run="", shape=shape))
-            times[shape].append(trial.seconds([str(hadoop)], halted, pinned, time.monotonic() + 600))
+            times[shape].append(timing.seconds([str(hadoop)], halted, pinned, time.monotonic() + 600))
     return {"match": found.reference, **{name: min(times[shape], default=1) for name, shape in shapes.items()}}
 
 
