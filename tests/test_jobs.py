@@ -19,7 +19,8 @@ def test_wordcount_goes_through_every_stage_and_is_probed_once(gateway, examples
     assert all(each["digest"] and max(each["series"]["mean"]) > 20 for each in job["probe"]["sets"])
     assert job["match"]["reference"] == "wordcount"
     assert 0 < job["spill"]["interfered_share_in_probe"] <= 1
-    assert {MIN_SPLIT, THREADS} <= changed(job).keys()
+    assert MIN_SPLIT in changed(job)
+    assert (THREADS in changed(job)) == (job["maps"] > 1)  # On a quick machine one map is enough for so little.
     assert not held_back(job)
     assert all(re.search(r"\d", change["reason"]) for change in job["settings"])
 
