@@ -3,13 +3,15 @@
 import functools
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
+from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job, Split
 from mradvisor.model.plan import Range
+from mradvisor.model.proof import Aspect
 
 # A merged split has its blocks on different nodes. With three copies, up to three nodes still hold all of them.
 MAX_NODES_TO_MERGE = 3
@@ -23,8 +25,8 @@ CUT_ANYWHERE = re.compile(
 
 
 class Cuts:
-    def __init__(self, job: Job, nodes: int) -> None:
-        self._job, self._may_merge = job, nodes <= MAX_NODES_TO_MERGE
+    def __init__(self, job: Job, cluster: Cluster, is_granted: Callable[[Aspect], bool]) -> None:
+        self._job, self._may_merge = job, cluster.nodes <= MAX_NODES_TO_MERGE
         # A delimiter of several bytes can overlap itself, and is then found in other places from other starts.
         delimiter = job.values.get("textinputformat.record.delimiter", "")
         self._anywhere = bool(CUT_ANYWHERE.fullmatch(job.role("input"))) and len(delimiter) <= 1
@@ -75,6 +77,14 @@ class Cuts:
                 largest = np.minimum(lengths, np.maximum(largest, -(-most // parts) * self._job.block_bytes))
             self._layouts[maps] = int(parts.sum()), int(largest.max())
         return self._layouts[maps]
+
+    def local_share(self, maps: int | None) -> float:
+        """Give the share of the input that maps can read from the node that they ask for."""
+        return 1.0
+
+    def pieces(self, maps: int | None) -> int:
+        """Count how often all the maps together open a file."""
+        return self.layout(maps)[0]
 
     def ranges(self, maps: int) -> Iterator[Range]:
         splits = self._job.splits

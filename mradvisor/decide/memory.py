@@ -66,6 +66,10 @@ def reducer_mb(situation: Situation, shape: Shape, work: Work) -> int:
     return situation.cluster.rounded_mb(situation.job.container_mb("reduce") + extra_mb)
 
 
+def master_mb(situation: Situation, shape: Shape, work: Work) -> int:
+    return uber_mb(situation, shape, work) if shape.uber else situation.master_mb
+
+
 def _extra_heap_mb(situation: Situation, shape: Shape, work: Work, task: Task) -> int:
     return extra_map_heap_mb(situation, shape) if task == "map" else extra_reduce_heap_mb(situation, shape, work)
 

@@ -28,6 +28,7 @@ UNTRIED_COMBINER = Objection(why=Why.NO_PROFILE, detail="a combiner that is not 
 WRITEBACK_BYTES = 4 << 20
 # Uber mode's default limit on input is a block of the staging file system. Assumed: none is larger than this.
 LARGEST_BLOCK_BYTES = 1 << 30
+RESTS_ON: dict[Aspect, Aspect] = {"splits": "order", "files": "splits", "turns": "order", "ranges": "order"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class Situation:
         vouched = aspect == "order" and Word.REORDER in self.policy.words and not needs_trial
         if self.profile and not vouched and (seen := self.profile.objection(aspect)):
             return seen
-        return self.objection("order") if aspect == "splits" and not self._is_cut_on_trust else None
+        if aspect == "splits" and self._is_cut_on_trust:
+            return None
+        return self.objection(RESTS_ON[aspect]) if aspect in RESTS_ON else None
 
     @property
     def _is_cut_on_trust(self) -> bool:
@@ -137,7 +140,7 @@ class Situation:
 
     @functools.cached_property
     def cuts(self) -> Cuts:
-        return Cuts(self.job, self.cluster.nodes)
+        return Cuts(self.job, self.cluster, lambda aspect: not self.objection(aspect))
 
     def maps(self, shape: Shape) -> int:
         return self.cuts.layout(shape.maps)[0]
@@ -155,7 +158,7 @@ class Situation:
         return shape.reduce_threads or int(self.job.number(settings.LOCAL_REDUCE_THREADS))
 
     def reducers(self, shape: Shape) -> int:
-        return shape.reducers or self.job.reducers
+        return shape.reducers or shape.key_ranges or self.job.reducers
 
     def io_buffer_bytes(self, shape: Shape) -> int:
         return LARGE_IO_BUFFER_BYTES if shape.large_io_buffer else int(self.job.number(settings.IO_BUFFER))

@@ -1,6 +1,6 @@
 """Writes the JVM options of a candidate plan's maps or reducers. Several rules share each of the two settings."""
 
-from mradvisor.decide import jvm_options, memory
+from mradvisor.decide import jvm_options, memory, start_up
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
 from mradvisor.model import settings
@@ -27,5 +27,6 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
         flags.append(jvm_options.QUICK_COMPILER)
     elif lean and not situation.chooses(task, jvm_options.COMPILER):
         flags += jvm_options.LATE_OPTIMIZER
+    flags += start_up.flags(situation, shape, task)
     key = settings.TASK_OPTIONS[task]
     return {key: jvm_options.extended(job, key, job.options_key(task), flags)}

@@ -1,7 +1,7 @@
 """Builds the message that has the shim apply a plan to the live job."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 
@@ -13,11 +13,19 @@ from mradvisor.model.outcome import Cause
 from mradvisor.model.plan import Plan, Range
 
 PAGE_CUTS = 2000
+TASK_PACKAGE = "mradvisor.task."
 # More names than this would take heap that the driver had.
 MAX_OUTPUT_ENTRIES = 20_000
 
 
-def application(plan: Plan, xml: str, run_id: str, slip: str | None, rescue: RescueOrders | None) -> Apply:
+def application(
+    plan: Plan,
+    xml: str,
+    run_id: str,
+    slip: str | None,
+    rescue: RescueOrders | None,
+    task_files: Mapping[str, bytes] = {},
+) -> Apply:
     """Build the message. `xml` is the plan as it was rendered."""
     return Apply(
         xml=xml.encode(),
@@ -25,6 +33,8 @@ def application(plan: Plan, xml: str, run_id: str, slip: str | None, rescue: Res
         notes={settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)},
         lasting=[settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         cut_pages=list(_cut_pages(plan.ranges)),
+        ships_code=any(TASK_PACKAGE in change.after for change in plan.settings),
+        task_files=dict(task_files),
         following=Following(waiting_calls=list(WAITING_CALLS), max_tasks=ending.MAX_TASKS, slip=slip, rescue=rescue),
     )
 

@@ -25,7 +25,7 @@ JAVA = "java/mradvisor/*.java", "java/mradvisor/*/*.java"
 SOURCES = *JAVA, "messages/*.py", "java/*.j2", "codegen.py", "carrier.py", "shim.py"
 PREBUILT = places.PACKAGE / "prebuilt"
 PROVIDERS = "META-INF/services/org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider"
-CONTENTS = "shim.jar", "empty.jar", "carrier", f"first/{PROVIDERS}"
+CONTENTS = "shim.jar", "task.jar", "empty.jar", "carrier", f"first/{PROVIDERS}"
 # With these options of its own, a JVM that is given an agent or a longer boot class path refuses to start, or prints a
 # warning among the driver's output.
 RULED_OUT_BY = (
@@ -94,6 +94,13 @@ def _make(hadoop: list[str], folder: Path) -> None:
         jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nPremain-Class: mradvisor.Agent\n")
         for file in Path(classes).rglob("*.class"):
             jar.write(file, file.relative_to(classes))
+        _pack_for_workers(Path(classes), folder / "task.jar")
+
+
+def _pack_for_workers(classes: Path, file: Path) -> None:
+    with zipfile.ZipFile(file, "w") as jar:
+        for compiled in classes.glob("mradvisor/task/*.class"):
+            jar.write(compiled, compiled.relative_to(classes))
 
 
 def _compile(hadoop: list[str], classes: str) -> None:

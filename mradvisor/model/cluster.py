@@ -4,8 +4,34 @@ import math
 import re
 
 from mradvisor.model.record import Record
+from mradvisor.model.workers import Workers
 
 THIS_MACHINE = "this machine"
+
+
+class NodeGroup(Record, frozen=True):
+    """Nodes that are alike. The sizes are of one node."""
+
+    count: int
+    memory_mb: int
+    vcores: int
+    cores: float
+    """What its containers can really use. Under a quota it may be less than one."""
+    used_mb: int = 0
+    """By other jobs' containers, on all nodes of the group."""
+
+
+class Queue(Record, frozen=True):
+    """The job's own queue. A limit of None is none, or is not known."""
+
+    limit_mb: int | None = None
+    """The most that the job's user may hold in it at once."""
+    used_mb: int = 0
+    """What other jobs hold of that."""
+    masters_limit_mb: int | None = None
+    masters_used_mb: int = 0
+    counts_vcores: bool = False
+    """Whether the scheduler places containers by their vcores as well as their memory."""
 
 
 class Cluster(Record, frozen=True):
@@ -23,6 +49,17 @@ class Cluster(Record, frozen=True):
     """What the spill device loses when it turns from one file to another."""
     used_mb: int = 0
     """By other jobs' containers, on all nodes."""
+    groups: tuple[NodeGroup, ...] = ()
+    """The nodes that the job may use. Empty in local mode."""
+    racks: int = 1
+    queue: Queue = Queue()
+    running_jobs: int = 0
+    """Other applications that the ResourceManager serves."""
+    link_bytes_per_second: float | None = None
+    """One node's network, each way. None if neither the config nor a run has shown it."""
+    disk_bytes_per_second: float | None = None
+    """All the local disks of one node, likewise."""
+    workers: Workers = Workers()
 
     @property
     def is_local(self) -> bool:

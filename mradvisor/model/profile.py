@@ -126,4 +126,4 @@ class Profile(Record, frozen=True):
         """Give what the sample's trials saw against the aspect. They can refuse it, and never grant it."""
         if aspect == "rerun":
             return self.effect
-        return self.objections.get(aspect)
+        return next((objection for tried, objection in self.objections.items() if tried == aspect), None)

@@ -9,7 +9,10 @@ from mradvisor.model.record import Record
 
 # order: other spills and merges. splits: other boundaries between maps, which needs order too.
 # uber: tasks in turn in one JVM. threads: tasks at once in one JVM. rerun: finished tasks that run once more.
-Aspect = Literal["order", "splits", "uber", "threads", "rerun"]
+# files: one run of a mapper over several files, which needs splits too.
+# turns: the mapper run anew for each of several splits, in one task. It needs order too.
+# ranges: a reducer's keys shared among several tasks, whose files are joined. It needs order too.
+Aspect = Literal["order", "splits", "files", "turns", "ranges", "uber", "threads", "rerun"]
 
 
 class Word(StrEnum):

@@ -11,10 +11,13 @@ from mradvisor.model.setting import Setting, Unit
 
 EDITION = 1
 TABLE: dict[str, Setting] = {}
+TUNABLE: dict[str, Risk] = {}
 
 
 def _row(setting: Setting) -> str:
     TABLE[setting.name] = setting
+    if setting.risk:
+        TUNABLE[setting.name] = setting.risk
     return setting.name
 
 
@@ -63,6 +66,8 @@ SKIPPED_RECORDS = _row(Setting(
     "mapreduce.map.skip.maxrecords", Unit.COUNT, default=0, old_names=("mapred.skip.map.max.skip.records",)))
 SKIPPED_KEYS = _row(Setting(
     "mapreduce.reduce.skip.maxgroups", Unit.COUNT, default=0, old_names=("mapred.skip.reduce.max.skip.groups",)))
+RUNNING_MAPS = _row(Setting("mapreduce.job.running.map.limit", Unit.COUNT, default=0))
+RUNNING_REDUCERS = _row(Setting("mapreduce.job.running.reduce.limit", Unit.COUNT, default=0))
 
 # Containers. A task's size of -1 follows its heap, and is this if no heap is set (MRJobConfig.DEFAULT_MAP_MEMORY_MB).
 PLAIN_CONTAINER_MB = 1024
@@ -147,9 +152,11 @@ MAX_TASK_WRITES = _row(Setting("mapreduce.task.local-fs.write-limit.bytes", Unit
 MAX_DISK_WRITES = _row(Setting("mapreduce.job.local-fs.single-disk-limit.bytes", Unit.BYTES, default=-1))
 COMPRESS = _row(Setting(
     "mapreduce.map.output.compress", Unit.FLAG, default=False,
-    old_names=("mapred.compress.map.output",), kept_since=0))
+    risk=Risk.JVM_OPTIONS, old_names=("mapred.compress.map.output",), kept_since=0))
 CODEC = _row(Setting(
-    "mapreduce.map.output.compress.codec", Unit.TEXT, old_names=("mapred.map.output.compression.codec",)))
+    "mapreduce.map.output.compress.codec", Unit.TEXT,
+    risk=Risk.JVM_OPTIONS, old_names=("mapred.map.output.compression.codec",)))
+COLLECTOR = _row(Setting("mapreduce.job.map.output.collector.class", Unit.TEXT, risk=Risk.JVM_OPTIONS))
 
 # The shuffle. By default its shares are of the reducer's heap.
 SHUFFLE_BYTES = _row(Setting(
@@ -171,6 +178,8 @@ PARALLEL_COPIES = _row(Setting(
     "mapreduce.reduce.shuffle.parallelcopies", Unit.COUNT, default=5, least=1,
     old_names=("mapred.reduce.parallel.copies",), kept_since=0))
 
+ARCHIVES = _row(Setting(
+    "mapreduce.job.cache.archives", Unit.TEXT, risk=Risk.DATA_FLOW, old_names=("mapred.cache.archives",)))
 OUTPUT = _row(Setting("mapreduce.output.fileoutputformat.outputdir", Unit.TEXT, old_names=("mapred.output.dir",)))
 
 # fmt: on
@@ -185,6 +194,7 @@ SPECULATION = MAP_SPECULATION, REDUCE_SPECULATION
 SHUFFLE = SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE
 ATTEMPTS = {"map": MAP_ATTEMPTS, "reduce": REDUCE_ATTEMPTS}
 CORES = {"map": MAP_CORES, "reduce": REDUCE_CORES}
+RUNNING = {"map": RUNNING_MAPS, "reduce": RUNNING_REDUCERS}
 TASK_MB = {"map": MAP_MB, "reduce": REDUCE_MB}
 TASK_OPTIONS = {"map": MAP_OPTIONS, "reduce": REDUCE_OPTIONS}
 
@@ -204,7 +214,6 @@ DEAD = {
 for _dead in DEAD:
     _row(Setting(_dead, Unit.TEXT, kept_since=0))
 
-TUNABLE = {name: setting.risk for name, setting in TABLE.items() if setting.risk}
 CURRENT_NAMES = {old_name: name for name, setting in TABLE.items() for old_name in setting.old_names}
 
 

@@ -26,6 +26,14 @@ class Shape(Record, frozen=True, omit_defaults=True):
     threads: int | None = None
     reduce_threads: int | None = None
     reducers: int | None = None
+    key_ranges: int | None = None
+    """Reducers whose parts are joined into the job's one file."""
+    compress: bool = False
+    native_sort: bool = False
+    small_maps: bool = False
+    small_reducers: bool = False
+    small_master: bool = False
+    quick_start: bool = False
 
 
 UNTUNED = Shape()

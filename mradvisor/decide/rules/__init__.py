@@ -1,14 +1,19 @@
 """One rule a file. The order here is the order of search."""
 
 from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules.codec import Codec
 from mradvisor.decide.rules.file_close import FileClose
 from mradvisor.decide.rules.heartbeat import Heartbeat
 from mradvisor.decide.rules.io_buffer import IoBuffer
+from mradvisor.decide.rules.key_ranges import KeyRanges
 from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
 from mradvisor.decide.rules.local_threads import LocalThreads
+from mradvisor.decide.rules.master_container import MasterContainer
 from mradvisor.decide.rules.master_jvm import MasterJvm
 from mradvisor.decide.rules.merge_factor import MergeFactor
+from mradvisor.decide.rules.native_collector import NativeCollector
 from mradvisor.decide.rules.polling import Polling
+from mradvisor.decide.rules.quick_start import QuickStart
 from mradvisor.decide.rules.reducers import Reducers
 from mradvisor.decide.rules.shuffle_memory import ShuffleMemory
 from mradvisor.decide.rules.slow_start import SlowStart
@@ -18,6 +23,7 @@ from mradvisor.decide.rules.spill_threshold import SpillThreshold
 from mradvisor.decide.rules.splits import Splits
 from mradvisor.decide.rules.task_collector import MapCollector, ReduceCollector
 from mradvisor.decide.rules.task_compiler import MapCompiler, ReduceCompiler
+from mradvisor.decide.rules.task_container import MapContainer, ReduceContainer
 from mradvisor.decide.rules.uber import Uber
 
 RULES: tuple[Rule, ...] = (
@@ -27,6 +33,9 @@ RULES: tuple[Rule, ...] = (
     SortBuffer(),
     SpillThreshold(),
     Reducers(),
+    KeyRanges(),
+    Codec(),
+    NativeCollector(),
     LocalReduceThreads(),
     MapCollector(),
     MapCompiler(),
@@ -34,6 +43,10 @@ RULES: tuple[Rule, ...] = (
     ReduceCompiler(),
     ShuffleMemory(),
     MasterJvm(),
+    QuickStart(),
+    MapContainer(),
+    ReduceContainer(),
+    MasterContainer(),
     Uber(),
     SlowStart(),
     Speculation(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mradvisor.decide import cost, jvm_options, memory, rescue
+from mradvisor.decide import cost, jvm_options, memory, rescue, start_up
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work
@@ -28,6 +28,7 @@ def options(situation: Situation, shape: Shape) -> str:
             flags.append(jvm_options.SERIAL)
             if shape.uber:
                 flags += ["-Xmn64m", jvm_options.HUGE_PAGES]
+    flags += start_up.flags(situation, shape, "master")
     return jvm_options.extended(job, key, key, flags)
 
 

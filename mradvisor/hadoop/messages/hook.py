@@ -136,6 +136,10 @@ class Apply(Message):
     """The changed settings that the client still reads after the submission."""
     cut_pages: list[bytes]
     """Each a deflated CutPage, so that the driver's heap holds one at a time. With none the splits stay."""
+    ships_code: bool
+    """Whether the master and the tasks need the classes of `mradvisor.task`."""
+    task_files: dict[str, bytes]
+    """Files for the tasks, which find them with `Shipped.file(conf, name)`."""
     following: Following
 
 

@@ -179,6 +179,10 @@ final class Submission implements InvocationHandler {
     RescueOrders orders = plan.following().rescue();
     Rescue rescue = orders == null ? null : new Rescue(splits, orders);
     apply(plan);
+    TaskCode.shipFiles(conf, plan.taskFiles());
+    if (plan.shipsCode()) {
+      TaskCode.shipClasses(conf, edits);
+    }
     ownMaps = splits.all.size();
     splits.recut(plan.cutPages());
     lasting = plan.lasting();
