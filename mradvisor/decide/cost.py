@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mradvisor.decide import interference, memory
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import Work, work_of
 from mradvisor.model import settings
 from mradvisor.model.plan import Phases
 from mradvisor.model.shape import Shape
@@ -82,7 +82,7 @@ def uber_seconds(work: Work) -> float:
 
 
 def forecast(situation: Situation, shape: Shape) -> Forecast:
-    work = Work(situation, shape)
+    work = work_of(situation, shape)
     if situation.cluster.is_local:
         found = _local(situation, shape, work)
     elif shape.uber:
@@ -137,7 +137,7 @@ def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
 def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
     cores, heartbeat = situation.cluster.cores, _heartbeat_seconds(situation, shape)
     map_mb, reducer_mb = memory.map_mb(situation, shape), memory.reducer_mb(situation, shape, work)
-    at_once, wait = situation.slots(map_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
+    at_once, wait = situation.room.slots("map", map_mb, situation.master_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
     waves = math.ceil(work.maps / at_once)
     # A reducer that starts early boots and fetches while maps run, but holds a container that a map could use.
     slow_start = shape.slow_start or situation.job.number(settings.SLOW_START)
@@ -158,7 +158,9 @@ def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
         lean=shape.lean_reducers,
         spare_core=2 * work.reducers <= cores,
     )
-    reducers = _makespan(work.reducers, reducer, reducer, situation.slots(reducer_mb), cores)
+    reducers = _makespan(
+        work.reducers, reducer, reducer, situation.room.slots("reduce", reducer_mb, situation.master_mb), cores
+    )
     if early and running < cores:
         reducers -= work.shuffle_seconds * (1 - 1 / waves)
     waits = wait if at_once > cores else wait * waves

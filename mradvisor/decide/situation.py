@@ -3,10 +3,12 @@
 import functools
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 from mradvisor import engines
 from mradvisor.decide import experience, jvm_options, surroundings
 from mradvisor.decide.cuts import Cuts
+from mradvisor.decide.room import Room
 from mradvisor.model import settings
 from mradvisor.model.chain import Chain
 from mradvisor.model.cluster import Cluster
@@ -182,16 +184,15 @@ class Situation:
     def master_mb(self) -> int:
         return self.cluster.rounded_mb(self.job.container_mb("master"))
 
+    @functools.cached_property
+    def room(self) -> Room:
+        return Room(self.job, self.cluster)
+
     @property
     def is_busy(self) -> bool:
-        """Say whether a larger container would wait for room, or take it from another job."""
-        return self.cluster.used_mb > self.cluster.nodes * self.cluster.node_mb / 2
+        return self.room.is_busy
 
-    def slots(self, container_mb: int) -> int:
-        """Count the containers that fit beside the master. Other jobs are taken to leave us at least a quarter."""
-        cluster = self.cluster
-        beside_master = (cluster.node_mb - self.master_mb) // container_mb
-        on_other_nodes = (cluster.nodes - 1) * (cluster.node_mb // container_mb)
-        fit = beside_master + on_other_nodes
-        taken = cluster.used_mb // container_mb if self.is_busy else 0
-        return max(1, fit // 4, fit - taken)
+    @functools.cached_property
+    def works(self) -> dict[tuple[object, ...], Any]:
+        """Hold what `work_of` has worked out for this situation."""
+        return {}

@@ -187,3 +187,15 @@ class Work:
         output_seconds = self.output_bytes / self.reducers * OUTPUT_SECONDS_PER_BYTE if self.reducers else 0.0
         merging = MERGE_COMPARISONS_PER_LEVEL * math.log2(max(1, self.maps)) * self.costs.sort_per_comparison
         return self.reducer_records * (self.costs.reduce_per_record * WARM_REDUCE + merging) + output_seconds
+
+
+def work_of(situation: Situation, shape: Shape) -> Work:
+    """Work it out once for all the shapes that move the same data in the same way."""
+    key = (
+        *(shape.maps, shape.sort_mb, shape.spill_share, shape.wide_merge, shape.large_io_buffer, shape.native_sort),
+        *(shape.compress, shape.reducers, shape.key_ranges, shape.shuffle_in_memory),
+    )
+    if key not in situation.works:
+        situation.works[key] = Work(situation, shape)
+    found: Work = situation.works[key]
+    return found

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import LARGE_IO_BUFFER_BYTES, Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
@@ -33,6 +33,6 @@ class IoBuffer(Rule):
         return {settings.IO_BUFFER: LARGE_IO_BUFFER_BYTES}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         spilled_mb = work.maps * work.mean_map.spills * work.mean_map.spill_bytes / MB
         return f"about {spilled_mb:,.0f} MB of spills are written and read back in fewer system calls"

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide import memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
@@ -22,7 +22,7 @@ class MergeFactor(Rule):
         return situation.objection("order")
 
     def _factor(self, situation: Situation, shape: Shape) -> int:
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         return work.merge_factor(work.largest_map.spills)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
@@ -32,4 +32,4 @@ class MergeFactor(Rule):
         return {settings.SORT_FACTOR: self._factor(situation, shape)}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        return f"a map merges its {Work(situation, shape).largest_map.spills} spills in fewer passes"
+        return f"a map merges its {work_of(situation, shape).largest_map.spills} spills in fewer passes"

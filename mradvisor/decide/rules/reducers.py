@@ -6,7 +6,7 @@ from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import splits
 from mradvisor.decide.rules.local_reduce_threads import LocalReduceThreads
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
@@ -19,7 +19,9 @@ class Reducers(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster = situation.cluster
-        slots = situation.slots(cluster.rounded_mb(situation.job.container_mb("reduce")))
+        slots = situation.room.slots(
+            "reduce", cluster.rounded_mb(situation.job.container_mb("reduce")), situation.master_mb
+        )
         most = min(
             cluster.cores,
             splits.MAX_FETCHES // max(1, len(situation.job.splits)),
@@ -49,4 +51,4 @@ class Reducers(Rule):
         return {settings.REDUCERS: shape.reducers}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        return f"{shape.reducers} reducers take {Work(situation, shape).reducer_bytes / MB:,.0f} MB each"
+        return f"{shape.reducers} reducers take {work_of(situation, shape).reducer_bytes / MB:,.0f} MB each"

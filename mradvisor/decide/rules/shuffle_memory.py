@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide import memory, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
@@ -24,14 +24,14 @@ class ShuffleMemory(Rule):
     def options(self, situation: Situation) -> Sequence[object]:
         if situation.cluster.is_local:  # The heap cannot grow, and the reducer may need all of it.
             return []
-        large = situation.job.reducers and Work(situation, UNTUNED).reducer_bytes >= memory.MIN_SHUFFLE_MB * MB
+        large = situation.job.reducers and work_of(situation, UNTUNED).reducer_bytes >= memory.MIN_SHUFFLE_MB * MB
         return [True] if large else []
 
     def objection(self, situation: Situation) -> Objection | None:
         return situation.objection("order")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         if memory.shuffle_room(situation, work).buffer_mb > MAX_MB:
             return False
         # In uber mode the room is the master's, and that rule checks it.
@@ -39,7 +39,7 @@ class ShuffleMemory(Rule):
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """The reducer keeps the heap that it had; the buffer comes on top."""
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         room = memory.shuffle_room(situation, work)
         values: dict[str, object] = {
             settings.SHUFFLE_KEPT_SHARE: 1.0,
@@ -54,4 +54,4 @@ class ShuffleMemory(Rule):
         return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        return f"a reducer keeps its {Work(situation, shape).reducer_bytes / MB:,.0f} MB of input in memory"
+        return f"a reducer keeps its {work_of(situation, shape).reducer_bytes / MB:,.0f} MB of input in memory"

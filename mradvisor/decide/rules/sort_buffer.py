@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from mradvisor.decide import memory, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection
 from mradvisor.model.record import MB
@@ -33,7 +33,7 @@ class SortBuffer(Rule):
     def fits(self, situation: Situation, shape: Shape) -> bool:
         if situation.sort_mb(shape) > situation.sort_mb(UNTUNED):
             return situation.sort_mb(shape) <= MAX_MB and self._has_room(situation, shape)
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         site_limit = situation.job.number(settings.MAX_SPILLS)
         most_spills = min(MAX_SPILLS, site_limit / 4) if site_limit >= 0 else MAX_SPILLS
         roomy = situation.sort_mb(shape) * MB >= MIN_RECORDS * work.flow.record_bytes
@@ -53,7 +53,7 @@ class SortBuffer(Rule):
         return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        largest = Work(situation, shape).largest_map
+        largest = work_of(situation, shape).largest_map
         if largest.spills == 1:
             return f"a map's {largest.spill_records:,.0f} records fit one spill, which needs no merge"
         spills = f"{largest.spills:,} spills a map, of {largest.spill_records:,.0f} records"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import WHOLE_SHARE, Work
+from mradvisor.decide.work import WHOLE_SHARE, work_of
 from mradvisor.model import settings
 from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
@@ -24,7 +24,7 @@ class SpillThreshold(Rule):
         return situation.objection("order")
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return Work(situation, shape).largest_map.spills <= 1
+        return work_of(situation, shape).largest_map.spills <= 1
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.SPILL_SHARE: shape.spill_share}

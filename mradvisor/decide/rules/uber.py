@@ -6,7 +6,7 @@ from mradvisor.decide import cost, experience, memory, merge_order, surroundings
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.rules import master_jvm
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES
 from mradvisor.model.patterns import INPUT_FOLDERS
@@ -100,7 +100,7 @@ class Uber(Rule):
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         cluster = situation.cluster
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         large = work.maps > 1 and work.reducer_bytes > SMALL_SHUFFLE * situation.segment_limit_bytes
         if large and situation.objection("order"):
             return False
@@ -113,7 +113,7 @@ class Uber(Rule):
             settings.UBER: "true",
             settings.UBER_MAPS: max(int(settings.default(settings.UBER_MAPS)), situation.maps(shape)),
             settings.UBER_BYTES: max(0, situation.job.split_bytes) + MB,
-            settings.MASTER_MB: memory.uber_mb(situation, shape, Work(situation, shape)),
+            settings.MASTER_MB: memory.uber_mb(situation, shape, work_of(situation, shape)),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
             **merge_order.kept_by(situation),
         }

@@ -1,0 +1,164 @@
+"""Works out how much of a cluster one job can have: containers, cores, links and disks."""
+
+import math
+from typing import NamedTuple
+
+from mradvisor.model import settings
+from mradvisor.model.cluster import THIS_MACHINE, Cluster, NodeGroup
+from mradvisor.model.job import Job, Task
+
+# Assumed where nothing has shown them. Servers are built in proportion: 10 Gbit/s and two dozen disks for 48 cores.
+LINK_BYTES_PER_CORE_SECOND, DISK_BYTES_PER_CORE_SECOND = 26e6, 50e6
+# Other jobs end and their containers come free, so they are taken to leave us at least this share.
+LEAST_SHARE = 0.25
+# More busy tasks than cores push each other out of the caches.
+CROWDING = 1.05
+
+
+class Stage(NamedTuple):
+    """Tasks of one kind. The seconds are those that each would take on a core of its own."""
+
+    tasks: int
+    mean_seconds: float
+    longest_seconds: float
+    at_once: int
+
+
+class Room:
+    def __init__(self, job: Job, cluster: Cluster) -> None:
+        self._job, self._cluster = job, cluster
+        alike = NodeGroup(
+            count=cluster.nodes,
+            memory_mb=cluster.node_mb,
+            vcores=cluster.cores_per_node,
+            cores=cluster.cores_per_node,
+            used_mb=cluster.used_mb,
+        )
+        self._groups = cluster.groups or (alike,)
+        self.nodes = sum(group.count for group in self._groups)
+        self.memory_mb = max(1, sum(group.count * group.memory_mb for group in self._groups))
+        self.used_share = self._used_share()
+        all_cores = sum(group.count * group.cores for group in self._groups)
+        self.cores_per_node = all_cores / self.nodes
+        self.cores = max(min(1.0, self.cores_per_node), all_cores * self._own_share())
+        """What the job's tasks can use at once, beside other jobs and within its queue."""
+        self.core_speed = min(1.0, self.cores_per_node)
+        """Below 1 where a quota keeps even one thread from a whole core."""
+        self._slots: dict[tuple[Task, int, int], int] = {}
+
+    def _used_share(self) -> float:
+        queue = self._cluster.queue
+        of_cluster = sum(group.used_mb for group in self._groups) / self.memory_mb
+        return max(of_cluster, queue.used_mb / queue.limit_mb if queue.limit_mb else 0.0)
+
+    def _own_share(self) -> float:
+        queue = self._cluster.queue
+        free_mb = self._left(self.memory_mb, sum(group.used_mb for group in self._groups))
+        allowed_mb = self._left(queue.limit_mb, queue.used_mb) if queue.limit_mb else free_mb
+        return min(free_mb, allowed_mb) / self.memory_mb
+
+    def _left(self, whole: float, taken: float) -> float:
+        """Give what others leave. On a cluster that is not busy they are mostly masters, and soon gone."""
+        return max(whole * LEAST_SHARE, whole - taken) if self.is_busy else whole
+
+    @property
+    def is_busy(self) -> bool:
+        """Say whether a larger container would wait for room, or take it from another job."""
+        return self.used_share > 0.5
+
+    @property
+    def away_share(self) -> float:
+        """Give the share of what tasks send each other that crosses a link."""
+        return 0.0 if self._cluster.cores_from == THIS_MACHINE else 1 - 1 / self.nodes
+
+    @property
+    def link_bytes_per_second(self) -> float:
+        return self._cluster.link_bytes_per_second or LINK_BYTES_PER_CORE_SECOND * self.cores_per_node
+
+    @property
+    def disk_bytes_per_second(self) -> float:
+        return self._cluster.disk_bytes_per_second or DISK_BYTES_PER_CORE_SECOND * max(2.0, self.cores_per_node)
+
+    @property
+    def largest_master_mb(self) -> int:
+        """Give the most that the job's queue and its largest node allow one container."""
+        largest_node_mb = max(group.memory_mb for group in self._groups)
+        return min(self._cluster.container_max_mb, largest_node_mb, self._cluster.queue.limit_mb or largest_node_mb)
+
+    @property
+    def largest_container_mb(self) -> int:
+        """Give the most that a task can have wherever the job's own master lands."""
+        master_mb = self._cluster.rounded_mb(self._job.container_mb("master"))
+        largest = max(self._groups, key=lambda group: (group.memory_mb, group.count))
+        on_node_mb = largest.memory_mb if largest.count > 1 else largest.memory_mb - master_mb
+        in_queue_mb = (self._cluster.queue.limit_mb or self.memory_mb) - master_mb
+        return min(self._cluster.container_max_mb, on_node_mb, in_queue_mb)
+
+    def master_waits(self, master_mb: int) -> bool:
+        """Tell whether the queue's other masters leave no room for one of this size. The first always gets in."""
+        queue = self._cluster.queue
+        if not queue.masters_limit_mb or not queue.masters_used_mb:
+            return False
+        return queue.masters_used_mb + master_mb > queue.masters_limit_mb
+
+    def slots(self, task: Task, container_mb: int, master_mb: int) -> int:
+        """Count the tasks that can run at once."""
+        key = task, container_mb, master_mb
+        if key not in self._slots:
+            self._slots[key] = max(1, int(min(self._on_nodes(*key), self._in_queue(*key), self._by_setting(task))))
+        return self._slots[key]
+
+    def _on_nodes(self, task: Task, container_mb: int, master_mb: int) -> float:
+        def fitting(group: NodeGroup, beside_master: bool) -> int:
+            by_memory = max(0, group.memory_mb - master_mb * beside_master) // container_mb
+            if not self._cluster.queue.counts_vcores:
+                return by_memory
+            return min(by_memory, (group.vcores - beside_master) // max(1, int(self._job.number(settings.CORES[task]))))
+
+        fit = sum(group.count * fitting(group, False) for group in self._groups)
+        fit -= max(fitting(group, False) - fitting(group, True) for group in self._groups)
+        return self._left(fit, sum(group.used_mb for group in self._groups) / container_mb)
+
+    def _in_queue(self, task: Task, container_mb: int, master_mb: int) -> float:
+        queue = self._cluster.queue
+        return (self._left(queue.limit_mb, queue.used_mb) - master_mb) / container_mb if queue.limit_mb else math.inf
+
+    def _by_setting(self, task: Task) -> float:
+        limit = self._job.number(settings.RUNNING[task])
+        return limit if limit > 0 else math.inf
+
+    def makespan(self, stage: Stage) -> float:
+        """Time a stage. The scheduler fills nodes by their memory, and the tasks on a node share its cores."""
+        if not stage.tasks:
+            return 0.0
+        running = min(stage.tasks, stage.at_once)
+        if stage.tasks == running:
+            return max(self._one_wave(stage, group) for group in self._likely_groups(running))
+        cores = sum(group.count * self._cores_for(group, running) for group in self._groups)
+        longest_seconds = stage.longest_seconds / self.core_speed
+        if cores < running * self.core_speed:  # The cores are never idle, until the last tasks end on a few nodes.
+            tail_seconds = (1 - 1 / self.nodes) * stage.mean_seconds / self.core_speed / 2
+            return max(longest_seconds, stage.tasks * stage.mean_seconds * CROWDING / cores + tail_seconds)
+        return longest_seconds + (math.ceil(stage.tasks / running) - 1) * stage.mean_seconds / self.core_speed
+
+    def _on_each(self, group: NodeGroup, running: int) -> float:
+        return running * group.memory_mb / self.memory_mb
+
+    def _free_cores(self, group: NodeGroup) -> float:
+        return self._left(group.cores, group.cores * group.used_mb / max(1, group.count * group.memory_mb))
+
+    def _cores_for(self, group: NodeGroup, running: int) -> float:
+        return min(self._free_cores(group), self._on_each(group, running) * self.core_speed)
+
+    def _likely_groups(self, running: int) -> list[NodeGroup]:
+        """List those on which one of so many tasks is likely to land."""
+        shares = [(group, group.count * self._on_each(group, running)) for group in self._groups]
+        least = min(0.5, max(share for _, share in shares))
+        return [group for group, share in shares if share >= least]
+
+    def _one_wave(self, stage: Stage, group: NodeGroup) -> float:
+        cores, on_node = self._free_cores(group), math.ceil(self._on_each(group, stage.tasks) - 1e-9)
+        alone_seconds = stage.longest_seconds / min(1.0, cores)
+        together_seconds = on_node * stage.mean_seconds / cores
+        crowded = min(1.0, max(0.0, together_seconds / max(1e-9, alone_seconds) - 1))
+        return max(alone_seconds, together_seconds * (1 + (CROWDING - 1) * crowded))
