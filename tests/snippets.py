@@ -85,6 +85,7 @@ def job_of(snippet, number):
     return Job(values=values, chosen=frozenset(values), final=frozenset(), splits=(), block_bytes=0)
 
 
-def refused(job, classes):
+def refused(job, classes, asked=("order", "splits", "uber", "threads", "rerun")):
     """Give each aspect that the proof refuses, with its first obstacle."""
-    return {aspect: str(each) for each in reversed(prove.obstacles(job, classes)) for aspect in each.aspects}
+    found = reversed(prove.obstacles(job, classes))
+    return {aspect: str(obstacle) for obstacle in found for aspect in obstacle.aspects if aspect in asked}

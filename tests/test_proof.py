@@ -116,7 +116,7 @@ def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(clas
 
     plugin = harmless.values["any"]
     stateful = replace(harmless, values=harmless.values | {"any": plugin.replace("Pure", "Numbers")})
-    assert set(stored.proof_of(stateful, classes).refusals) == {"splits"}
+    assert set(stored.proof_of(stateful, classes).refusals) == {"splits", "files", "turns"}
     assert stored.proof_of(harmless, classes).refusals == {}
     assert set(stored.proof_of(harmless, with_class(classes, plugin, b"")).refusals) >= {"splits", "uber"}
     stored.proof_of(harmless, classes)
@@ -137,7 +137,7 @@ def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes
     with zipfile.ZipFile(tmp_path / "job.jar", "w") as jar:
         jar.writestr(harmless.role("reducer") + ".class", b"another")
     shipped = replace(harmless, values=harmless.values | {"mapreduce.job.jar": str(tmp_path / "job.jar")})
-    assert set(stored.proof_of(shipped, classes).refusals) == CHANGES
+    assert set(stored.proof_of(shipped, classes).refusals) == CHANGES | {"files", "turns", "ranges"}
 
 
 @pytest.mark.parametrize(

@@ -44,10 +44,19 @@ def find(classes: Classes, given: Given) -> list[Obstacle]:
         found = _guarded(Machine(classes, given))
     except DateChangesError:
         found = _guarded(Machine(classes, given, dates_change=True))
+    found = [replace(hindrance, aspects=_with_levers(hindrance)) for hindrance in found]
     if given.reducers:
         return found
     # With no reducer there are no values to order.
     return [replace(hindrance, aspects=hindrance.aspects - {"order"}) for hindrance in found]
+
+
+def _with_levers(hindrance: Obstacle) -> frozenset[Aspect]:
+    """Refuse the changes to what a task is wherever other splits or a shared JVM are refused."""
+    aspects = hindrance.aspects
+    if aspects & {"splits", "uber"}:
+        aspects |= {"files", "turns"}
+    return aspects | {"ranges"} if "uber" in aspects else aspects
 
 
 def _guarded(machine: Machine) -> list[Obstacle]:
@@ -158,6 +167,15 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
         yield from _of_order(shuffle, maps, given, observed, changed)
     yield from driver.obstacles(given, has_combiner=bool(shuffle and shuffle.combine))
     yield from splits.of_settings(given)
+    for cls, asked in given.classes_with(r"getInputSplit|map\.input\.file").items():
+        yield obstacle(Rule.TASK_BOUND, f"{short(cls)} asks for its split by {asked}", "files")
+    if shuffle:
+        for found in splits.obstacles(shuffle.reduce, observed, machine.written):
+            yield obstacle(Rule.ONCE_PER_TASK, found, "ranges")
+        if shuffle.grouping or not shuffle.key_order:
+            yield obstacle(Rule.KEY_ORDER, "the job's keys are not shown to be grouped as they are sorted", "ranges")
+        for cls in given.classes_with("getNumReduceTasks"):
+            yield obstacle(Rule.TASK_BOUND, f"{short(cls)} asks for the number of reducers", "ranges")
     for task in maps:
         yield from splits.obstacles(task, observed, machine.written)
     for task in tasks:

@@ -58,6 +58,8 @@ class Obstacle:
         if aspect == "order":
             is_covered = self.needs_trial or self.rule in (Rule.UNKNOWN_CODE, Rule.VALUE_ORDER, Rule.KEY_ORDER)
             return Word.REORDER if is_covered else None
+        if aspect in ("files", "ranges"):
+            return None
         return Word.STATELESS if self.rule in (Rule.UNKNOWN_CODE, Rule.CARRIED_STATE, Rule.STATIC_LEFT) else None
 
 
