@@ -6,7 +6,9 @@ The constants were fitted to full runs of several jobs on the machine that docs/
 import math
 from typing import NamedTuple
 
-from mradvisor.decide import interference, memory
+from mradvisor.decide import interference, joining, jvm_cost, memory, traffic
+from mradvisor.decide.jvm_cost import DEFAULT_COLLECTOR, TaskJvm, is_short
+from mradvisor.decide.room import Stage
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work, work_of
 from mradvisor.model import settings
@@ -15,26 +17,19 @@ from mradvisor.model.shape import Shape
 
 QUICK_POLL_MS, QUICK_HEARTBEAT_MS = 100, 200
 LOCAL_JOB_SECONDS, LOCAL_TASK_SECONDS, UBER_TASK_SECONDS = 1.0, 0.1, 0.06
-# From submission to the master's first request, with the commit at the end.
-MASTER_SECONDS, LEAN_MASTER_SECONDS = 7.0, 5.5
-# CPU to start a task's JVM; with the quick compiler only; and the most that optimizing a task's code takes.
-JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 3.6, 2.4, 3.0
-# What is left of that optimizing, and of the start-up's, when it begins late.
-LATE_OPTIMIZING = 0.5
 # The output, the job's history and its copies are closed one after another, and about two of them have to wait.
 CLOSE_SECONDS = 0.7
-# How much longer the same Java takes from the quick compiler: from 2.3 times for a word count to 3.5 for a reducer.
-UNOPTIMIZED = 3.0
 # In uber mode the collector has every task's buffers to move: seconds for each byte that is shuffled.
 SHARED_HEAP_SECONDS = 6e-9
 # NodeManagers report once a second, and a container is placed only then.
 PLACEMENT_SECONDS = 0.6
-# What the default collector's write barriers and small pages add to a task.
-DEFAULT_COLLECTOR = 1.15
-# More busy tasks than cores push each other out of the caches.
-CROWDING = 1.05
-# Assumed: the share of the maps' time that goes to speculative copies.
-SPECULATION = 0.01
+# A reducer that is waiting asks for finished maps once a second (EventFetcher.SLEEP_TIME).
+EVENT_SECONDS = 0.5
+# A master stays this long after its job (MRAppMaster.shutDownJob). That is the least wait for its room.
+LINGER_SECONDS = 5.0
+# Assumed: the share of the maps' time that goes to speculative copies, and the share of a task's time that a copy on
+# another node saves. A copy begins late and starts a JVM of its own, so it overtakes only a task that runs this long.
+SPECULATION, STRAGGLING, LEAST_OVERTAKEN_SECONDS = 0.01, 0.1, 30.0
 
 
 class Forecast(NamedTuple):
@@ -47,34 +42,6 @@ class Forecast(NamedTuple):
     reduce_task_seconds: float
     running_maps: int
     work: Work
-
-
-def is_short(work_seconds: float) -> bool:
-    """Say whether tasks that run in the master end before the optimizing compiler has paid for itself."""
-    unoptimized = LEAN_MASTER_SECONDS + work_seconds * UNOPTIMIZED
-    optimized = MASTER_SECONDS + work_seconds + _optimizing(work_seconds) / 2
-    return unoptimized < optimized
-
-
-def _optimizing(work_seconds: float) -> float:
-    return min(OPTIMIZING_SECONDS, 2 * work_seconds)
-
-
-def _task_seconds(work_seconds: float, *, quick: bool, lean: bool, spare_core: bool) -> float:
-    """Time a task with its JVM. Much of the start-up is its compiler threads, which a spare core takes on."""
-    work_seconds *= 1 if lean else DEFAULT_COLLECTOR
-    if quick:
-        return QUICK_JVM_SECONDS * (1 - spare_core / 4) + work_seconds * UNOPTIMIZED
-    optimizing = _optimizing(work_seconds) * (LATE_OPTIMIZING if lean else 1)
-    return (JVM_SECONDS + optimizing) * (1 - 0.4 * spare_core) + work_seconds
-
-
-def _makespan(tasks: int, mean_seconds: float, longest_seconds: float, at_once: int, cores: int) -> float:
-    """Time a stage. More tasks than cores share them; fewer go in waves, of which the last may not be full."""
-    if min(tasks, at_once) > cores:
-        crowded = min(1.0, max(0.0, tasks * mean_seconds / longest_seconds / cores - 1))
-        return max(longest_seconds, tasks * mean_seconds * (1 + (CROWDING - 1) * crowded) / cores)
-    return longest_seconds + (math.ceil(tasks / at_once) - 1) * mean_seconds if tasks else 0.0
 
 
 def uber_seconds(work: Work) -> float:
@@ -92,6 +59,10 @@ def forecast(situation: Situation, shape: Shape) -> Forecast:
     poll_ms = QUICK_POLL_MS if shape.quick_polling else situation.job.number(settings.PROGRESS_POLL)
     seeks = interference.penalty_seconds(situation, work, found.running_maps)
     seconds = found.seconds + poll_ms / 2000 + seeks - CLOSE_SECONDS * shape.quick_close
+    if shape.key_ranges:
+        seconds += joining.seconds(situation, shape.key_ranges, work.output_bytes, situation.room.link_bytes_per_second)
+    if situation.room.master_waits(memory.master_mb(situation, shape, work)):
+        seconds += LINGER_SECONDS
     return found._replace(seconds=seconds, maps_seconds=found.maps_seconds + seeks)
 
 
@@ -99,13 +70,14 @@ def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
     def task_seconds(work_seconds: float) -> float:
         return work_seconds * DEFAULT_COLLECTOR + LOCAL_TASK_SECONDS
 
-    cores = situation.cluster.cores
+    room = situation.room
     running = max(1, min(work.maps, situation.threads(shape)))
     mean, longest = task_seconds(work.mean_map.seconds), task_seconds(work.largest_map.seconds)
-    reducer = task_seconds(work.shuffle_seconds + work.reduce_seconds)
-    maps = _makespan(work.maps, mean, longest, running, cores)
-    reducers = _makespan(work.reducers, reducer, reducer, situation.reduce_threads(shape), cores)
-    seconds = LOCAL_JOB_SECONDS + min(OPTIMIZING_SECONDS / 2, work.maps * mean / 2) + maps + reducers
+    maps = room.makespan(Stage(work.maps, mean, longest, running))
+    reducer_work = work.shuffle_seconds + work.reduce_seconds
+    reducer, slowest = task_seconds(reducer_work), task_seconds(reducer_work * work.skew)
+    reducers = room.makespan(Stage(work.reducers, reducer, slowest, situation.reduce_threads(shape)))
+    seconds = LOCAL_JOB_SECONDS + min(jvm_cost.OPTIMIZING_SECONDS / 2, work.maps * mean / 2) + maps + reducers
     return Forecast(seconds, 0, maps, reducers, mean, reducer, running, work)
 
 
@@ -114,17 +86,21 @@ def _heartbeat_seconds(situation: Situation, shape: Shape) -> float:
 
 
 def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
-    work_seconds = uber_seconds(work)
+    room, work_seconds = situation.room, uber_seconds(work)
     quick = shape.lean_master and is_short(work_seconds)
-    tasks = work_seconds * UNOPTIMIZED if quick else work_seconds + _optimizing(work_seconds) / 2
+    compiling = jvm_cost.optimizing(work_seconds) / 2
+    tasks = work_seconds * jvm_cost.UNOPTIMIZED if quick else work_seconds + compiling
     tasks *= 1 if shape.lean_master else DEFAULT_COLLECTOR
     tasks += (work.maps + work.reducers) * UBER_TASK_SECONDS + work.reducer_bytes * SHARED_HEAP_SECONDS
-    seconds = (LEAN_MASTER_SECONDS if quick else MASTER_SECONDS) + _heartbeat_seconds(situation, shape) + tasks
+    # The master is placed with no regard to its input.
+    linking = (situation.input_bytes + work.output_bytes) * room.away_share / room.link_bytes_per_second
+    tasks = max(tasks / room.core_speed, linking)
+    seconds = jvm_cost.master_seconds(situation, shape, quick=quick) + _heartbeat_seconds(situation, shape) + tasks
     reducer = tasks * work.reducers * (work.shuffle_seconds + work.reduce_seconds) / (work_seconds or 1)
     maps = tasks - reducer
     return Forecast(
         seconds=seconds,
-        mb_seconds=seconds * memory.uber_mb(situation, shape, work),
+        mb_seconds=(seconds + LINGER_SECONDS) * memory.master_mb(situation, shape, work),
         maps_seconds=maps,
         reducers_seconds=reducer,
         map_task_seconds=maps / max(1, work.maps),
@@ -134,45 +110,124 @@ def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     )
 
 
+class _Tasks(NamedTuple):
+    """The maps or the reducers, as they are laid on the cluster."""
+
+    seconds: float
+    """With the waits for their containers."""
+    task_seconds: float
+    running: int
+    waves: int
+    mb_seconds: float
+
+
 def _containers(situation: Situation, shape: Shape, work: Work) -> Forecast:
-    cores, heartbeat = situation.cluster.cores, _heartbeat_seconds(situation, shape)
-    map_mb, reducer_mb = memory.map_mb(situation, shape), memory.reducer_mb(situation, shape, work)
-    at_once, wait = situation.room.slots("map", map_mb, situation.master_mb), PLACEMENT_SECONDS + 1.5 * heartbeat
-    waves = math.ceil(work.maps / at_once)
-    # A reducer that starts early boots and fetches while maps run, but holds a container that a map could use.
-    slow_start = shape.slow_start or situation.job.number(settings.SLOW_START)
-    eager = work.reducers if slow_start < 1 else 0
-    early = eager if waves > 1 else 0
-    at_once = max(1, at_once - min(early, at_once // 2))
+    master_mb = memory.master_mb(situation, shape, work)
+    maps = _maps(situation, shape, work, master_mb)
+    reducers = _reducers(situation, shape, work, master_mb, maps) if work.reducers else _Tasks(0, 0, 0, 0, 0)
+    master = jvm_cost.master_seconds(situation, shape, quick=shape.lean_master) + _heartbeat_seconds(situation, shape)
+    seconds = master + maps.seconds + reducers.seconds
+    return Forecast(
+        seconds=seconds,
+        mb_seconds=(seconds + LINGER_SECONDS) * master_mb + maps.mb_seconds + reducers.mb_seconds,
+        maps_seconds=maps.seconds,
+        reducers_seconds=reducers.seconds,
+        map_task_seconds=maps.task_seconds,
+        reduce_task_seconds=reducers.task_seconds,
+        running_maps=maps.running,
+        work=work,
+    )
+
+
+def _container_wait(situation: Situation, shape: Shape) -> float:
+    return PLACEMENT_SECONDS + 1.5 * _heartbeat_seconds(situation, shape)
+
+
+def _slow_start(situation: Situation, shape: Shape) -> float:
+    return situation.job.number(settings.SLOW_START) if shape.slow_start is None else shape.slow_start
+
+
+def _laid(situation: Situation, shape: Shape, stage: Stage, container_mb: int, least_seconds: float) -> _Tasks:
+    """Lay a stage on the cluster. It takes no less than its traffic does."""
+    room = situation.room
+    running = max(1, min(stage.tasks, stage.at_once))
+    waves = max(1, math.ceil(stage.tasks / running))
+    computing = room.makespan(stage)
+    seconds = max(computing, least_seconds)
+    crowded = max(1 / room.core_speed, running / room.cores)
+    task_seconds = stage.mean_seconds * crowded + (seconds - computing) / waves
+    if shape.no_speculation:
+        straggling = STRAGGLING * (1 - 1 / room.nodes)
+        seconds += straggling * max(0.0, stage.longest_seconds * crowded - LEAST_OVERTAKEN_SECONDS)
+    else:
+        seconds *= 1 + SPECULATION
+    # With more tasks than cores, the others use a core while one task's successor is placed.
+    waits = 1 if running * room.core_speed > room.cores else waves
+    seconds += waits * _container_wait(situation, shape)
+    return _Tasks(seconds, task_seconds, running, waves, stage.tasks * task_seconds * container_mb)
+
+
+def _maps(situation: Situation, shape: Shape, work: Work, master_mb: int) -> _Tasks:
+    map_mb = memory.map_mb(situation, shape)
+    at_once = situation.room.slots("map", map_mb, master_mb)
+    if work.maps > at_once:
+        # Reducers that start early hold containers that maps could use: up to half (RMContainerAllocator's ramp-up).
+        held = min(work.reducers, at_once // 2) * (1 - _slow_start(situation, shape))
+        at_once = max(1, at_once - round(held))
     running = min(work.maps, at_once)
+    jvm = TaskJvm(situation, shape, "map", running)
     mean, longest = (
-        _task_seconds(task.seconds, quick=shape.quick_maps, lean=shape.lean_maps, spare_core=2 * running <= cores)
+        jvm.seconds(task.seconds - task.native_seconds, task.native_seconds)
         for task in (work.mean_map, work.largest_map)
     )
-    maps = _makespan(work.maps, mean, longest, at_once, cores)
-    if not shape.no_speculation:
-        maps *= 1 + SPECULATION
-    reducer = _task_seconds(
-        work.shuffle_seconds + work.reduce_seconds,
-        quick=shape.quick_reducers,
-        lean=shape.lean_reducers,
-        spare_core=2 * work.reducers <= cores,
+    least_seconds = jvm.start_seconds / situation.room.core_speed + traffic.maps_seconds(
+        situation, shape, work, running
     )
-    reducers = _makespan(
-        work.reducers, reducer, reducer, situation.room.slots("reduce", reducer_mb, situation.master_mb), cores
-    )
-    if early and running < cores:
-        reducers -= work.shuffle_seconds * (1 - 1 / waves)
-    waits = wait if at_once > cores else wait * waves
-    if work.reducers and not early:
-        waits += wait
-    master = LEAN_MASTER_SECONDS if shape.lean_master else MASTER_SECONDS
-    seconds = master + heartbeat + waits + maps + reducers
-    mb_seconds = seconds * situation.master_mb + work.maps * mean * max(1, running / cores) * map_mb
+    return _laid(situation, shape, Stage(work.maps, mean, longest, at_once), map_mb, least_seconds)
+
+
+def _reducers(situation: Situation, shape: Shape, work: Work, master_mb: int, maps: _Tasks) -> _Tasks:
+    """Time what the reducers add after the last map."""
+    room, reducer_mb = situation.room, memory.reducer_mb(situation, shape, work)
+    at_once = room.slots("reduce", reducer_mb, master_mb)
+    running = min(work.reducers, at_once)
+    jvm = TaskJvm(situation, shape, "reduce", running)
+    work_seconds = work.shuffle_seconds + work.reduce_seconds
+    stage = Stage(work.reducers, jvm.seconds(work_seconds), jvm.seconds(work_seconds * work.skew), at_once)
+    # A reducer fetches, and then reduces. Each takes the longer of its CPU and its traffic.
+    slowed = work.skew / room.core_speed
+    fetching = max(traffic.fetching_seconds(situation, shape, work), work.shuffle_seconds * slowed)
+    writing = max(traffic.output_seconds(situation, work), work.reduce_seconds * slowed)
+    starting = jvm.start_seconds / room.core_speed
+    laid = _laid(situation, shape, stage, reducer_mb, starting + fetching + writing)
+
+    early_seconds = _early_seconds(situation, shape, work, maps)
+    if not early_seconds:
+        return laid
+    early_share = min(1.0, max(1, at_once // 2) / work.reducers) if maps.waves > 1 else running / work.reducers
+    # What needs a core is hidden behind the maps only if they leave one idle.
+    has_idle_cores = (maps.running + running) * room.core_speed <= room.cores
+    cpu_fetching = 0.0 if has_idle_cores else work.shuffle_seconds * slowed
+    hidden = _container_wait(situation, shape) + starting * has_idle_cores
+    hidden += (fetching - cpu_fetching) * (1 - 1 / maps.waves)
+    saved = min(early_seconds, hidden) * early_share - EVENT_SECONDS
+    idle_mb_seconds = (early_seconds - saved) * work.reducers * early_share * reducer_mb
+    return laid._replace(seconds=laid.seconds - saved, mb_seconds=laid.mb_seconds + idle_mb_seconds)
+
+
+def _early_seconds(situation: Situation, shape: Shape, work: Work, maps: _Tasks) -> float:
+    """Give how long before the last map's end the first reducers are asked for."""
+    slow_start = _slow_start(situation, shape)
+    if slow_start >= 1:
+        return 0.0
+    if maps.waves > 1:
+        waves_done = max(1, math.ceil(slow_start * work.maps / maps.running))
+        return maps.seconds * (1 - waves_done / maps.waves)
+    if not slow_start:
+        return maps.seconds
     # Within one wave, it is a map much smaller than the rest that sets them off.
-    idle = maps * (1 - 1 / waves) if waves > 1 else min(longest, work.maps * (longest - mean))
-    mb_seconds += (work.reducers * reducer + min(eager, at_once) * idle) * reducer_mb
-    return Forecast(seconds, mb_seconds, maps, reducers, mean, reducer, running, work)
+    uneven = work.maps * (work.largest_map.seconds - work.mean_map.seconds) / situation.room.core_speed
+    return min(maps.task_seconds, uneven) if slow_start * work.maps <= 1 else 0.0
 
 
 def phases(found: Forecast, shape: Shape, scale: float) -> Phases:

@@ -137,6 +137,10 @@ class Situation:
         return experience.measures(self.profile, self.past, self.input_bytes)
 
     @functools.cached_property
+    def hottest_key_share(self) -> float:
+        return experience.hottest_key_share(self.profile, self.past)
+
+    @functools.cached_property
     def device_request_bytes(self) -> int:
         return round(markov.means(self.devices_chain)[0]) or WRITEBACK_BYTES
 

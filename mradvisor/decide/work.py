@@ -6,6 +6,7 @@ The constants were fitted to full runs of several jobs on the machine that docs/
 import math
 from typing import NamedTuple
 
+from mradvisor.decide import compression
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
 from mradvisor.model.profile import Costs, Flow
@@ -26,8 +27,14 @@ BUFFER_SECONDS_PER_MB = 0.0003
 COPY_SECONDS_PER_BYTE = 0.8e-9
 READ_SECONDS_PER_BYTE = 1.5e-9
 OUTPUT_SECONDS_PER_BYTE = 1.5e-9
-# Assumed: a reducer's share of its node's network.
-NETWORK_SECONDS_PER_BYTE = 4e-9
+# Each spill has a segment for each reducer, with a writer and a checksum of its own, and the merge opens each again.
+SEGMENT_SECONDS = 1e-4
+# Asking the NameNode for a file's blocks and connecting to one; and fetching one map's output.
+OPEN_SECONDS, FETCH_SECONDS = 0.005, 0.002
+# What is left of sorting and merging under the native collector.
+NATIVE_SHARE = 0.4
+# A range from a small sample can be this much larger than the mean one.
+UNEVEN_RANGES = 1.1
 SYSTEM_CALL_SECONDS = 3e-6
 MAX_MERGE_FACTOR = 500
 # Splits differ in what they emit, and one spill too many costs a whole merge.
@@ -59,6 +66,9 @@ class MapWork(NamedTuple):
     spilled_records: float
     output_records: float
     output_bytes: float
+    """Before any codec."""
+    native_seconds: float
+    """The part of its time that is not spent in Java."""
 
     @property
     def seconds(self) -> float:
@@ -73,9 +83,26 @@ class Work:
         self._largest_bytes = largest_split_bytes * situation.input_per_split_byte
         self.reducers = situation.reducers(shape)
         self._copy_seconds = COPY_SECONDS_PER_BYTE + 2 * SYSTEM_CALL_SECONDS / situation.io_buffer_bytes(shape)
+        self.compression = compression.of(situation, shape)
+        self._pieces = situation.cuts.pieces(shape.maps) / max(1, self.maps)
         self.largest_map = self._map(self._largest_bytes)
         self.mean_map = self._map(situation.input_bytes / max(1, self.maps))
         self.reducer_bytes = self.maps * self.mean_map.output_bytes / max(1, self.reducers)
+        self.largest_partition_share = self._largest_partition_share()
+        self.skew = self.largest_partition_share * max(1, self.reducers)
+        """The largest reducer's input over the mean one's."""
+        self.largest_reducer_bytes = self.reducer_bytes * self.skew
+        self.shuffle_seconds = self._shuffle_seconds()
+        self.reduce_seconds = self._reduce_seconds()
+
+    def _largest_partition_share(self) -> float:
+        """One key is never divided. By its hash it gets a share of the other keys too, and in a range it need not."""
+        if self.reducers <= 1:
+            return 1.0
+        hottest = self._situation.hottest_key_share
+        if self._shape.key_ranges:
+            return min(1.0, max(hottest, UNEVEN_RANGES / self.reducers))
+        return hottest + (1 - hottest) / self.reducers
 
     @property
     def _slot_bytes(self) -> float:
@@ -130,28 +157,37 @@ class Work:
 
     def _map(self, input_bytes: float) -> MapWork:
         situation, flow, costs = self._situation, self.flow, self.costs
-        mapping = costs.task + input_bytes * (costs.map_per_byte * WARM_MAP + READ_SECONDS_PER_BYTE)
+        mapping = self._pieces * (costs.task + OPEN_SECONDS) + input_bytes * (
+            costs.map_per_byte * WARM_MAP + READ_SECONDS_PER_BYTE
+        )
         records = input_bytes * flow.records_per_byte if self.reducers else 0
-        if self.reducers:
-            mapping += situation.sort_mb(self._shape) * BUFFER_SECONDS_PER_MB
-        else:
+        if not self.reducers:
             mapping += input_bytes * flow.output_per_byte * OUTPUT_SECONDS_PER_BYTE
+        elif not self._shape.native_sort:
+            mapping += situation.sort_mb(self._shape) * BUFFER_SECONDS_PER_MB
         buffer_records = situation.sort_mb(self._shape) * MB * situation.spill_share(self._shape) / self._slot_bytes
         spills = math.ceil(records / max(1.0, buffer_records))
         per_spill = records / max(1, spills)
         kept = self.combined(per_spill)
         write = per_spill * costs.spill_per_record * WARM_SPILL + kept * flow.record_bytes * self._copy_seconds
-        sorting = spills * (self._sort_seconds(per_spill) + write + SPILL_SECONDS)
+        sorting = spills * (self._sort_seconds(per_spill) + write + SPILL_SECONDS + self.reducers * SEGMENT_SECONDS)
         combines_again = spills >= situation.job.number(settings.SPILLS_TO_COMBINE)
         output = self._combined_map(records) if combines_again or spills == 1 else spills * kept
         factor = self.merge_factor(spills)
+        merging = self._merge(spills * kept, spills, factor)
+        if self._shape.native_sort:
+            sorting, merging = sorting * NATIVE_SHARE, merging * NATIVE_SHARE
+        codec, spilled_bytes = self.compression, spills * kept * flow.record_bytes
+        packing = spilled_bytes * codec.pack_seconds_per_byte
+        repacking = self._passes(spills, factor) * (packing + spilled_bytes * codec.unpack_seconds_per_byte)
         return MapWork(
             map_seconds=mapping,
-            sort_seconds=sorting,
-            merge_seconds=self._merge(spills * kept, spills, factor),
+            sort_seconds=sorting + packing,
+            merge_seconds=merging + repacking,
+            native_seconds=packing + repacking + (sorting + merging) * self._shape.native_sort,
             spills=spills,
             spill_records=per_spill,
-            spill_bytes=kept * (flow.record_bytes + 2),
+            spill_bytes=kept * (flow.record_bytes + 2) * codec.share,
             spill_write_seconds=write,
             spilled_records=spills * kept * max(1.0, self._passes(spills, factor)) + output * (spills > 1),
             output_records=output,
@@ -167,23 +203,23 @@ class Work:
         most = 4 * self.reducer_bytes * self.reducers if self.reducers else math.inf
         return min(self._situation.input_bytes * self.flow.output_per_byte, most)
 
-    @property
-    def shuffle_seconds(self) -> float:
-        """Time one reducer's fetching."""
-        situation = self._situation
-        away = 1 - 1 / situation.cluster.nodes
-        seconds = self.reducer_bytes * (COPY_SECONDS_PER_BYTE + away * NETWORK_SECONDS_PER_BYTE)
+    def _shuffle_seconds(self) -> float:
+        """Time the CPU of the mean reducer's fetching."""
+        situation, codec = self._situation, self.compression
+        seconds = self.reducer_bytes * (COPY_SECONDS_PER_BYTE * codec.share + codec.unpack_seconds_per_byte)
+        seconds += self.maps * FETCH_SECONDS
         if self._shape.shuffle_in_memory:
             return seconds
         # MergeManagerImpl: what is fetched goes to disk, and segments small enough for memory are merged on the way.
         small = self.reducer_bytes / max(1, self.maps) < situation.segment_limit_bytes
-        through_disk = self.reducer_bytes * self._copy_seconds * 2
-        merging = self._merge(self.reducer_records, self.maps, self.maps) if small else 0.0
-        return seconds + through_disk + merging
+        seconds += self.reducer_bytes * codec.share * self._copy_seconds * 2
+        if small:
+            seconds += self._merge(self.reducer_records, self.maps, self.maps)
+            seconds += self.reducer_bytes * (codec.pack_seconds_per_byte + codec.unpack_seconds_per_byte)
+        return seconds
 
-    @property
-    def reduce_seconds(self) -> float:
-        """Time one reducer's last merge, its code and its output."""
+    def _reduce_seconds(self) -> float:
+        """Time the mean reducer's last merge, its code and its output."""
         output_seconds = self.output_bytes / self.reducers * OUTPUT_SECONDS_PER_BYTE if self.reducers else 0.0
         merging = MERGE_COMPARISONS_PER_LEVEL * math.log2(max(1, self.maps)) * self.costs.sort_per_comparison
         return self.reducer_records * (self.costs.reduce_per_record * WARM_REDUCE + merging) + output_seconds

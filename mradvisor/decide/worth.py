@@ -6,7 +6,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from mradvisor import engines
-from mradvisor.decide.cost import JVM_SECONDS
+from mradvisor.decide.jvm_cost import JVM_SECONDS
 from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
 from mradvisor.model.cluster import Cluster

@@ -178,6 +178,7 @@ PARALLEL_COPIES = _row(Setting(
     "mapreduce.reduce.shuffle.parallelcopies", Unit.COUNT, default=5, least=1,
     old_names=("mapred.reduce.parallel.copies",), kept_since=0))
 
+REPLICATION = _row(Setting("dfs.replication", Unit.COUNT, default=3, least=1))
 ARCHIVES = _row(Setting(
     "mapreduce.job.cache.archives", Unit.TEXT, risk=Risk.DATA_FLOW, old_names=("mapred.cache.archives",)))
 OUTPUT = _row(Setting("mapreduce.output.fileoutputformat.outputdir", Unit.TEXT, old_names=("mapred.output.dir",)))

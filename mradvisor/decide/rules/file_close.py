@@ -4,12 +4,11 @@ import math
 from collections.abc import Mapping, Sequence
 
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.rules import heartbeat
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
 
+# From the default, that is at most four more calls to the NameNode for each file.
 QUICK_MS = 25
 
 
@@ -25,9 +24,6 @@ class FileClose(Rule):
     def options(self, situation: Situation) -> Sequence[object]:
         on_hdfs = situation.job.text("fs.defaultFS").startswith(("hdfs:", "viewfs:"))
         return super().options(situation) if on_hdfs and _own_ms(situation) > QUICK_MS else []
-
-    def objection(self, situation: Situation) -> Objection | None:
-        return heartbeat.loads("NameNode", situation)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         """Each sleep is twice the last (DFSOutputStream.completeFile), so these retries wait as long in all."""

@@ -9,13 +9,18 @@ from mradvisor.model import settings
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
-# Above this a shared server's load matters more than one job's seconds.
-MAX_NODES = 10
+# What all jobs together may ask of the ResourceManager each second, if each is tuned as this one is. It is a quarter of
+# the heartbeats of the 4,000 nodes that one ResourceManager is built to serve, and each of those does more work.
+MAX_CALLS_PER_SECOND = 1000
 
 
-def loads(server: str, situation: Situation) -> Objection | None:
-    if situation.cluster.nodes > MAX_NODES:
-        return Objection(why=Why.LIMITS, detail=f"above {MAX_NODES} nodes it would load the {server}")
+def overload(situation: Situation, interval_ms: int) -> Objection | None:
+    """Say why the job may not call the ResourceManager at that interval."""
+    jobs = situation.cluster.running_jobs + 1
+    calls = jobs * 1000 // interval_ms
+    if calls > MAX_CALLS_PER_SECOND:
+        detail = f"at this rate the {jobs:,} running jobs would call the ResourceManager {calls:,} times a second"
+        return Objection(why=Why.LIMITS, detail=detail)
     return None
 
 
@@ -25,7 +30,7 @@ class Heartbeat(Rule):
     can_fail = False
 
     def objection(self, situation: Situation) -> Objection | None:
-        return loads("ResourceManager", situation)
+        return overload(situation, cost.QUICK_HEARTBEAT_MS)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.HEARTBEAT: cost.QUICK_HEARTBEAT_MS}

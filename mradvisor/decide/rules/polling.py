@@ -20,7 +20,7 @@ class Polling(Rule):
         return [True]
 
     def objection(self, situation: Situation) -> Objection | None:
-        return heartbeat.loads("ResourceManager", situation)  # Until its master runs, a job is asked about there.
+        return heartbeat.overload(situation, cost.QUICK_POLL_MS)  # Until its master runs, a job is asked about there.
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return dict.fromkeys(self.names, cost.QUICK_POLL_MS)
