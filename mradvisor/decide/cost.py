@@ -7,7 +7,7 @@ import math
 from typing import NamedTuple
 
 from mradvisor.decide import interference, joining, jvm_cost, memory, traffic
-from mradvisor.decide.jvm_cost import DEFAULT_COLLECTOR, TaskJvm, is_short
+from mradvisor.decide.jvm_cost import DEFAULT_COLLECTOR, TaskJvm
 from mradvisor.decide.room import Stage
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work, work_of
@@ -42,6 +42,10 @@ class Forecast(NamedTuple):
     reduce_task_seconds: float
     running_maps: int
     work: Work
+
+
+def is_short(work_seconds: float) -> bool:
+    return jvm_cost.is_short(work_seconds)
 
 
 def uber_seconds(work: Work) -> float:
@@ -87,7 +91,7 @@ def _heartbeat_seconds(situation: Situation, shape: Shape) -> float:
 
 def _uber(situation: Situation, shape: Shape, work: Work) -> Forecast:
     room, work_seconds = situation.room, uber_seconds(work)
-    quick = shape.lean_master and is_short(work_seconds)
+    quick = shape.lean_master and jvm_cost.is_short(work_seconds)
     compiling = jvm_cost.optimizing(work_seconds) / 2
     tasks = work_seconds * jvm_cost.UNOPTIMIZED if quick else work_seconds + compiling
     tasks *= 1 if shape.lean_master else DEFAULT_COLLECTOR

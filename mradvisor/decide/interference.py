@@ -9,10 +9,10 @@ from mradvisor.spill import project
 
 
 def rhythm(situation: Situation, work: Work, running_maps: int) -> project.Rhythm:
-    mean_map, cluster = work.mean_map, situation.cluster
+    mean_map, room = work.mean_map, situation.room
     return project.Rhythm(
-        tasks=math.ceil(running_maps / cluster.nodes),
-        cores=cluster.cores_per_node,
+        tasks=math.ceil(running_maps / room.nodes),
+        cores=max(1, round(room.cores_per_node)),
         spills=mean_map.spills,
         cycle_seconds=round((mean_map.map_seconds + mean_map.sort_seconds) / max(1, mean_map.spills), 3),
         write_seconds=round(mean_map.spill_write_seconds, 4),

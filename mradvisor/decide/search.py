@@ -22,7 +22,7 @@ TRUST_IN_MATCH = 0.02
 # Taking as much memory again as the untuned job does must save this share of the time.
 MEMORY_WEIGHT = 0.1
 # In local mode more tasks gain nothing without threads to run them, nor threads without tasks.
-THREADS = {"maps": "threads", "reducers": "reduce_threads"}
+THREADS = {"maps": "threads", "reducers": "reduce_threads", "key_ranges": "reduce_threads"}
 
 
 class Search:

@@ -17,12 +17,11 @@ class LocalReduceThreads(Rule):
     names = (settings.LOCAL_REDUCE_THREADS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        cluster = situation.cluster
-        return (
-            sorted({cluster.cores, 2} - {1})
-            if cluster.is_local and (situation.job.reducers > 1 or situation.policy.allow_layout)
-            else []
-        )
+        reducers = situation.job.reducers
+        may_be_several = reducers > 1 or situation.policy.allow_layout or not situation.objection("ranges")
+        if situation.cluster.is_local and reducers and may_be_several:
+            return sorted({situation.cluster.cores, 2} - {1})
+        return []
 
     def objection(self, situation: Situation) -> Objection | None:
         unknown = situation.profile and situation.profile.reducer_held_mb is None

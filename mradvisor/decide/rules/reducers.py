@@ -18,16 +18,12 @@ class Reducers(Rule):
     names = (settings.REDUCERS,)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        cluster = situation.cluster
-        slots = situation.room.slots(
-            "reduce", cluster.rounded_mb(situation.job.container_mb("reduce")), situation.master_mb
-        )
-        most = min(
-            cluster.cores,
-            splits.MAX_FETCHES // max(1, len(situation.job.splits)),
-            cluster.cores if cluster.is_local else slots,
-        )
-        counts = {most, most // 2, most // 4, most // 16}
+        cluster, room = situation.cluster, situation.room
+        most = round(room.cores / room.core_speed)
+        if not cluster.is_local:
+            reducer_mb = cluster.rounded_mb(situation.job.container_mb("reduce"))
+            most = min(most, room.slots("reduce", reducer_mb, situation.master_mb))
+        counts = {most >> halvings for halvings in range(most.bit_length())}
         return sorted(count for count in counts if 0 < situation.job.reducers < count)
 
     def objection(self, situation: Situation) -> Objection | None:
@@ -45,10 +41,12 @@ class Reducers(Rule):
         crowded = situation.cluster.is_local and situation.reduce_threads(UNTUNED) > situation.job.reducers
         if crowded and (threads.objection(situation) or not threads.fits(situation, shape)):
             return False
-        return not shape.uber and situation.maps(shape) * situation.reducers(shape) <= splits.MAX_FETCHES
+        is_alone = not (shape.uber or shape.key_ranges)
+        return is_alone and situation.maps(shape) * situation.reducers(shape) <= splits.MAX_FETCHES
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.REDUCERS: shape.reducers}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        return f"{shape.reducers} reducers take {work_of(situation, shape).reducer_bytes / MB:,.0f} MB each"
+        largest_mb = work_of(situation, shape).largest_reducer_bytes / MB
+        return f"the largest of {shape.reducers} reducers takes {largest_mb:,.0f} MB"

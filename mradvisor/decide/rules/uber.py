@@ -99,13 +99,12 @@ class Uber(Rule):
         return situation.objection("uber") or merge_order.objection(situation)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        cluster = situation.cluster
         work = work_of(situation, shape)
         large = work.maps > 1 and work.reducer_bytes > SMALL_SHUFFLE * situation.segment_limit_bytes
         if large and situation.objection("order"):
             return False
-        largest_mb = min(cluster.container_max_mb, cluster.node_mb)
-        roomy = not situation.is_busy and memory.uber_mb(situation, shape, work) <= largest_mb
+        room, master_mb = situation.room, memory.master_mb(situation, shape, work)
+        roomy = master_mb <= situation.master_mb or (not room.is_busy and master_mb <= room.largest_master_mb)
         return roomy and situation.reducers(shape) <= 1 and cost.forecast(situation, shape).seconds < MAX_SECONDS
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
@@ -113,7 +112,7 @@ class Uber(Rule):
             settings.UBER: "true",
             settings.UBER_MAPS: max(int(settings.default(settings.UBER_MAPS)), situation.maps(shape)),
             settings.UBER_BYTES: max(0, situation.job.split_bytes) + MB,
-            settings.MASTER_MB: memory.uber_mb(situation, shape, work_of(situation, shape)),
+            settings.MASTER_MB: memory.master_mb(situation, shape, work_of(situation, shape)),
             settings.MASTER_OPTIONS: master_jvm.options(situation, shape),
             **merge_order.kept_by(situation),
         }
