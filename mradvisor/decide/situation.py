@@ -138,7 +138,7 @@ class Situation:
 
     @functools.cached_property
     def hottest_key_share(self) -> float:
-        return experience.hottest_key_share(self.profile, self.past)
+        return self.profile.hottest_key_share if self.profile else 0.0
 
     @functools.cached_property
     def device_request_bytes(self) -> int:
