@@ -102,7 +102,7 @@ def cluster_facts(trusted: Server) -> ClusterFacts:
         raise AdvisorError(f"cannot reach the ResourceManager: {failed.root_message}; check yarn-site.xml") from None
 
 
-def cluster(facts: ClusterFacts, policy: Policy) -> Cluster:
+def cluster(facts: ClusterFacts, policy: Policy, job: Job | None = None) -> Cluster:
     nodes = facts.yarn.nodes if facts.yarn else []
     if facts.yarn and not nodes:
         raise AdvisorError("the cluster has no running NodeManager; start one")

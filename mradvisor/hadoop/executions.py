@@ -43,6 +43,8 @@ class Account(NamedTuple):
     tasks: Sequence[FinishedTask] = ()
     diagnostics: Sequence[tuple[str, str]] = ()
     """Each comes with whose it is: map, reduce or master."""
+    running_seconds: float | None = None
+    """From the moment that its master began the job."""
 
 
 def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
@@ -52,7 +54,7 @@ def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
         name=engine.job_name(job),
         user=job.user or None,
         queue=_below_root(job.queue),
-        cluster=_cluster_name(job),
+        cluster=cluster_name(job),
         engine=engine.name,
         input_bytes=engine.input_bytes(job),
         maps=len(job.splits),
@@ -65,7 +67,7 @@ def _below_root(queue: str | None) -> str | None:
     return queue.removeprefix("root.") if queue else None
 
 
-def _cluster_name(job: Job) -> str | None:
+def cluster_name(job: Job) -> str | None:
     if job.is_local:
         return LOCAL
     # A history's _conf.xml leaves variables as they are, and the default address is made from another setting.
@@ -113,14 +115,20 @@ def _totals(tasks: Sequence[FinishedTask]) -> dict[str, int]:
 
 
 def _waited_seconds(account: Account) -> float:
-    if not account.tasks or account.state != "SUCCEEDED":
+    """Give the time with no task running. Without the tasks' reports, only the wait for the master shows."""
+    busy_seconds = _busy_seconds(account.tasks) if account.tasks else account.running_seconds
+    if busy_seconds is None or account.state != "SUCCEEDED":
         return 0.0
+    idle_seconds = (account.seconds or 0) - busy_seconds
+    return round(max(0.0, idle_seconds - USUAL_IDLE_SECONDS), 1)
+
+
+def _busy_seconds(tasks: Sequence[FinishedTask]) -> float:
     busy_ms = until = 0
-    for task in sorted(account.tasks, key=lambda task: task.start):
+    for task in sorted(tasks, key=lambda task: task.start):
         busy_ms += max(0, task.finish - max(until, task.start))
         until = max(until, task.finish)
-    idle_seconds = (account.seconds or 0) - busy_ms / 1000
-    return round(max(0.0, idle_seconds - USUAL_IDLE_SECONDS), 1)
+    return busy_ms / 1000
 
 
 def _summary(tasks: Sequence[FinishedTask], input_counter: str, begins_at: int) -> Tasks | None:
@@ -138,6 +146,10 @@ def _summary(tasks: Sequence[FinishedTask], input_counter: str, begins_at: int) 
     records, keys = counts(input_counter), counts("REDUCE_INPUT_GROUPS")
     most_records, keys_beside = max(zip(records, keys, strict=True))
     kind = tasks[0].kind.upper()
+    fetches = [
+        (task.counters.get("REDUCE_SHUFFLE_BYTES", 0), task.shuffled - task.start) for task in tasks if task.shuffled
+    ]
+    fetched_bytes, fetch_ms = max(fetches, default=(0, 0))
     return Tasks(
         count=len(tasks),
         median_seconds=round(statistics.median_low(seconds), 2),
@@ -151,4 +163,8 @@ def _summary(tasks: Sequence[FinishedTask], input_counter: str, begins_at: int) 
         peak_mb=max(counts("PHYSICAL_MEMORY_BYTES", f"{kind}_PHYSICAL_MEMORY_BYTES_MAX")) // MB,
         peak_virtual_mb=max(counts("VIRTUAL_MEMORY_BYTES", f"{kind}_VIRTUAL_MEMORY_BYTES_MAX")) // MB,
         shuffle_seconds=max(fetching_seconds, default=None),
+        fetched_bytes=fetched_bytes,
+        fetch_seconds=max(0, fetch_ms) / 1000,
+        cpu_seconds=sum(counts("CPU_MILLISECONDS")) / 1000,
+        peak_heap_mb=max(counts("COMMITTED_HEAP_BYTES")) // MB,
     )

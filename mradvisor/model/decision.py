@@ -15,6 +15,8 @@ class ProbeSummary(Record, frozen=True):
     seconds: float = 0.0
     sets: tuple[SetProfile, ...] = ()
     skipped: Objection | None = None
+    hottest_key_share: float = 0.0
+    """Of the sample's shuffled records."""
 
 
 class Decision(Record, frozen=True, kw_only=True):

@@ -21,7 +21,15 @@ class Tasks(Record, frozen=True):
     peak_mb: int = 0
     peak_virtual_mb: int = 0
     shuffle_seconds: float | None = None
-    """The longest that a reducer went on fetching after the last map had ended."""
+    """The longest that a reducer went on fetching after the last map had ended. A live run asks only the fullest."""
+    fetched_bytes: int = 0
+    """By the reducer that fetched the most..."""
+    fetch_seconds: float = 0.0
+    """...and its time from its start to the end of its shuffle, or 0 if that is not known."""
+    cpu_seconds: float = 0.0
+    """Of all of them. Hadoop leaves out what a JVM spends before its task begins."""
+    peak_heap_mb: int = 0
+    """The largest heap that a task had committed at its end. What it needed may be much less."""
 
 
 class Cause(StrEnum):

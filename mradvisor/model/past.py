@@ -34,6 +34,20 @@ class Past(Record, frozen=True):
     cause: Cause | None = None
     setup: Setup | None = None
     """For a failure, the settings that the job came with. This and the cause are read from its execution."""
+    maps: int | None = None
+    """As many as ran."""
+    retry_seconds: float | None = None
+    """About the most that failed attempts can have added to its time. None if that is not known."""
+    cpu_seconds: float | None = None
+    """Of all its tasks, also where they were too many to be reported one by one."""
+    local_share: float | None = None
+    """Of its maps, those that ran on a node with their data."""
+    shuffled_bytes: int | None = None
+    """After any combiner, and before any codec. Under a codec it is worked out from the mean record."""
+    sent_bytes: int | None = None
+    """What the shuffle moved."""
+    link_bytes_per_second: float | None = None
+    """What its shuffle showed of a node's link."""
 
 
 class Pin(Record, frozen=True):

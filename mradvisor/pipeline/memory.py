@@ -1,8 +1,12 @@
 """Recalls what the store knows of a job, and has it forget what a run has outdated."""
 
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from mradvisor.decide.situation import Situation
+from mradvisor.hadoop import executions
+from mradvisor.model import network
+from mradvisor.model.cluster import Cluster
 from mradvisor.model.match import Match
 from mradvisor.model.run import AdvisedJob
 from mradvisor.pipeline.request import Request
@@ -18,7 +22,7 @@ def recall(db: Database, request: Request) -> Situation:
     """Put the job beside its past runs and its pin. It has no profile and no match yet."""
     return Situation(
         job=request.job,
-        cluster=request.cluster,
+        cluster=_with_learned_link(db, request),
         proof=request.proof,
         profile=None,
         match=Match(),
@@ -26,6 +30,14 @@ def recall(db: Database, request: Request) -> Situation:
         past=runs.past(db, request.fingerprint),
         pin=pins.find(db, request.fingerprint),
     )
+
+
+def _with_learned_link(db: Database, request: Request) -> Cluster:
+    cluster = request.cluster
+    if cluster.link_bytes_per_second or cluster.nodes == 1:
+        return cluster
+    shown = runs.link_rates(db, executions.cluster_name(request.job), network.LATEST_SHUFFLES)
+    return replace(cluster, link_bytes_per_second=network.learned_rate(shown))
 
 
 def forget_drifted_profile(db: Database, job: AdvisedJob) -> None:

@@ -7,6 +7,7 @@ from sqlite_utils import Database
 
 from mradvisor.decide import worth
 from mradvisor.decide.situation import Situation
+from mradvisor.model import skew
 from mradvisor.model.decision import ProbeSummary
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Probing
@@ -73,7 +74,7 @@ def _probed(db: Database, request: Request, earlier: Profile | None) -> tuple[Pr
     profile = replace(profile, side_data=replace(profile.side_data, cache_bytes=request.cache_bytes))
     probes.put(db, request.fingerprint, profile)
     disks.learn_writes(db, profile)
-    return profile, ProbeSummary(ran=True, seconds=profile.probe_seconds, sets=profile.sets)
+    return profile, replace(_summary(profile), ran=True, seconds=profile.probe_seconds)
 
 
 def _after_failure(db: Database, request: Request, earlier: Profile | None, failure: Objection) -> Profile | None:
@@ -89,4 +90,8 @@ def _after_failure(db: Database, request: Request, earlier: Profile | None, fail
 
 
 def _not_probed(profile: Profile | None, skipped: Objection | None) -> tuple[Profile | None, ProbeSummary]:
-    return profile, ProbeSummary(sets=profile.sets if profile else (), skipped=skipped)
+    return profile, replace(_summary(profile), skipped=skipped)
+
+
+def _summary(profile: Profile | None) -> ProbeSummary:
+    return ProbeSummary(sets=profile.sets, hottest_key_share=skew.in_sample(profile)) if profile else ProbeSummary()

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec.structs import replace
 
-from mradvisor.model import usage
+from mradvisor.model import network, settings, usage
 from mradvisor.model.decision import Decision
 from mradvisor.model.execution import Execution
 from mradvisor.model.listing import LOST_TO_RESCUE, RESCUED
@@ -14,12 +14,16 @@ from mradvisor.model.run import AdvisedJob
 from mradvisor.model.shape import UNTUNED
 
 Columns = dict[str, object]
+SENT_BYTES = "REDUCE_SHUFFLE_BYTES"
+# IFile writes the lengths of the key and the value before each record.
+RECORD_FRAME_BYTES = 2
 
 
 def columns(job: AdvisedJob) -> Columns:
     execution, decision = job.execution, job.decision
     outcome = execution.outcome or Outcome()
-    past = _past(outcome, decision.plan, execution.input_bytes)
+    past = _past(execution, outcome, decision.plan)
+    past = replace(past, link_bytes_per_second=network.shown_rate(outcome, decision.cluster.nodes))
     return {
         **of_execution(execution),
         **_listed(outcome),
@@ -73,7 +77,7 @@ def _listed(outcome: Outcome) -> Columns:
     }
 
 
-def _past(outcome: Outcome, plan: Plan, input_bytes: int) -> Past:
+def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
     """Boil a submission down to what later decisions need, so that they read no large document."""
     counters = outcome.counters
     cause = outcome.failure and outcome.failure.cause
@@ -85,10 +89,12 @@ def _past(outcome: Outcome, plan: Plan, input_bytes: int) -> Past:
     ran_uber = outcome.uber or counters.get("NUM_UBER_SUBMAPS")
     in_containers = bool(counters.get("TOTAL_LAUNCHED_MAPS")) and not ran_uber
     planned_uber = bool(plan.shape and plan.shape.uber)
+    values = execution.values(tuned=outcome is not execution.rescue)
+    is_compressed = values.get(settings.COMPRESS, "").strip().lower() == "true"
     past = Past(
         state=state,
         reach=plan.reach,
-        input_bytes=input_bytes,
+        input_bytes=execution.input_bytes,
         seconds=outcome.seconds and outcome.seconds - outcome.waited_seconds,
         model_seconds=plan.model_seconds,
         retried=bool(counters.get("NUM_FAILED_MAPS") or counters.get("NUM_FAILED_REDUCES")),
@@ -101,7 +107,40 @@ def _past(outcome: Outcome, plan: Plan, input_bytes: int) -> Past:
         map_tasks=outcome.map_tasks,
         reduce_tasks=outcome.reduce_tasks,
         declined=state == "SUCCEEDED" and in_containers and planned_uber,
+        maps=outcome.maps,
+        retry_seconds=_retry_seconds(outcome),
+        cpu_seconds=counters.get("CPU_MILLISECONDS", 0) / 1000 or None,
+        local_share=_local_share(counters),
+        shuffled_bytes=_uncompressed_bytes(counters) if is_compressed else counters.get(SENT_BYTES),
+        sent_bytes=counters.get(SENT_BYTES),
     )
     if not outcome.rescue:
         return past
-    return replace(past, rescue=_past(outcome.rescue, Plan(maps=plan.maps, shape=UNTUNED), input_bytes))
+    return replace(past, rescue=_past(execution, outcome.rescue, Plan(maps=plan.maps, shape=UNTUNED)))
+
+
+def _retry_seconds(outcome: Outcome) -> float | None:
+    """Charge each phase that had failed attempts with their share of the work, and with one more task at its end."""
+    counters, lost_seconds = outcome.counters, 0.0
+    if outcome.failure and outcome.failure.cause is Cause.TIMEOUT:  # Such an attempt is far longer than the others.
+        return None
+    for kind, tasks in ("MAPS", outcome.map_tasks), ("REDUCES", outcome.reduce_tasks):
+        if not (failed := counters.get(f"NUM_FAILED_{kind}")):
+            continue
+        launched = max(failed, counters.get(f"TOTAL_LAUNCHED_{kind}", 0))
+        mean_seconds = counters.get(f"MILLIS_{kind}", 0) / launched / 1000
+        lost_seconds += (outcome.seconds or 0) * failed / launched
+        lost_seconds += tasks.longest_seconds if tasks else mean_seconds
+    return round(lost_seconds, 1)
+
+
+def _local_share(counters: dict[str, int]) -> float | None:
+    placed = sum(counters.get(f"{place}_LOCAL_MAPS", 0) for place in ("DATA", "RACK", "OTHER"))
+    return counters.get("DATA_LOCAL_MAPS", 0) / placed if placed else None
+
+
+def _uncompressed_bytes(counters: dict[str, int]) -> int | None:
+    if not (emitted := counters.get("MAP_OUTPUT_RECORDS")):
+        return None
+    record_bytes = counters.get("MAP_OUTPUT_BYTES", 0) / emitted + RECORD_FRAME_BYTES
+    return round(counters.get("REDUCE_INPUT_RECORDS", 0) * record_bytes)

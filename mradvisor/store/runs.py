@@ -12,6 +12,8 @@ from mradvisor.store import job_rows
 from mradvisor.store.transaction import writing
 
 LATEST_RUNS = 100
+# Of all jobs: this bounds the search for what a cluster has shown.
+LATEST_ROWS = 1000
 JOBS_WITH_RUNS = "jobs join runs on runs.id = run"
 
 
@@ -42,6 +44,16 @@ def past(db: Database, fingerprint: str) -> tuple[Past, ...]:
             found.append(one.rescue)
         found.append(one)
     return tuple(found)
+
+
+def link_rates(db: Database, cluster: str | None, count: int) -> list[float]:
+    """List the bytes a second that the cluster's latest long shuffles showed, whatever their job."""
+    rows = db.execute(
+        "select json_extract(past, '$.link_bytes_per_second') as rate from jobs "
+        "where id > (select max(id) from jobs) - ? and cluster = ? and rate is not null order by id desc limit ?",
+        [LATEST_ROWS, cluster, count],
+    )
+    return [rate for (rate,) in rows]
 
 
 def get(db: Database, run_id: str | None) -> Run:
