@@ -3,21 +3,21 @@
 import re
 import socket
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from mradvisor import engines
-from mradvisor.hadoop import queues
+from mradvisor.hadoop import queues, splits
 from mradvisor.hadoop.channel import Server
 from mradvisor.hadoop.frames import FailedError
 from mradvisor.hadoop.messages.cluster import AskCluster, ClusterFacts, Node, YarnFacts
 from mradvisor.hadoop.messages.common import Count
-from mradvisor.hadoop.messages.hook import AskSplits, JobFacts, SchedulerFiles, SplitRow, SplitRows
+from mradvisor.hadoop.messages.hook import JobFacts, SchedulerFiles
 from mradvisor.model import classes, settings
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
-from mradvisor.model.job import Job, Split
+from mradvisor.model.job import Job
 from mradvisor.model.policy import Policy
 
 # core-default.xml, mapred-site.xml, hdfs-rbf-site.xml
@@ -27,17 +27,10 @@ ENDS_ON_FULL_HEAP = re.compile(r"(?s)-XX:(\+(Exit|Crash)OnOutOfMemoryError|OnOut
 # The names in capacity-scheduler.xml that say where a job is placed, and those that limit a queue's containers.
 PLACING = re.compile("queue|mapping-rule")
 QUEUE_MAXIMUM = "maximum-allocation-mb"
-# A page takes about a megabyte of the driver's heap.
-PAGE_SPLITS = 2000
 
 
 def job(facts: JobFacts, driver: Server) -> Job:
     """Describe a job that waits at its submission. The driver is asked for its splits."""
-    splits, more_paths, hides_paths = [], [], False
-    for row in _split_rows(facts, driver):
-        splits.append(_split(row))
-        more_paths += row.inner_paths
-        hides_paths |= not classes.SPLITS_THAT_NAME_ALL.issuperset(row.classes)
     values = {setting.name: setting.value for setting in facts.settings}
     site_files = _site_files(facts.resources)
     found = Job(
@@ -46,9 +39,7 @@ def job(facts: JobFacts, driver: Server) -> Job:
         final=frozenset(facts.final_names),
         unexpanded={setting.name: setting.unexpanded for setting in facts.settings if setting.unexpanded},
         old_names=frozenset(facts.old_names),
-        splits=tuple(splits),
-        more_paths=tuple(more_paths),
-        hides_paths=hides_paths,
+        splits=(),
         block_bytes=facts.block_bytes,
         writes_files=settings.OUTPUT in values and not classes.FILE_OUTPUT_FORMATS.isdisjoint(facts.output_classes),
         user=facts.driver.user,
@@ -59,7 +50,7 @@ def job(facts: JobFacts, driver: Server) -> Job:
         ends_on_full_heap=any(map(ENDS_ON_FULL_HEAP.fullmatch, facts.driver.local_options)),
     )
     found = replace(
-        found,
+        splits.added(found, facts, driver),
         queues=_queues(found, facts.scheduler or SchedulerFiles(capacity={}, fair=None)),
         driver_waits=engines.of(found).driver_waits(facts.driver.calls, facts.driver.command or ""),
     )
@@ -70,23 +61,6 @@ def _site_files(resources: str) -> set[str]:
     # "Configuration: core-default.xml, core-site.xml, ...". A name that is there twice was also given with -conf.
     loaded = Counter(resources.removeprefix("Configuration: ").split(", "))
     return {name for name, times in loaded.items() if times == 1 and SITE_FILE.fullmatch(name)}
-
-
-def _split_rows(facts: JobFacts, driver: Server) -> Iterator[SplitRow]:
-    for first in range(0, facts.split_count, PAGE_SPLITS):
-        request = AskSplits(
-            first=first,
-            count=PAGE_SPLITS,
-            examined_classes=list(classes.PLAIN_SPLITS),
-            uniform_formats=list(classes.UNIFORM_FORMATS),
-        )
-        yield from driver.ask(request, SplitRows).rows
-
-
-def _split(row: SplitRow) -> Split:
-    is_plain = row.mapper is None and row.classes[0] in classes.PLAIN_SPLITS
-    cuttable = is_plain and row.codec is None and row.is_splittable
-    return Split(path=row.path or "", start=row.start, length=row.length, cuttable=cuttable, tag=row.mapper or "")
 
 
 def _queues(job: Job, scheduler: SchedulerFiles) -> frozenset[str]:
