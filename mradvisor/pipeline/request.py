@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from mradvisor.decide.plan import decide
+from mradvisor.decide.situation import Situation
 from mradvisor.hadoop.channel import Server
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
+from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.proof import Proof
@@ -24,3 +27,5 @@ class Request:
     cache_bytes: int = 0
     driver: Server | None = None
     """Gives the sizes of side files that are not on this machine. Without it they count as unknown."""
+    decide: Callable[[Situation], Plan] = decide
+    """Makes the plan. A real launch also gets the keys that its ranges need."""

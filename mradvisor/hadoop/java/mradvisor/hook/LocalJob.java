@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
+import mradvisor.shared.Edits;
 import mradvisor.shared.Reflect;
+import mradvisor.wire.Errors;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.Task;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobStatus;
@@ -18,6 +21,10 @@ import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 final class LocalJob {
   private static final String SPILLER = "org.apache.hadoop.mapred.MapTask$MapOutputBuffer$SpillThread";
   private static final String MERGER = "org.apache.hadoop.mapreduce.task.reduce.MergeThread";
+  private static final String OUR_TASK_CODE = "mradvisor.task.";
+  private static final String COMMITTER_FACTORY = "mapreduce.outputcommitter.factory.class";
+  private static final String NAMED_COMMITTER = "mapreduce.outputcommitter.named.classname";
+  private static final String OLD_COMMITTER = "mapred.output.committer.class";
   /** The driver is kept waiting while less than one part in this many of the heap is free, in this many steps at most. */
   private static final int FREE_PART = 10, STEPS = 100, STEP_MS = 100;
   private static final int STRAGGLER_MS = 10_000;
@@ -26,6 +33,27 @@ final class LocalJob {
 
   static boolean isRunner(ClientProtocol client) {
     return client.getClass().getName().equals("org.apache.hadoop.mapred.LocalJobRunner");
+  }
+
+  /**
+   * The runner makes the job's committer from a copy of the settings that it took before they were tuned. So a committer
+   * of ours is put there too, and taken out again if the same job is then submitted without it.
+   */
+  static void passCommitter(ClientProtocol runner, Configuration live) {
+    try {
+      Configuration copy = (Configuration) Reflect.get(runner, "conf");
+      if (namesOurCommitter(live) || namesOurCommitter(copy)) {
+        for (String key : new String[] {COMMITTER_FACTORY, NAMED_COMMITTER, OLD_COMMITTER}) {
+          Edits.restore(copy, key, live.getRaw(key));
+        }
+      }
+    } catch (ReflectiveOperationException | ClassCastException otherHadoop) {
+      Errors.swallowed("passing the committer on", otherHadoop); // Our committer then fails its tasks, for a rescue.
+    }
+  }
+
+  private static boolean namesOurCommitter(Configuration conf) {
+    return conf.get(NAMED_COMMITTER, "").startsWith(OUR_TASK_CODE) || conf.get(OLD_COMMITTER, "").startsWith(OUR_TASK_CODE);
   }
 
   /** Gives the thread that runs the job, or null if this Hadoop keeps it elsewhere. */
