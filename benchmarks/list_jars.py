@@ -14,7 +14,7 @@ ROOT = Path(__file__).parent.parent
 SHIPPED, TESTED = ROOT / "mradvisor/hadoop/jar_lists", ROOT / "benchmarks/jar_lists"
 SERVERS = (
     "common hdfs hdfs-client yarn-server-resourcemanager yarn-server-nodemanager yarn-server-timelineservice "
-    "mapreduce-client-jobclient mapreduce-client-hs"
+    "mapreduce-client-jobclient mapreduce-client-hs mapreduce-client-nativetask"
 )
 NO_DEPENDENCIES = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
 
