@@ -108,7 +108,7 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
                 facts = driver.next(time.monotonic() + DRIVER_SECONDS).read(JobFacts)
                 job = describe.job(facts, driver)
                 policy = intake.policy(job)
-                cluster = describe.cluster(facts.cluster or describe.cluster_facts(trusted), policy)
+                cluster = describe.cluster(facts.cluster or describe.cluster_facts(trusted), policy, job)
                 advised = intake.advise(ledger.db, job, policy, cluster, PROBE_SECONDS)
             except ClosedError:
                 with contextlib.suppress(subprocess.TimeoutExpired):

@@ -40,7 +40,9 @@ class JobRule(Choices, frozen=True):
 
 
 class Workers(Record, frozen=True, forbid_unknown_fields=True):
-    cores: Annotated[int, Meta(ge=1, le=100_000)] | None = None
+    cores: Annotated[float, Meta(ge=0.01, le=100_000)] | None = None
+    link_mbit_per_second: Annotated[float, Meta(ge=1, le=10_000_000)] | None = None
+    disk_mb_per_second: Annotated[float, Meta(ge=1, le=1_000_000)] | None = None
     disks: Literal["flash", "spinning"] | None = None
     seek_ms: Annotated[float, Meta(ge=0, le=1000)] | None = None
 
@@ -49,6 +51,14 @@ class Workers(Record, frozen=True, forbid_unknown_fields=True):
         if self.seek_ms is None and self.disks:
             return SEEK_MS[self.disks]
         return self.seek_ms
+
+    @property
+    def link_bytes_per_second(self) -> float | None:
+        return self.link_mbit_per_second and self.link_mbit_per_second * 1e6 / 8
+
+    @property
+    def disk_bytes_per_second(self) -> float | None:
+        return self.disk_mb_per_second and self.disk_mb_per_second * 1e6
 
 
 class File(Choices, frozen=True):

@@ -54,6 +54,8 @@ class Config(Record, frozen=True):
             forbid=self._forbidden(),
             bounds=self._narrowest_bounds(),
             worker_cores=_first_stated(file.workers.cores for file in self.files),
+            link_bytes_per_second=_first_stated(file.workers.link_bytes_per_second for file in self.files),
+            disk_bytes_per_second=_first_stated(file.workers.disk_bytes_per_second for file in self.files),
             seek_ms=_first_stated(file.workers.stated_seek_ms for file in self.files),
             shared_db=_first_stated(file.shared_db for file in self.files),
         )

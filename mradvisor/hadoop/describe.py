@@ -1,20 +1,19 @@
 """Makes Job and Cluster records of what the shim has observed."""
 
 import re
-import socket
 from collections import Counter
 from collections.abc import Iterable
 
 from msgspec.structs import replace
 
 from mradvisor import engines
-from mradvisor.hadoop import queues, splits
+from mradvisor.hadoop import allowance, nodes, queues, splits
 from mradvisor.hadoop.channel import Server
 from mradvisor.hadoop.frames import FailedError
-from mradvisor.hadoop.messages.cluster import AskCluster, ClusterFacts, Node, YarnFacts
+from mradvisor.hadoop.messages.cluster import AskCluster, ClusterFacts
 from mradvisor.hadoop.messages.common import Count
 from mradvisor.hadoop.messages.hook import JobFacts, SchedulerFiles
-from mradvisor.model import classes, settings
+from mradvisor.model import classes, cores, settings
 from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
@@ -24,9 +23,9 @@ from mradvisor.model.policy import Policy
 SITE_FILE = re.compile(r"(core|hdfs|hdfs-rbf|mapred|yarn)-(default|site)\.xml")
 # With one of these options a JVM whose heap fills does not live to submit the job again.
 ENDS_ON_FULL_HEAP = re.compile(r"(?s)-XX:(\+(Exit|Crash)OnOutOfMemoryError|OnOutOfMemoryError=.+)")
-# The names in capacity-scheduler.xml that say where a job is placed, and those that limit a queue's containers.
+# The names in capacity-scheduler.xml that say where a job is placed.
 PLACING = re.compile("queue|mapping-rule")
-QUEUE_MAXIMUM = "maximum-allocation-mb"
+ANY_JOB = Job(values={}, chosen=frozenset(), final=frozenset(), splits=(), block_bytes=0)
 
 
 def job(facts: JobFacts, driver: Server) -> Job:
@@ -77,43 +76,46 @@ def cluster_facts(trusted: Server) -> ClusterFacts:
 
 
 def cluster(facts: ClusterFacts, policy: Policy, job: Job | None = None) -> Cluster:
-    nodes = facts.yarn.nodes if facts.yarn else []
-    if facts.yarn and not nodes:
-        raise AdvisorError("the cluster has no running NodeManager; start one")
-    cores, source = _cores_per_node(facts.cores, nodes, policy)
+    """Describe the cluster as it is for the job, or without one, for a job that may land in any queue."""
     smallest_mb = facts.container_min_mb
     if smallest_mb is None:
         smallest_mb = int(settings.default(settings.SMALLEST_CONTAINER_MB))
-    return Cluster(
+    gateway = Cluster(
         framework=facts.framework,
         hadoop_version=facts.hadoop_version,
         java_version=facts.java_version,
-        nodes=max(1, len(nodes)),
-        cores_per_node=cores,
-        cores_from=source,
-        node_mb=min((node.memory_mb for node in nodes), default=facts.free_heap_mb),
+        nodes=1,
+        cores_per_node=max(1, facts.cores),
+        cores_from=THIS_MACHINE,
+        node_mb=facts.free_heap_mb,
         container_min_mb=smallest_mb,
-        container_max_mb=_largest_container_mb(facts.yarn) if facts.yarn else facts.free_heap_mb,
+        container_max_mb=facts.free_heap_mb,
         seek_ms=policy.seek_ms or 0.0,
-        used_mb=sum(node.used_mb for node in nodes),
     )
-
-
-def _cores_per_node(gateway_cores: int, nodes: list[Node], policy: Policy) -> tuple[int, str]:
-    """Give the number, and where it comes from. In local mode there are no nodes."""
-    if policy.worker_cores and nodes:
-        return policy.worker_cores, "the site config"
-    if {node.host for node in nodes} <= {"localhost", "127.0.0.1", socket.gethostname()}:
-        return max(1, gateway_cores // max(1, len(nodes))), THIS_MACHINE
-    # YARN's vcores are whatever the site wrote, by default 8, so they are the last resort.
-    return min(node.vcores for node in nodes), "YARN's vcores"
-
-
-def _largest_container_mb(yarn: YarnFacts) -> int:
-    written = (value.strip() for name, value in yarn.scheduler.items() if name.endswith(QUEUE_MAXIMUM))
-    of_queues = [int(value) for value in written if value.isdecimal()]
-    limits = [yarn.container_max_mb, *of_queues, max(node.memory_mb for node in yarn.nodes)]
-    return min(mb for mb in limits if mb > 0)
+    if not facts.yarn:
+        return gateway
+    # A node that is being drained reports no memory.
+    yarn = replace(facts.yarn, nodes=[node for node in facts.yarn.nodes if node.memory_mb > 0])
+    if not yarn.nodes:
+        raise AdvisorError("the cluster has no running NodeManager; start one")
+    allowed = allowance.of(job or ANY_JOB, yarn)
+    groups, cores_from = nodes.groups(allowed.nodes, facts, policy)
+    return replace(
+        gateway,
+        nodes=len(allowed.nodes),
+        cores_per_node=cores.whole(groups[0].cores),
+        cores_from=cores_from,
+        node_mb=groups[0].memory_mb,
+        container_max_mb=allowed.container_max_mb,
+        container_step_mb=allowed.container_step_mb,
+        used_mb=sum(group.used_mb for group in groups),
+        groups=groups,
+        racks=len({node.rack for node in allowed.nodes}),
+        queue=allowed.queue,
+        running_jobs=allowed.running_jobs,
+        link_bytes_per_second=policy.link_bytes_per_second,
+        disk_bytes_per_second=policy.disk_bytes_per_second,
+    )
 
 
 def counters(counts: Iterable[Count]) -> dict[str, int]:

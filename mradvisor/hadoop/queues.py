@@ -8,9 +8,12 @@ those, since the ResourceManager looks them up on its own host.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from mradvisor.model.job import UNKNOWN, Job
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 DEFAULT = "default"
 ANY = f"root.{UNKNOWN}"
@@ -40,13 +43,35 @@ def possible(job: Job, scheduler: dict[str, str], allocations: bytes | None) -> 
     if job.is_local:
         return frozenset([_rooted(asked)])
     try:
-        if "FairScheduler" in job.text("yarn.resourcemanager.scheduler.class"):
+        if is_fair(job):
             found = frozenset(_fair(job, asked, allocations))
         else:
             found = frozenset(_capacity(job, asked, scheduler))
     except (SyntaxError, ValueError, LookupError, TypeError):  # The ResourceManager cannot be running on such a file.
         found = frozenset()
     return found or frozenset([ANY])
+
+
+def is_fair(job: Job) -> bool:
+    return "FairScheduler" in job.text("yarn.resourcemanager.scheduler.class")
+
+
+def follows_file(job: Job) -> bool:
+    """Tell whether the capacity scheduler reads its file. Otherwise the file only seeded a store."""
+    return job.text("yarn.scheduler.configuration.store.class") in ("", "file")
+
+
+def capacity_values(job: Job, scheduler: dict[str, str]) -> dict[str, str]:
+    return job.values | {name: value for name, value in scheduler.items() if name not in job.final}
+
+
+def fair_elements(parent: "Element", path: str) -> Iterator[tuple[str, "Element"]]:
+    """List the queues below an element of the fair scheduler's file, each with its path."""
+    for queue in (child for child in parent if child.tag in ("queue", "pool")):
+        name = queue.attrib["name"].strip()
+        own = path if path == name == "root" else f"{path}.{name}"
+        yield own, queue
+        yield from fair_elements(queue, own)
 
 
 def _rooted(name: str) -> str:
@@ -62,10 +87,8 @@ def _items(value: str) -> list[str]:
 
 
 def _capacity(job: Job, asked: str, scheduler: dict[str, str]) -> Iterator[str]:
-    if job.text("yarn.scheduler.configuration.store.class") not in ("", "file"):
-        scheduler = {}  # The file only seeded that store.
-    values = job.values | {name: value for name, value in scheduler.items() if name not in job.final}
-    declared = list(_declared(values, "root"))
+    values = capacity_values(job, scheduler if follows_file(job) else {})
+    declared = list(capacity_paths(values, "root"))
     if not set(_items(values.get(PLACERS, ""))) <= {"user-group", "app-name"} or (asked == DEFAULT and not declared):
         yield ANY
         return
@@ -88,10 +111,10 @@ def _capacity(job: Job, asked: str, scheduler: dict[str, str]) -> Iterator[str]:
     yield from _resolved(asked, declared)
 
 
-def _declared(values: dict[str, str], parent: str) -> Iterator[str]:
+def capacity_paths(values: dict[str, str], parent: str) -> Iterator[str]:
     for name in _items(values.get(f"{CAPACITY}{parent}.queues", "")):
         yield f"{parent}.{name}"
-        yield from _declared(values, f"{parent}.{name}")
+        yield from capacity_paths(values, f"{parent}.{name}")
 
 
 def _resolved(name: str, declared: list[str]) -> list[str]:
@@ -132,13 +155,6 @@ def _fair(job: Job, asked: str, allocations: bytes | None) -> Iterator[str]:
         return
     from xml.etree import ElementTree
 
-    def declared(parent: ElementTree.Element, path: str) -> Iterator[str]:
-        for queue in (child for child in parent if child.tag in ("queue", "pool")):
-            name = queue.attrib["name"].strip()
-            own = path if path == name == "root" else f"{path}.{name}"
-            yield own
-            yield from declared(queue, own)
-
     def target(rule: ElementTree.Element) -> str:
         kind, user = rule.attrib["name"], _cleaned(job.user)
         leaves = {"specified": asked, "user": user, "nestedUserQueue": user, "default": rule.get("queue", DEFAULT)}
@@ -146,7 +162,7 @@ def _fair(job: Job, asked: str, allocations: bytes | None) -> Iterator[str]:
         return _rooted(".".join([*parents, leaves.get(kind, UNKNOWN)]))
 
     root = ElementTree.fromstring(allocations)
-    existing = set(declared(root, "root"))
+    existing = dict(fair_elements(root, "root"))
     rules = root.findall("queuePlacementPolicy/rule")
     if not rules:
         create = job.text("yarn.scheduler.fair.allow-undeclared-pools").lower() or "true"

@@ -32,6 +32,9 @@ class Queue(Record, frozen=True):
     masters_used_mb: int = 0
     counts_vcores: bool = False
     """Whether the scheduler places containers by their vcores as well as their memory."""
+    limit_vcores: int | None = None
+    admits_first_master: bool = True
+    """Whether a master above the masters' limit starts when it is alone. Under the fair scheduler it waits for ever."""
 
 
 class Cluster(Record, frozen=True):
@@ -39,10 +42,11 @@ class Cluster(Record, frozen=True):
     hadoop_version: str
     java_version: str
     nodes: int
+    """As many as the job may use. The cores and memory that follow are the commonest group's."""
     cores_per_node: int
     cores_from: str
     node_mb: int
-    """Memory for containers on the smallest node; in local mode, the free heap of the driver's JVM."""
+    """Memory for containers on a node; in local mode, the free heap of the driver's JVM."""
     container_min_mb: int
     container_max_mb: int
     seek_ms: float = 0.0
@@ -50,7 +54,7 @@ class Cluster(Record, frozen=True):
     used_mb: int = 0
     """By other jobs' containers, on all nodes."""
     groups: tuple[NodeGroup, ...] = ()
-    """The nodes that the job may use. Empty in local mode."""
+    """The nodes that the job may use, the commonest first. Empty in local mode."""
     racks: int = 1
     queue: Queue = Queue()
     running_jobs: int = 0
@@ -60,6 +64,8 @@ class Cluster(Record, frozen=True):
     disk_bytes_per_second: float | None = None
     """All the local disks of one node, likewise."""
     workers: Workers = Workers()
+    container_step_mb: int | None = None
+    """What the fair scheduler rounds a request up to. The capacity scheduler's step is its smallest container."""
 
     @property
     def is_local(self) -> bool:
@@ -71,9 +77,11 @@ class Cluster(Record, frozen=True):
 
     @property
     def cores(self) -> int:
-        return self.nodes * self.cores_per_node
+        """Count them in whole cores a node, as reports do."""
+        in_groups = sum(group.count * max(1, round(group.cores)) for group in self.groups)
+        return in_groups or self.nodes * self.cores_per_node
 
     def rounded_mb(self, request_mb: float) -> int:
         """What the scheduler grants for a request."""
-        step = max(1, self.container_min_mb)
-        return math.ceil(request_mb / step) * step
+        step = max(1, self.container_step_mb or self.container_min_mb)
+        return math.ceil(max(request_mb, self.container_min_mb) / step) * step

@@ -32,8 +32,9 @@ class Past(Record, frozen=True):
     rescue: "Past | None" = None
     """The untuned submission that followed this failure."""
     cause: Cause | None = None
+    """Why it failed, or why an attempt did."""
     setup: Setup | None = None
-    """For a failure, the settings that the job came with. This and the cause are read from its execution."""
+    """For a failure, the settings that the job came with. They are read from its execution."""
     maps: int | None = None
     """As many as ran."""
     retry_seconds: float | None = None
@@ -48,6 +49,9 @@ class Past(Record, frozen=True):
     """What the shuffle moved."""
     link_bytes_per_second: float | None = None
     """What its shuffle showed of a node's link."""
+    peaks_mb: dict[str, int] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    virtual_peaks_mb: dict[str, int] = {}  # noqa: RUF012
+    """Each by "map" and "reduce", from the job's counters: they serve where tasks were too many to be reported."""
 
 
 class Pin(Record, frozen=True):

@@ -10,6 +10,7 @@ from mradvisor.model.listing import LOST_TO_RESCUE, RESCUED
 from mradvisor.model.outcome import Cause, Outcome
 from mradvisor.model.past import Past
 from mradvisor.model.plan import Plan
+from mradvisor.model.record import MB
 from mradvisor.model.run import AdvisedJob
 from mradvisor.model.shape import UNTUNED
 
@@ -80,7 +81,7 @@ def _listed(outcome: Outcome) -> Columns:
 def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
     """Boil a submission down to what later decisions need, so that they read no large document."""
     counters = outcome.counters
-    cause = outcome.failure and outcome.failure.cause
+    cause = outcome.failure.cause if outcome.failure else None
     state = outcome.state
     if cause is Cause.CLUSTER and state == "FAILED":
         state = "KILLED"
@@ -107,12 +108,15 @@ def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
         map_tasks=outcome.map_tasks,
         reduce_tasks=outcome.reduce_tasks,
         declined=state == "SUCCEEDED" and in_containers and planned_uber,
+        cause=cause,
         maps=outcome.maps,
         retry_seconds=_retry_seconds(outcome),
         cpu_seconds=counters.get("CPU_MILLISECONDS", 0) / 1000 or None,
         local_share=_local_share(counters),
         shuffled_bytes=_uncompressed_bytes(counters) if is_compressed else counters.get(SENT_BYTES),
         sent_bytes=counters.get(SENT_BYTES),
+        peaks_mb=_peaks_mb(counters, "PHYSICAL"),
+        virtual_peaks_mb=_peaks_mb(counters, "VIRTUAL"),
     )
     if not outcome.rescue:
         return past
@@ -132,6 +136,11 @@ def _retry_seconds(outcome: Outcome) -> float | None:
         lost_seconds += (outcome.seconds or 0) * failed / launched
         lost_seconds += tasks.longest_seconds if tasks else mean_seconds
     return round(lost_seconds, 1)
+
+
+def _peaks_mb(counters: dict[str, int], memory: str) -> dict[str, int]:
+    peaks = {task: counters.get(f"{task.upper()}_{memory}_MEMORY_BYTES_MAX", 0) // MB for task in ("map", "reduce")}
+    return {task: peak_mb for task, peak_mb in peaks.items() if peak_mb > 0}
 
 
 def _local_share(counters: dict[str, int]) -> float | None:

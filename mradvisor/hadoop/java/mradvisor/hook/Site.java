@@ -27,6 +27,6 @@ public final class Site {
         .cores(runtime.availableProcessors())
         .freeHeapMb((runtime.maxMemory() - runtime.totalMemory() + runtime.freeMemory()) >> 20)
         .containerMinMb(conf.get(SMALLEST_CONTAINER) == null ? null : Long.valueOf(conf.getInt(SMALLEST_CONTAINER, 0)))
-        .yarn(yarn == null ? null : yarn.describe());
+        .yarn(yarn == null ? null : yarn.describe(conf));
   }
 }

@@ -9,6 +9,7 @@ import java.net.URL;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import mradvisor.messages.Node;
 import mradvisor.messages.SchedulerFiles;
 import mradvisor.messages.YarnFacts;
@@ -82,15 +83,23 @@ public final class Yarn {
     }
   }
 
-  YarnFacts describe() throws IOException, YarnException {
+  YarnFacts describe(Configuration conf) throws IOException, YarnException {
     List<Node> nodes = new ArrayList<>();
     for (NodeReport node : client.getNodeReports(NodeState.RUNNING)) {
       nodes.add(new Node()
           .host(node.getNodeId().getHost())
+          .rack(Objects.toString(node.getRackName(), ""))
+          .label(node.getNodeLabels() == null ? "" : String.join(",", node.getNodeLabels()))
           .memoryMb(node.getCapability().getMemory())
           .usedMb(node.getUsed() == null ? 0 : node.getUsed().getMemory())
           .vcores(node.getCapability().getVirtualCores()));
     }
-    return new YarnFacts().containerMaxMb(containerMaxMb).scheduler(capacityScheduler()).nodes(nodes);
+    return new YarnFacts()
+        .containerMaxMb(containerMaxMb)
+        .scheduler(capacityScheduler())
+        .allocations(fairScheduler(conf))
+        .siteVcores(conf.getInt("yarn.nodemanager.resource.cpu-vcores", -1))
+        .nodes(nodes)
+        .queues(Queues.describe(client));
   }
 }
