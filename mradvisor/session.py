@@ -109,7 +109,7 @@ class Session:
         neighbours = self._follower.local_jobs() if job.is_local else []
         job = replace(job, has_exposed_neighbour=not all(other.is_rescuable for other in neighbours))
         assert facts.cluster, "only a dry run is cut off from its cluster"
-        entry, plan = self._decide(job, facts.job_id, policy, describe.cluster(facts.cluster, policy))
+        entry, plan = self._decide(job, facts.job_id, policy, describe.cluster(facts.cluster, policy, job))
         reach = max([plan.reach, *(other.entry.job.decision.plan.reach for other in neighbours)])
         followed = Followed(
             entry=entry,

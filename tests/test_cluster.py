@@ -44,7 +44,7 @@ REPORTS = (
 )
 
 
-def described(asked=None, workers=None, file=TREE, reports=REPORTS, site=None, policy=Policy(), **yarn):
+def described(asked=None, workers=None, file=TREE, reports=REPORTS, site=None, policy=None, **yarn):
     """Describe ten nodes of 10,000 MB. The file is the capacity scheduler's, or as text the fair scheduler's."""
     is_fair = isinstance(file, str)
     capacity = {} if is_fair else {queues.CAPACITY + name: str(value) for name, value in file.items()}
@@ -67,7 +67,7 @@ def described(asked=None, workers=None, file=TREE, reports=REPORTS, site=None, p
             queues=list(reports),
         ),
     )
-    return describe.cluster(facts, policy, submitted)
+    return describe.cluster(facts, policy or Policy(), submitted)
 
 
 def test_the_commonest_nodes_stand_for_the_cluster_and_the_others_are_kept():
