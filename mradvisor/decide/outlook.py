@@ -45,7 +45,7 @@ def predicted(situation: Situation, search: Search, shape: Shape, plan: Plan) ->
         spill=_spill(situation, shape, tuned, untuned),
         scaled=ScaledSettings(
             records_per_spill=min(200_000_000, round(spill_records)) if spill_records >= 1000 else None,
-            waves=min(1000, math.ceil(tuned.work.maps / situation.cluster.cores)) or None,
+            waves=min(1000, math.ceil(tuned.work.maps / situation.room.threads)) or None,
         ),
         phases=cost.phases(tuned, shape, scale),
         phases_untuned=cost.phases(untuned, UNTUNED, scale),
@@ -89,7 +89,7 @@ def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Out
         "MAP_OUTPUT_BYTES": emitted * flow.record_bytes,
         "COMBINE_INPUT_RECORDS": emitted * bool(sample["COMBINE_INPUT_RECORDS"]),
         "SPILLED_RECORDS": work.maps * mean_map.spilled_records + shuffled,
-        "REDUCE_SHUFFLE_BYTES": work.maps * mean_map.output_bytes,
+        "REDUCE_SHUFFLE_BYTES": work.maps * mean_map.output_bytes * work.compression.share,
         "REDUCE_INPUT_RECORDS": shuffled,
         "REDUCE_INPUT_GROUPS": keys,
         "BYTES_WRITTEN": work.output_bytes,
@@ -107,11 +107,10 @@ def _expected(situation: Situation, untuned: cost.Forecast, scale: float) -> Out
             most_records=round(records / count * largest),
         )
 
-    hottest = 1 if sample["COMBINE_INPUT_RECORDS"] else 1 + profile.hottest_key_share * (work.reducers - 1)
     largest = situation.cuts.layout(None)[1] * work.maps / max(1, situation.job.split_bytes)
     return Outcome(
         seconds=round(untuned.seconds * scale, 1),
         counters={name: round(count) for name, count in counts.items()},
         map_tasks=tasks(work.maps, untuned.map_task_seconds, read, max(1.0, largest)),
-        reduce_tasks=tasks(work.reducers, untuned.reduce_task_seconds, shuffled, hottest),
+        reduce_tasks=tasks(work.reducers, untuned.reduce_task_seconds, shuffled, work.skew),
     )

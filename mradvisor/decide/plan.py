@@ -120,7 +120,7 @@ def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change
                     before=situation.job.shown(name),
                     after=str(value),
                     reason=reason,
-                    kind=settings.TUNABLE[name].kind,
+                    kind=Kind.RESHAPING if rule.field == "key_ranges" else settings.TUNABLE[name].kind,
                     saves_seconds=saves,
                 )
     return tuple(changes.values())

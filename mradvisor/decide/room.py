@@ -44,6 +44,8 @@ class Room:
         """What the job's tasks can use at once, beside other jobs and within its queue."""
         self.core_speed = min(1.0, self.cores_per_node)
         """Below 1 where a quota keeps even one thread from a whole core."""
+        self.threads = max(1, round(self.cores / self.core_speed))
+        """How many busy tasks fill those cores."""
         self._slots: dict[tuple[Task, int, int], int] = {}
 
     def _used_share(self) -> float:

@@ -60,8 +60,8 @@ class Search:
             wanted_mb = scaled.records_per_spill * slot_bytes / situation.spill_share(UNTUNED) / MB
             fields["sort_mb"] = min(SIZES_MB, key=lambda size: abs(math.log(size / wanted_mb)))
             fields["spill_share"] = None
-        if scaled and scaled.waves and math.ceil(situation.maps(best) / situation.cluster.cores) != scaled.waves:
-            fields["maps"] = situation.cluster.cores * scaled.waves
+        if scaled and scaled.waves and math.ceil(situation.maps(best) / situation.room.threads) != scaled.waves:
+            fields["maps"] = situation.room.threads * scaled.waves
         return fields
 
     def _moved(self, shape: Shape, fields: Mapping[str, object]) -> Shape:

@@ -18,6 +18,7 @@ from mradvisor.model.past import Past, Pin
 from mradvisor.model.policy import Policy
 from mradvisor.model.profile import Costs, Flow, Profile
 from mradvisor.model.proof import Aspect, Proof, Word
+from mradvisor.model.ranges import Ranging
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.shape import Shape
@@ -46,6 +47,7 @@ class Situation:
     pin: Pin | None = None
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
+    ranging: Ranging = field(default_factory=Ranging)
 
     def objection(self, aspect: Aspect) -> Objection | None:
         """Say why a class of change is not granted. Only the proof grants one; the sample's trials can refuse it."""
@@ -138,7 +140,7 @@ class Situation:
 
     @functools.cached_property
     def hottest_key_share(self) -> float:
-        return self.profile.hottest_key_share if self.profile else 0.0
+        return experience.hottest_key_share(self.profile, self.past)
 
     @functools.cached_property
     def device_request_bytes(self) -> int:

@@ -132,6 +132,14 @@ REDUCERS = _row(Setting(
     "mapreduce.job.reduces", Unit.COUNT, default=1,
     risk=Risk.LAYOUT, old_names=("mapred.reduce.tasks",), kept_since=0))
 
+# Key ranges, and joining their parts.
+PARTITIONER = _row(Setting("mapreduce.job.partitioner.class", Unit.TEXT, risk=Risk.DATA_FLOW))
+OLD_PARTITIONER = _row(Setting("mapred.partitioner.class", Unit.TEXT, risk=Risk.DATA_FLOW))
+COMMITTER_FACTORY = _row(Setting("mapreduce.outputcommitter.factory.class", Unit.TEXT, risk=Risk.DATA_FLOW))
+NAMED_COMMITTER = _row(Setting("mapreduce.outputcommitter.named.classname", Unit.TEXT, risk=Risk.DATA_FLOW))
+OLD_COMMITTER = _row(Setting("mapred.output.committer.class", Unit.TEXT, risk=Risk.DATA_FLOW))
+JOIN_COPY_BYTES = _row(Setting("mradvisor.join.copy.bytes", Unit.BYTES, least=0, usual=16 << 20, risk=Risk.DATA_FLOW))
+
 # Sorting and spilling. A limit of -1 is none.
 IO_BUFFER = _row(Setting(
     "io.file.buffer.size", Unit.BYTES, default=4096, least=1,

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
+from mradvisor.decide.situation import RESTS_ON
 from mradvisor.model.decision import Decision
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Change, Plan, Spill
@@ -91,7 +92,7 @@ def _spills(spill: Spill) -> str:
 
 
 def _refusal(proof: Proof, aspect: Aspect, words: Sequence[Word]) -> Objection | None:
-    return proof.objection(aspect, words) or (proof.objection("order", words) if aspect == "splits" else None)
+    return proof.objection(aspect, words) or (_refusal(proof, RESTS_ON[aspect], words) if aspect in RESTS_ON else None)
 
 
 def _proof(decision: Decision) -> Iterator[tuple[str, str]]:

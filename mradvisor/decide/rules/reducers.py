@@ -19,7 +19,7 @@ class Reducers(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         cluster, room = situation.cluster, situation.room
-        most = round(room.cores / room.core_speed)
+        most = room.threads
         if not cluster.is_local:
             reducer_mb = cluster.rounded_mb(situation.job.container_mb("reduce"))
             most = min(most, room.slots("reduce", reducer_mb, situation.master_mb))
