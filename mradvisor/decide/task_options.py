@@ -1,25 +1,34 @@
-"""Writes the JVM options of a candidate plan's maps or reducers. Several rules share each of the two settings."""
+"""Writes every setting of a candidate plan's maps or reducers. Several rules share each, and all must say the same."""
 
 from mradvisor.decide import jvm_options, memory, start_up
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
+from mradvisor.model.footprint import YOUNG_MB
 from mradvisor.model.job import Task
 from mradvisor.model.shape import Shape
 
-YOUNG_MB = 64
-
 
 def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
-    job = situation.job
-    if task == "map":
-        lean, quick, extra_mb = shape.lean_maps, shape.quick_maps, memory.extra_map_heap_mb(situation, shape)
-    else:
-        lean, quick = shape.lean_reducers, shape.quick_reducers
-        extra_mb = memory.extra_reduce_heap_mb(situation, shape, Work(situation, shape))
-    flags = [f"-Xmx{job.heap_mb(task) + extra_mb}m"] if extra_mb else []
-    if lean:
-        flags += [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m"]
+    """Give the JVM's options, and the container's size where it changes."""
+    job, values = situation.job, dict[str, object]()
+    size, own = memory.size(situation, shape, task), memory.own(situation, task)
+    # On Hadoop 3 a heap that is not set would follow the container.
+    flags = [f"-Xmx{size.heap_mb}m"] if size != own else []
+    flags += _flags(situation, shape, task)
+    if flags:
+        key = settings.TASK_OPTIONS[task]
+        values[key] = jvm_options.extended(job, key, job.options_key(task), flags)
+    if size != own:  # And a container that is not set would follow the heap.
+        values[settings.TASK_MB[task]] = size.container_mb
+    if task == "reduce" and shape.small_reducers and not shape.shuffle_in_memory:
+        values[settings.SHUFFLE_BYTES] = memory.small_shuffle_base_bytes(situation, work_of(situation, shape))
+    return values
+
+
+def _flags(situation: Situation, shape: Shape, task: Task) -> list[str]:
+    lean, quick = memory.is_lean(shape, task), shape.quick_maps if task == "map" else shape.quick_reducers
+    flags = [jvm_options.SERIAL, f"-Xmn{YOUNG_MB}m"] if lean else []
     if lean and not situation.runs_children:
         # Huge pages round the JVM's memory up, and scripts share the container with it.
         flags.append(jvm_options.HUGE_PAGES)
@@ -27,6 +36,4 @@ def of(situation: Situation, shape: Shape, task: Task) -> dict[str, object]:
         flags.append(jvm_options.QUICK_COMPILER)
     elif lean and not situation.chooses(task, jvm_options.COMPILER):
         flags += jvm_options.LATE_OPTIMIZER
-    flags += start_up.flags(situation, shape, task)
-    key = settings.TASK_OPTIONS[task]
-    return {key: jvm_options.extended(job, key, job.options_key(task), flags)}
+    return flags + start_up.flags(situation, shape, task)

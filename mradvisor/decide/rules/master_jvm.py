@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 
-from mradvisor.decide import cost, jvm_options, memory, rescue, start_up
+from mradvisor.decide import cost, jvm_cost, jvm_options, master_memory, memory, start_up
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
+from mradvisor.model.footprint import YOUNG_MB
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
 
@@ -15,19 +16,17 @@ MAX_TASKS = 500
 
 
 def options(situation: Situation, shape: Shape) -> str:
-    """Write the one value for both this rule and uber mode, since they share the setting."""
+    """Write the one value for all the rules that share the setting."""
     job, key, flags = situation.job, settings.MASTER_OPTIONS, []
-    work = Work(situation, shape)
-    if shape.uber:
-        flags.append(f"-Xmx{memory.uber_heap_mb(situation, shape, work)}m")
+    if shape.uber or shape.small_master:
+        flags.append(f"-Xmx{memory.master(situation, shape).heap_mb}m")
     if shape.lean_master:
-        quick = not shape.uber or cost.is_short(cost.uber_seconds(work))
+        quick = not shape.uber or jvm_cost.is_short(cost.uber_seconds(work_of(situation, shape)))
         flags += [jvm_options.QUICK_COMPILER] if quick else jvm_options.LATE_OPTIMIZER
-        # A node can name a collector where no client sees it, and a JVM with two does not start.
-        if not situation.chooses("master", jvm_options.COLLECTOR) and not rescue.obstacle(situation):
+        if master_memory.is_serial(situation, shape):
             flags.append(jvm_options.SERIAL)
             if shape.uber:
-                flags += ["-Xmn64m", jvm_options.HUGE_PAGES]
+                flags += [f"-Xmn{YOUNG_MB}m", jvm_options.HUGE_PAGES]
     flags += start_up.flags(situation, shape, "master")
     return jvm_options.extended(job, key, key, flags)
 

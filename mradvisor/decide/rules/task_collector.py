@@ -7,8 +7,9 @@ from mradvisor import engines
 from mradvisor.decide import jvm_options, memory, merge_order, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
+from mradvisor.model.footprint import YOUNG_MB
 from mradvisor.model.job import Task
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
@@ -42,8 +43,8 @@ class MapCollector(_Collector):
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         """The young generation is lost to long-lived objects, so the rest must hold twice what the probe saw."""
-        needed_mb = situation.sort_mb(shape) + 2 * situation.held_mb + FRAMEWORK_MB + task_options.YOUNG_MB
-        heap_mb = situation.job.heap_mb("map") + memory.extra_map_heap_mb(situation, shape)
+        needed_mb = situation.sort_mb(shape) + 2 * situation.held_mb + FRAMEWORK_MB + YOUNG_MB
+        heap_mb = memory.whole(situation, shape, "map").heap_mb
         return not shape.uber and needed_mb <= 0.8 * heap_mb
 
     def reason(self, situation: Situation, shape: Shape) -> str:
@@ -65,8 +66,8 @@ class ReduceCollector(_Collector):
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         """The young generation must come out of the tenth of the heap that the default collector keeps in reserve."""
-        return not shape.uber and 10 * task_options.YOUNG_MB <= situation.job.heap_mb("reduce") <= MAX_HEAP_MB
+        return not shape.uber and 10 * YOUNG_MB <= situation.job.heap_mb("reduce") <= MAX_HEAP_MB
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        records = Work(situation, shape).reducer_records
+        records = work_of(situation, shape).reducer_records
         return f"a reducer passes {records:,.0f} records through one thread, so the serial collector costs least"

@@ -6,7 +6,7 @@ from typing import ClassVar
 from mradvisor.decide import jvm_options, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
+from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.job import Task
 from mradvisor.model.reasons import Objection, Why
@@ -32,7 +32,7 @@ class _Compiler(Rule):
         return task_options.of(situation, shape, self.task)
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        work = Work(situation, shape)
+        work = work_of(situation, shape)
         seconds = work.mean_map.seconds if self.task == "map" else work.shuffle_seconds + work.reduce_seconds
         return f"a {self.task} task has about {duration(seconds)} of work, too little to optimize"
 
