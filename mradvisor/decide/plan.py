@@ -140,7 +140,7 @@ def _offers(situation: Situation, objections: Objections, search: Search, shape:
         if rules in searched:
             continue
         searched.append(rules)
-        seconds = search.forecast(Search(vouched, rules, like=search).best()).seconds
+        seconds = search.forecast(Search(vouched, rules, like=search).rough()).seconds
         if seconds <= (own_seconds if len(words) == 1 else best_seconds) * (1 - MIN_ADVISED_GAIN):
             best_seconds, scale = min(best_seconds, seconds), outlook.correction(situation, search)
             yield Offer(

@@ -19,8 +19,13 @@ from mradvisor.model.shape import UNTUNED, Shape
 MIN_GAIN_SECONDS = 0.05
 # A reference's settings come from real runs, so the model must beat them by this share to replace them.
 TRUST_IN_MATCH = 0.02
-# Taking as much memory again as the untuned job does must save this share of the time.
-MEMORY_WEIGHT = 0.1
+# Taking as much memory again as the untuned job does must save this share of the time. On a full cluster it must save
+# more, since other jobs wait for that memory.
+MEMORY_WEIGHT, BUSY_MEMORY_WEIGHT = 0.1, 0.3
+# An escape takes about 10 ms, so a job gets one for this many of its predicted seconds.
+SECONDS_PER_ESCAPE, FEWEST_ESCAPES, MOST_ESCAPES = 5, 2, 24
+# The fields whose value changes most what the others are worth.
+COUNTS = "maps", "sort_mb", "reducers", "key_ranges"
 # In local mode more tasks gain nothing without threads to run them, nor threads without tasks.
 THREADS = {"maps": "threads", "reducers": "reduce_threads", "key_ranges": "reduce_threads"}
 
@@ -37,10 +42,13 @@ class Search:
         )
         self._score = functools.cache(self._score_if_allowed)
 
-    def best(self) -> Shape:
+    def rough(self) -> Shape:
         """Descend one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
         starts = dict.fromkeys((UNTUNED, self._moved(UNTUNED, {"uber": True})))  # One, where uber mode is ruled out.
-        best = min(map(self._descend, starts), key=self._score)
+        return min(map(self._descend, starts), key=self._score)
+
+    def best(self) -> Shape:
+        best = self._escaped(self.rough())
         if matched := self._matched(best):
             shape = self._descend(self._moved(best, matched), fixed=set(matched))
             if self._score(shape) <= self._score(best) * (1 + TRUST_IN_MATCH):
@@ -71,6 +79,35 @@ class Search:
             if self._score(moved := replace(shape, **change)) < math.inf:
                 shape = moved
         return shape
+
+    def _escaped(self, shape: Shape) -> Shape:
+        """Leave a shape that no one change improves: force a change that loses, and fit the other fields to it."""
+        tries = min(MOST_ESCAPES, max(FEWEST_ESCAPES, round(self._score(shape) / SECONDS_PER_ESCAPE)))
+        tried: set[tuple[str, object]] = set()
+        for _ in range(tries):
+            untried = [move for move in self._escapes(shape) if move not in tried]
+            if not untried:
+                break
+            field, value = untried[0]
+            tried.add((field, value))
+            forced = self._moved(UNTUNED, {field: value})
+            forced = self._moved(forced, asdict(shape) | {field: getattr(forced, field)})
+            found = self._descend(self._descend(forced, fixed={field}))
+            if self._score(found) < self._score(shape) - MIN_GAIN_SECONDS:
+                shape = found
+        return shape
+
+    def _escapes(self, shape: Shape) -> list[tuple[str, object]]:
+        """List other values for each field: first the best of each count or size, then each switch, then the rest."""
+        ranked: list[tuple[float, str, object]] = []
+        for rule, options in self._options.items():
+            others = [
+                value for value in (getattr(UNTUNED, rule.field), *options) if value != getattr(shape, rule.field)
+            ]
+            others.sort(key=lambda value: self._score(replace(shape, **{rule.field: value})))
+            turn = 0 if rule.field in COUNTS else 0.5
+            ranked += [(turn + rank, rule.field, value) for rank, value in enumerate(others)]
+        return [(field, value) for _, field, value in sorted(ranked, key=lambda escape: escape[0])]
 
     def _descend(self, shape: Shape, fixed: Container[str] = ()) -> Shape:
         while True:
@@ -117,7 +154,8 @@ class Search:
         # More reducers hold more memory, but they are there on somebody's word.
         if memory > 1 and not shape.reducers:
             return math.inf
-        return float(found.seconds * (1 + MEMORY_WEIGHT * (memory - 1)))
+        weight = MEMORY_WEIGHT + BUSY_MEMORY_WEIGHT * min(1.0, situation.room.used_share)
+        return float(found.seconds * (1 + weight * (memory - 1)))
 
     def _within_bounds(self, rule: Rule, shape: Shape) -> bool:
         bounds = self._situation.policy.bounds
