@@ -83,9 +83,17 @@ class Room:
 
     @property
     def largest_master_mb(self) -> int:
-        """Give the most that the job's queue and its largest node allow one container."""
+        """Give the most that a master can have without waiting for other jobs to end."""
         largest_node_mb = max(group.memory_mb for group in self._groups)
-        return min(self._cluster.container_max_mb, largest_node_mb, self._cluster.queue.limit_mb or largest_node_mb)
+        in_queue_mb = self._cluster.queue.limit_mb or largest_node_mb
+        return int(min(self._cluster.container_max_mb, largest_node_mb, in_queue_mb, self._left_for_masters_mb))
+
+    @property
+    def _left_for_masters_mb(self) -> float:
+        queue = self._cluster.queue
+        if not queue.masters_limit_mb or (queue.admits_first_master and not queue.masters_used_mb):
+            return math.inf
+        return queue.masters_limit_mb - queue.masters_used_mb
 
     @property
     def largest_container_mb(self) -> int:
@@ -97,11 +105,7 @@ class Room:
         return min(self._cluster.container_max_mb, on_node_mb, in_queue_mb)
 
     def master_waits(self, master_mb: int) -> bool:
-        """Tell whether the queue's other masters leave no room for one of this size. The first always gets in."""
-        queue = self._cluster.queue
-        if not queue.masters_limit_mb or not queue.masters_used_mb:
-            return False
-        return queue.masters_used_mb + master_mb > queue.masters_limit_mb
+        return master_mb > self._left_for_masters_mb
 
     def slots(self, task: Task, container_mb: int, master_mb: int) -> int:
         """Count the tasks that can run at once."""
@@ -115,15 +119,22 @@ class Room:
             by_memory = max(0, group.memory_mb - master_mb * beside_master) // container_mb
             if not self._cluster.queue.counts_vcores:
                 return by_memory
-            return min(by_memory, (group.vcores - beside_master) // max(1, int(self._job.number(settings.CORES[task]))))
+            return min(by_memory, (group.vcores - beside_master) // self._vcores(task))
 
         fit = sum(group.count * fitting(group, False) for group in self._groups)
         fit -= max(fitting(group, False) - fitting(group, True) for group in self._groups)
         return self._left(fit, sum(group.used_mb for group in self._groups) / container_mb)
 
     def _in_queue(self, task: Task, container_mb: int, master_mb: int) -> float:
-        queue = self._cluster.queue
-        return (self._left(queue.limit_mb, queue.used_mb) - master_mb) / container_mb if queue.limit_mb else math.inf
+        queue, limits = self._cluster.queue, [math.inf]
+        if queue.limit_mb:
+            limits.append((self._left(queue.limit_mb, queue.used_mb) - master_mb) / container_mb)
+        if queue.limit_vcores and queue.counts_vcores:
+            limits.append((queue.limit_vcores - 1) / self._vcores(task))
+        return min(limits)
+
+    def _vcores(self, task: Task) -> int:
+        return max(1, int(self._job.number(settings.CORES[task])))
 
     def _by_setting(self, task: Task) -> float:
         limit = self._job.number(settings.RUNNING[task])

@@ -151,8 +151,8 @@ class Search:
                 return math.inf
         found, untuned = self.forecast(shape), self.forecast(UNTUNED)
         memory = found.mb_seconds / untuned.mb_seconds if untuned.mb_seconds else 1
-        # More reducers hold more memory, but they are there on somebody's word.
-        if memory > 1 and not shape.reducers:
+        # More reducers may hold more memory, since they are there on somebody's word.
+        if found.mb_seconds > max(untuned.mb_seconds, self.forecast(Shape(reducers=shape.reducers)).mb_seconds):
             return math.inf
         weight = MEMORY_WEIGHT + BUSY_MEMORY_WEIGHT * min(1.0, situation.room.used_share)
         return float(found.seconds * (1 + weight * (memory - 1)))
