@@ -26,7 +26,7 @@ import org.apache.hadoop.security.Credentials;
 
 /** One job as its driver sees it. Reports its end to Python, and after a rescue answers for it with the second job. */
 final class Followed {
-  /** The jobs that have not ended, and those on YARN that were rescued. */
+  /** The jobs that have not ended, and those on YARN that were rescued or have counters of ours to hide. */
   private static final Map<String, Followed> KNOWN = new ConcurrentHashMap<>();
   private static final AtomicBoolean WATCHES_EXIT = new AtomicBoolean();
   private static volatile boolean exiting;
@@ -171,7 +171,8 @@ final class Followed {
     }
     Object[] renamed = args.clone();
     renamed[0] = to.id == id ? args[0] : to.id;
-    return Submission.call(to.client(asker), method, renamed);
+    Object answer = Submission.call(to.client(asker), method, renamed);
+    return local ? answer : OurCounters.hiddenIn(answer);
   }
 
   /** A reader that goes on from the first job's events gets all of the second's. Any other gets the second's alone. */
@@ -295,7 +296,7 @@ final class Followed {
 
   private void tellEnd(JobEnd end, Double seconds) {
     if (!ended.getAndSet(true)) {
-      if (local || execution.id == id) {
+      if (local || execution.id == id && !OurCounters.areIn(end)) {
         KNOWN.remove(id.toString());
       }
       Channel.tell(noted(end, seconds), slip::leave);

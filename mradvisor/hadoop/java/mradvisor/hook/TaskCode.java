@@ -18,6 +18,8 @@ import org.apache.hadoop.mapreduce.MRJobConfig;
 /** Sends the classes of mradvisor.task, and the files that they read, along with a job. */
 final class TaskCode {
   private static final String JAR = "task.jar";
+  /** Workers unpack an archive into a folder of its name. The job class loader would take one named *.jar for a file. */
+  private static final String ARCHIVE = "task.zip";
 
   static void shipFiles(Configuration conf, Map<String, byte[]> files) throws IOException {
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
@@ -26,16 +28,22 @@ final class TaskCode {
   }
 
   /**
-   * A container's class path ends with each jar in its folder. Ours goes there as an archive and not as a file, since
-   * many jobs load whatever getCacheFiles gives them. Hadoop has listed the job's own by now, so we do its part too.
+   * Does as Job.addArchiveToClassPath. It is an archive and not a file, since many jobs load whatever getCacheFiles
+   * gives them.
    */
   static void shipClasses(Configuration conf, Edits edits) throws IOException, ReflectiveOperationException, URISyntaxException {
     if (Site.isLocal(conf)) {
       return; // The tasks run in this JVM.
     }
     File shim = new File(TaskCode.class.getProtectionDomain().getCodeSource().getLocation().toURI());
-    Path file = write(conf, JAR, Files.readAllBytes(shim.toPath().resolveSibling(JAR)));
+    Path file = write(conf, ARCHIVE, Files.readAllBytes(shim.toPath().resolveSibling(JAR)));
     FileStatus status = file.getFileSystem(conf).getFileStatus(file);
+    append(conf, edits, MRJobConfig.CLASSPATH_ARCHIVES, status.getPath().toUri());
+    addArchive(conf, edits, status);
+  }
+
+  /** Hadoop has described the job's own archives by now, so we do that part too. */
+  static void addArchive(Configuration conf, Edits edits, FileStatus status) throws ReflectiveOperationException {
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES, status.getPath().toUri());
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES_SIZES, status.getLen());
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES_TIMESTAMPS, status.getModificationTime());
