@@ -16,6 +16,8 @@ SERVERS = (
     "common hdfs hdfs-client yarn-server-resourcemanager yarn-server-nodemanager yarn-server-timelineservice "
     "mapreduce-client-jobclient mapreduce-client-hs mapreduce-client-nativetask"
 )
+# The newest release of this part that Maven Central has. Its own dependencies are among the servers' already.
+OLDER_PARTS = {"mapreduce-client-nativetask": "3.4.2"}
 NO_DEPENDENCIES = "<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>"
 
 
@@ -27,12 +29,12 @@ class JarSet(NamedTuple):
 
 
 SETS = {
-    "client": JarSet(SHIPPED, "3.4.3", "client"),
+    "client": JarSet(SHIPPED, "3.5.0", "client"),
     "tools": JarSet(SHIPPED, "3.4.2", "mapreduce-examples streaming", with_dependencies=False),
     "2.10.2": JarSet(TESTED, "2.10.2", "client"),
     "3.3.6": JarSet(TESTED, "3.3.6", "client"),
-    "3.5.0": JarSet(TESTED, "3.5.0", "client"),
-    "cluster": JarSet(TESTED, "3.4.2", SERVERS),
+    "3.4.3": JarSet(TESTED, "3.4.3", "client"),
+    "cluster": JarSet(TESTED, "3.5.0", SERVERS),
 }
 
 
@@ -49,15 +51,19 @@ def write_list(name: str) -> None:
 
 
 def _pom(jar_set: JarSet) -> str:
-    exclusions = "" if jar_set.with_dependencies else NO_DEPENDENCIES
-    dependencies = "".join(
-        f"<dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-{artifact}</artifactId>"
-        f"<version>{jar_set.version}</version>{exclusions}</dependency>"
-        for artifact in jar_set.artifacts.split()
-    )
+    dependencies = "".join(_dependency(artifact, jar_set) for artifact in jar_set.artifacts.split())
     return (
         "<project><modelVersion>4.0.0</modelVersion><groupId>jars</groupId><artifactId>jars</artifactId>"
         f"<version>1</version><dependencies>{dependencies}</dependencies></project>"
+    )
+
+
+def _dependency(artifact: str, jar_set: JarSet) -> str:
+    version = OLDER_PARTS.get(artifact, jar_set.version)
+    exclusions = "" if jar_set.with_dependencies and artifact not in OLDER_PARTS else NO_DEPENDENCIES
+    return (
+        f"<dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-{artifact}</artifactId>"
+        f"<version>{version}</version>{exclusions}</dependency>"
     )
 
 

@@ -84,7 +84,7 @@ def _start_advisor(
 
 
 def _advise(
-    jvm: int, wire: "Wire", shim: Path, config: "Config", options: dict[str, str | bool], arguments: list[str]
+    jvm: int, wire: Wire, shim: Path, config: Config, options: dict[str, str | bool], arguments: list[str]
 ) -> None:
     wire.close_jvm_ends()
     null = os.open(os.devnull, os.O_RDWR)

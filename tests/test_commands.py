@@ -45,7 +45,7 @@ def test_our_own_errors_are_one_line(gateway, words):
 
 def test_doctor_says_what_it_found_and_how_to_fix_the_rest(gateway):
     found = gateway.ours("doctor").stdout
-    assert all(fact in found for fact in ("Hadoop 3.4.3 on Java", "local mode", "12 references"))
+    assert all(fact in found for fact in ("Hadoop 3.5.0 on Java", "local mode", "12 references"))
     broken = gateway.ours("doctor", env=gateway.env | {"MRADVISOR_HADOOP": "/absent"}, check=False)
     assert broken.returncode == 1
     assert "point it at" in broken.stdout

@@ -18,8 +18,8 @@ from tests.careless import rescued
 from tests.harness import MIN_SPLIT, SORT_MB, THREADS, UBER, Gateway, changed, held_back, left_alone
 
 pytestmark = pytest.mark.matrix
-JAR_LISTS = {version: cluster.HERE / f"jar_lists/{version}.txt" for version in ("2.10.2", "3.3.6", "3.5.0")}
-JAR_LISTS["3.4.3"] = embedded.HERE / "jar_lists/client.txt"
+JAR_LISTS = {version: cluster.HERE / f"jar_lists/{version}.txt" for version in ("2.10.2", "3.3.6", "3.4.3")}
+JAR_LISTS["3.5.0"] = embedded.HERE / "jar_lists/client.txt"
 SUPPORTED = [("2.10.2", 8), ("3.3.6", 8), ("3.3.6", 11), ("3.3.6", 17), ("3.4.3", 8), ("3.4.3", 17), ("3.4.3", 25)]
 SUPPORTED += [("3.5.0", 17), ("3.5.0", 21), ("3.5.0", 25)]
 SYSTEM_PYTHON = "/usr/bin/python3.11"

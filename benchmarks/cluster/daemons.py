@@ -53,7 +53,7 @@ def live_node_managers(host: str) -> int:
 def _counted(server: str, bean: str, field: str) -> int:
     try:
         return get(f"http://{server}/jmx?qry=Hadoop:service={bean}")["beans"][0][field]
-    except (OSError, IndexError):
+    except OSError, IndexError:
         return 0
 
 

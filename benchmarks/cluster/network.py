@@ -42,7 +42,7 @@ def limit(bed: str, host: str, mbit: int | None) -> None:
     _run(f"tc -n {bed}-{MASTER} qdisc replace dev {host} root {queue}")
 
 
-def call_inside(namespace: str, function: Callable[[], Result]) -> Result:
+def call_inside[Result](namespace: str, function: Callable[[], Result]) -> Result:
     """Call the function in a thread whose sockets belong to the namespace."""
 
     def enter_and_call() -> Result:

@@ -93,5 +93,5 @@ def _granted(asked: bool, files_say: Iterable[bool | None]) -> bool:
     return (asked or True in answers) and False not in answers
 
 
-def _first_stated(values: Iterable[Value | None]) -> Value | None:
+def _first_stated[Value](values: Iterable[Value | None]) -> Value | None:
     return next((value for value in values if value is not None), None)

@@ -47,7 +47,7 @@ class Need(NamedTuple):
     """Address space, beside the heap."""
 
 
-def cached(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def cached[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Keep the results of a function in its first argument, the situation. The search asks thousands of times."""
 
     @functools.wraps(function)

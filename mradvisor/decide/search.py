@@ -31,7 +31,7 @@ THREADS = {"maps": "threads", "reducers": "reduce_threads", "key_ranges": "reduc
 
 
 class Search:
-    def __init__(self, situation: Situation, rules: Sequence[Rule], like: "Search | None" = None) -> None:
+    def __init__(self, situation: Situation, rules: Sequence[Rule], like: Search | None = None) -> None:
         """`like` is a search for the same job under another policy, whose forecasts serve this one too."""
         self._situation = situation
         self._options = {rule: rule.options(situation) for rule in rules}

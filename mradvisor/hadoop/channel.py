@@ -58,7 +58,7 @@ class Channel(Server):
         while not self.wire.has_ended:
             try:
                 yield self.receive(deadline)
-            except (TimeoutError, WireError):
+            except TimeoutError, WireError:
                 return
             except ClosedError:
                 continue

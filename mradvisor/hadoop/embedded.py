@@ -16,7 +16,7 @@ LAUNCHER = HERE / "launcher.sh"
 def install(jar_list: Path, conf: Path) -> Path:
     """Give the `hadoop` command of a home with these jars and this configuration. A change to either gets a new one."""
     if not os.environ.get("JAVA_HOME") and not shutil.which("java"):
-        raise HadoopMissingError("no Java found; install a JDK (8 or later), and put it on PATH or set JAVA_HOME")
+        raise HadoopMissingError("no Java found; install a JDK (17 or later), and put it on PATH or set JAVA_HOME")
     conf_files = sorted(conf.iterdir())
     checksum = zlib.crc32(b"".join(file.read_bytes() for file in (jar_list, LAUNCHER, *conf_files)))
     home = places.cache() / "hadoop" / f"{jar_list.stem}-{checksum:08x}"

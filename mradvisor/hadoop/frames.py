@@ -46,7 +46,7 @@ class Frame:
             raise WireError(f"the shim sent something that is no message: {error}") from None
 
     @classmethod
-    def of(cls, message: Message) -> "Frame":
+    def of(cls, message: Message) -> Frame:
         envelope = type(message).__name__, message
         try:
             return cls(msgspec.msgpack.encode(envelope))

@@ -47,7 +47,7 @@ def possible(job: Job, scheduler: dict[str, str], allocations: bytes | None) -> 
             found = frozenset(_fair(job, asked, allocations))
         else:
             found = frozenset(_capacity(job, asked, scheduler))
-    except (SyntaxError, ValueError, LookupError, TypeError):  # The ResourceManager cannot be running on such a file.
+    except SyntaxError, ValueError, LookupError, TypeError:  # The ResourceManager cannot be running on such a file.
         found = frozenset()
     return found or frozenset([ANY])
 
@@ -65,7 +65,7 @@ def capacity_values(job: Job, scheduler: dict[str, str]) -> dict[str, str]:
     return job.values | {name: value for name, value in scheduler.items() if name not in job.final}
 
 
-def fair_elements(parent: "Element", path: str) -> Iterator[tuple[str, "Element"]]:
+def fair_elements(parent: Element, path: str) -> Iterator[tuple[str, Element]]:
     """List the queues below an element of the fair scheduler's file, each with its path."""
     for queue in (child for child in parent if child.tag in ("queue", "pool")):
         name = queue.attrib["name"].strip()

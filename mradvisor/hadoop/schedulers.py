@@ -133,7 +133,7 @@ class Fair:
         try:
             self._file = ElementTree.fromstring(yarn.allocations or b"<allocations/>")
             self._elements = dict(queues.fair_elements(self._file, "root"))
-        except (SyntaxError, ValueError, LookupError):  # The ResourceManager cannot be running on such a file.
+        except SyntaxError, ValueError, LookupError:  # The ResourceManager cannot be running on such a file.
             self._file, self._elements = ElementTree.Element("allocations"), dict[str, "Element"]()
         self.declared = set(self._elements)
         steps = (_positive(job.text(name).removesuffix("Mi")) for name in FAIR_STEPS)

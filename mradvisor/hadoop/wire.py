@@ -16,7 +16,7 @@ MAX_CONTAINED_BYTES = 128 << 20
 class ClosedError(Exception):
     """The JVM at the other end has gone."""
 
-    def __init__(self, wire: "Wire") -> None:
+    def __init__(self, wire: Wire) -> None:
         self.wire = wire
 
 
@@ -49,7 +49,7 @@ class Wire:
                 while rest:
                     rest = rest[os.write(self._write, rest) :]
 
-    def read(self, deadline: float | None = None, idle: Iterable["Wire"] = ()) -> bytes:
+    def read(self, deadline: float | None = None, idle: Iterable[Wire] = ()) -> bytes:
         """Wait for the next frame.
 
         Raise TimeoutError at the deadline, and ClosedError if this JVM ends, or one of the idle ones that wait for us.
@@ -64,7 +64,7 @@ class Wire:
         self._buffer = self._buffer[end:]
         return frame
 
-    def _fill(self, length: int, deadline: float | None, idle: Iterable["Wire"]) -> None:
+    def _fill(self, length: int, deadline: float | None, idle: Iterable[Wire]) -> None:
         while len(self._buffer) < length:
             timeout = None if deadline is None else max(0, deadline - time.monotonic())
             ready = select.select([self, *idle], [], [], timeout)[0]

@@ -29,7 +29,7 @@ class Setup(Record, frozen=True):
     """The largest file that one map must read whole."""
     cache_bytes: int = 0
 
-    def shared_names(self, other: "Setup") -> set[str]:
+    def shared_names(self, other: Setup) -> set[str]:
         """Name the settings that both would hold. One that only a later release keeps is no difference."""
         return settings.kept(min(self.edition, other.edition))
 

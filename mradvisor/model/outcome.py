@@ -68,7 +68,7 @@ class Outcome(Record, frozen=True):
     """Why an attempt or the job failed. A job may have succeeded all the same."""
     waited_seconds: float = 0.0
     """In a queue: the time with no task running, beyond what starting a job takes."""
-    rescue: "Outcome | None" = None
+    rescue: Outcome | None = None
     """What came of the job when it was submitted again untuned, after this run had failed."""
     saved_seconds: float | None = None
     saving: str | None = None

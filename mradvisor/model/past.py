@@ -29,7 +29,7 @@ class Past(Record, frozen=True):
     reduce_tasks: Tasks | None = None
     declined: bool = False
     """The plan was uber mode, and Hadoop ran the tasks in containers."""
-    rescue: "Past | None" = None
+    rescue: Past | None = None
     """The untuned submission that followed this failure."""
     cause: Cause | None = None
     """Why it failed, or why an attempt did."""

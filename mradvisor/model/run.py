@@ -12,7 +12,7 @@ class AdvisedJob(Record, frozen=True):
     execution: Execution
     decision: Decision
 
-    def launched(self, job_id: str, rendered_file: str | None) -> "AdvisedJob":
+    def launched(self, job_id: str, rendered_file: str | None) -> AdvisedJob:
         """Give the record to keep once the plan is applied. The plan's ranges can be many, and are left out."""
         plan = self.decision.plan
         return AdvisedJob(
@@ -20,7 +20,7 @@ class AdvisedJob(Record, frozen=True):
             decision=replace(self.decision, plan=replace(plan, ranges=()), rendered_file=rendered_file),
         )
 
-    def with_outcome(self, outcome: Outcome) -> "AdvisedJob":
+    def with_outcome(self, outcome: Outcome) -> AdvisedJob:
         return replace(self, execution=replace(self.execution, outcome=outcome))
 
 

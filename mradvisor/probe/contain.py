@@ -86,7 +86,7 @@ def require(allow_uncontained: bool) -> None:
 @contextlib.contextmanager
 def process(
     command: list[str], scratch: Path, environment: dict[str, str], *, memory_bytes: int | None = None, **popen: Any
-) -> Iterator["subprocess.Popen[bytes]"]:
+) -> Iterator[subprocess.Popen[bytes]]:
     """Start the process. It and all its children end when the block does. Call `require` first."""
     ruleset = _ruleset(scratch) if landlock_version() else None
     program = ctypes.create_string_buffer(instructions := _filter()) if ruleset is not None else None

@@ -44,7 +44,7 @@ class _Place(NamedTuple):
     """The file system: `hdfs://namenode`, or nothing for this machine's."""
     path: PurePosixPath
 
-    def holds(self, file: "_Place") -> bool:
+    def holds(self, file: _Place) -> bool:
         same_system = self.root.partition(":")[0] == file.root.partition(":")[0]
         return same_system and self.path in (file.path, file.path.parent)
 

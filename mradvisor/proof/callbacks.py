@@ -44,13 +44,13 @@ def is_function_type(cls: str) -> bool:
     return cls.startswith(FUNCTIONS) or cls in others
 
 
-def is_function(machine: "Machine", obj: Obj, used_as: str = COMPARATOR) -> bool:
+def is_function(machine: Machine, obj: Obj, used_as: str = COMPARATOR) -> bool:
     if obj.sort is Sort.VALUE or obj.sort is Sort.OPEN or not is_function_type(used_as):
         return False
     return obj.sort is Sort.LAMBDA or any(map(is_function_type, machine.classes.ancestry(obj.cls)))
 
 
-def can_be_followed(machine: "Machine", call: Call) -> bool:
+def can_be_followed(machine: Machine, call: Call) -> bool:
     """Say whether all that the library may call on the job's own objects is among what `run` calls."""
     receivers = [(call.member.owner, obj) for obj in call.objects]
     arguments = [
@@ -70,7 +70,7 @@ def can_be_followed(machine: "Machine", call: Call) -> bool:
     return True
 
 
-def _overrides_library(machine: "Machine", cls: str) -> bool:
+def _overrides_library(machine: Machine, cls: str) -> bool:
     """Say whether the class overrides a method of a library class, which that class's other methods may call."""
     parents = [machine.classes[parent] for parent in machine.classes.parents(cls)]
     theirs = [file for file in parents if is_library(file.name) and not MADE_TO_EXTEND.fullmatch(file.name)]
@@ -79,7 +79,7 @@ def _overrides_library(machine: "Machine", cls: str) -> bool:
     return any(not file.methods[key].access & STATIC for file in theirs for key in overriding & file.methods.keys())
 
 
-def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: list[Node]) -> Node:
+def run(machine: Machine, wanted: list[tuple[Obj, str]], offered: Refs, seen: list[Node]) -> Node:
     """Call each object's method any number of times, on anything offered or returned, and give all that they return.
 
     An empty name stands for the one method of a function.
@@ -123,7 +123,7 @@ def run(machine: "Machine", wanted: list[tuple[Obj, str]], offered: Refs, seen: 
     return machine.state.slots.pop((pool, CONTENT), NOTHING)
 
 
-def _methods(machine: "Machine", obj: Obj, name: str) -> list[Method | None]:
+def _methods(machine: Machine, obj: Obj, name: str) -> list[Method | None]:
     """Give the job's own code for the method, or None for a lambda's."""
     if obj.sort is Sort.LAMBDA:
         return [None]

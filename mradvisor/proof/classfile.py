@@ -61,7 +61,7 @@ class Field:
 
 @dataclass(eq=False)
 class Method:
-    file: "ClassFile" = field(repr=False)
+    file: ClassFile = field(repr=False)
     name: str
     type: str
     access: int
@@ -206,7 +206,7 @@ def _pool(reader: Reader) -> dict[int, tuple[int, Any]]:
                 pool[index] = tag, LAYOUTS[tag].unpack_from(data, at + 1)
                 at += 1 + LAYOUTS[tag].size
             index += 2 if tag in (LONG, DOUBLE) else 1
-    except (IndexError, KeyError, struct.error):
+    except IndexError, KeyError, struct.error:
         raise DamagedError("its constants cannot be read") from None
     reader.at = at
     return pool

@@ -41,7 +41,7 @@ def obstacles(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
         yield obstacle(Rule.STATIC_SHARED, detail, "order", "splits", "threads", "rerun")
 
 
-def may_read(machine: "Machine", cell: Cell) -> bool:
+def may_read(machine: Machine, cell: Cell) -> bool:
     """Say whether the driver may read a static field that leads to the cell. It may if no such field is found."""
     owner, _ = cell
     roots = []
@@ -52,7 +52,7 @@ def may_read(machine: "Machine", cell: Cell) -> bool:
     return not roots or any(may_use(machine, field, flow.GETSTATIC) for field in roots)
 
 
-def may_use(machine: "Machine", field: Field, opcode: int) -> bool:
+def may_use(machine: Machine, field: Field, opcode: int) -> bool:
     """Say whether any code but the tasks' has that instruction on the field."""
     users = _possible_users(machine, field)
     if field.owner not in users:
@@ -64,7 +64,7 @@ def may_use(machine: "Machine", field: Field, opcode: int) -> bool:
     return any(member.name == field.name and member.type == field.type for member in used)
 
 
-def _possible_users(machine: "Machine", field: Field) -> set[str]:
+def _possible_users(machine: Machine, field: Field) -> set[str]:
     """Give the classes that may use a field: its nest if it is private, or else the driver's classes that name it."""
     nest = machine.classes[field.owner].nest
     if not field.access & PRIVATE:
@@ -73,7 +73,7 @@ def _possible_users(machine: "Machine", field: Field) -> set[str]:
     return {field.owner, *nest, *siblings}
 
 
-def _is_a_tasks(machine: "Machine", method: Method) -> bool:
+def _is_a_tasks(machine: Machine, method: Method) -> bool:
     """Say whether the driver does not run the method, or runs it only before any task."""
     if method.name == "<clinit>":  # What it copies into another static field is a root of its own.
         return True

@@ -139,5 +139,5 @@ class Call:
         owner = short(self.member.owner)
         return f"new {owner}" if self.name == "<init>" else f"{owner}.{self.name}"
 
-    def unknown(self, heap: "Heap") -> Node:
+    def unknown(self, heap: Heap) -> Node:
         return heap.unknown(f"calls {self}, whose effects are not known", self.operands, self.returns)

@@ -59,7 +59,7 @@ class Block:
 @dataclass(eq=False)
 class Cycle:
     start: int
-    parts: list["Block | Cycle"]
+    parts: list[Block | Cycle]
 
     @property
     def starts(self) -> set[int]:

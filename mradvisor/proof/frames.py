@@ -55,7 +55,7 @@ CONSTANTS: list[tuple[object, str]] = [
 ]
 
 
-def constant(machine: "Machine", file: classfile.ClassFile, index: int) -> tuple[Node, str]:
+def constant(machine: Machine, file: classfile.ClassFile, index: int) -> tuple[Node, str]:
     """Give a constant of the pool, and a type of its width."""
     tag, value = file.constant(index)
     graph = machine.graph
@@ -71,7 +71,7 @@ def constant(machine: "Machine", file: classfile.ClassFile, index: int) -> tuple
 
 
 class Frame:
-    def __init__(self, machine: "Machine", method: Method, depth: int) -> None:
+    def __init__(self, machine: Machine, method: Method, depth: int) -> None:
         self._machine, self._graph, self._method = machine, machine.graph, method
         self._base = depth * 2 * VARIABLES
         self._used: set[int] = set()

@@ -16,7 +16,7 @@ Relation = str
 class Node:
     __slots__ = "age", "detail", "inputs", "op", "refs"
 
-    def __init__(self, op: str, inputs: tuple["Node", ...], detail: Any, refs: Refs, age: int) -> None:
+    def __init__(self, op: str, inputs: tuple[Node, ...], detail: Any, refs: Refs, age: int) -> None:
         self.op, self.inputs, self.detail = op, inputs, detail
         self.refs = refs
         """The objects that it may point to."""

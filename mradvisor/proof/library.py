@@ -74,12 +74,12 @@ def oldest(content: Node) -> Node:
     return content
 
 
-def apply(machine: "Machine", effect: Effect, call: Call) -> Node:
+def apply(machine: Machine, effect: Effect, call: Call) -> Node:
     return Application(machine, effect, call).run()
 
 
 class Application:
-    def __init__(self, machine: "Machine", effect: Effect, call: Call) -> None:
+    def __init__(self, machine: Machine, effect: Effect, call: Call) -> None:
         self._machine, self._graph, self._effect, self._call = machine, machine.graph, effect, call
         self._is_new = call.name == "<init>" and not call.makes_value
         self._receivers = [] if self._is_new or call.makes_value else call.objects

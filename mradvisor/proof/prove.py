@@ -67,7 +67,7 @@ def _guarded(machine: Machine) -> list[Obstacle]:
             return list(dict.fromkeys(_obstacles(machine)))
     except UnreadableError as unreadable:
         problem = f"needs {unreadable}"
-    except (TooLargeError, RecursionError):
+    except TooLargeError, RecursionError:
         problem = "is where the code became too large to follow"
     except DamagedError as damage:
         problem = f"leads to damaged code: {damage}"

@@ -14,7 +14,7 @@ GIVEN, RETURNED = "<given>", "<returned>"
 
 
 class Recursions:
-    def __init__(self, machine: "Machine") -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._pools: dict[Method, Obj] = {}
         """For each method that is being summed up, what its calls have been given and have returned."""

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 
 class Statics:
-    def __init__(self, machine: "Machine") -> None:
+    def __init__(self, machine: Machine) -> None:
         self._machine = machine
         self._holders: dict[str, Obj] = {}
         self._events: dict[str, list[Event]] = {}

@@ -13,7 +13,7 @@ MAX_NAME_LENGTH = 100
 Part = TypeVar("Part", bound=Head)
 
 
-def visible(db: Database, team: Database | None, part: type[Part], only: str | None = None) -> list[Part]:
+def visible[Part: Head](db: Database, team: Database | None, part: type[Part], only: str | None = None) -> list[Part]:
     """By name, retired ones too. The user's word on a name comes first, then the team's, then this release's."""
     query = "select name, shipped, removed, retired, document from refs where name = coalesce(?, name)"
     rows: dict[str, tuple[Any, ...]] = {row[0]: (*row[1:], False) for row in db.execute(query, [only])}
