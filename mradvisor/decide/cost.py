@@ -44,10 +44,6 @@ class Forecast(NamedTuple):
     work: Work
 
 
-def is_short(work_seconds: float) -> bool:
-    return jvm_cost.is_short(work_seconds)
-
-
 def uber_seconds(work: Work) -> float:
     return work.maps * work.mean_map.seconds + work.reducers * (work.shuffle_seconds + work.reduce_seconds)
 

@@ -12,7 +12,7 @@ from mradvisor.decide.rules import RULES
 from mradvisor.decide.search import Search
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.plan import Change, LeftAlone, Offer, Plan
+from mradvisor.model.plan import Change, LeftAlone, Offer, Plan, needs_shim
 from mradvisor.model.policy import Mode
 from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
@@ -46,6 +46,10 @@ def decide(situation: Situation) -> Plan:
         offers=() if overruled else tuple(_offers(situation, objections, search, shape)),
         shape=UNTUNED,
     )
+    if any(needs_shim(change.after) for change in changes):
+        plain = Search(situation, _free(objections), like=search, has_shim=False)
+        portable = plain.nearest(shape) if overruled else plain.best_near(shape)
+        plan = replace(plan, portable=_changes(situation, plain, portable))
     if situation.policy.mode is Mode.OBSERVE:
         observing = Objection(why=Why.OBSERVING, detail="the config sets mode = observe")
         return outlook.predicted(situation, search, UNTUNED, replace(plan, advised=changes, untuned=observing))
@@ -120,7 +124,7 @@ def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change
                     before=situation.job.shown(name),
                     after=str(value),
                     reason=reason,
-                    kind=Kind.RESHAPING if rule.field == "key_ranges" else settings.TUNABLE[name].kind,
+                    kind=rule.kind(name),
                     saves_seconds=saves,
                 )
     return tuple(changes.values())

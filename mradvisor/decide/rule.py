@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from mradvisor.decide.situation import Situation
 from mradvisor.model.reasons import Objection, Why
-from mradvisor.model.risk import Reach
+from mradvisor.model.risk import Kind, Reach
 from mradvisor.model.settings import TUNABLE
 from mradvisor.model.shape import UNTUNED, Shape
 
@@ -25,6 +25,10 @@ class Rule(ABC):
     def reach(self) -> Reach:
         """Give that of the riskiest of its settings."""
         return max(TUNABLE[name].reach for name in self.names)
+
+    def kind(self, name: str) -> Kind:
+        """Say what the rule's change to that setting can do to a job."""
+        return TUNABLE[name].kind
 
     def options(self, situation: Situation) -> Sequence[object]:
         """List other values for the field; none where the rule has no meaning."""

@@ -12,6 +12,7 @@ from mradvisor.decide.rules.sort_buffer import SIZES_MB
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import WHOLE_SHARE
 from mradvisor.model import settings
+from mradvisor.model.plan import needs_shim
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED, Shape
 
@@ -31,9 +32,11 @@ THREADS = {"maps": "threads", "reducers": "reduce_threads", "key_ranges": "reduc
 
 
 class Search:
-    def __init__(self, situation: Situation, rules: Sequence[Rule], like: Search | None = None) -> None:
+    def __init__(
+        self, situation: Situation, rules: Sequence[Rule], like: Search | None = None, *, has_shim: bool = True
+    ) -> None:
         """`like` is a search for the same job under another policy, whose forecasts serve this one too."""
-        self._situation = situation
+        self._situation, self._has_shim = situation, has_shim
         self._options = {rule: rule.options(situation) for rule in rules}
         self._fields = {rule.field for rule in rules}
         self._barred = failures.barred(situation.past)
@@ -58,6 +61,9 @@ class Search:
     def nearest(self, shape: Shape) -> Shape:
         """Take as much of another run's shape as is safe and fits now."""
         return self._moved(UNTUNED, asdict(shape))
+
+    def best_near(self, shape: Shape) -> Shape:
+        return self._pruned(self._descend(self.nearest(shape)))
 
     def _matched(self, best: Shape) -> dict[str, object]:
         """Scale the match's settings to this job and cluster."""
@@ -147,7 +153,7 @@ class Search:
         if any(all(acts(rule, shape) for rule in rules) for rules in self._barred):
             return math.inf
         for rule in self._options:
-            if acts(rule, shape) and not (rule.fits(situation, shape) and self._within_bounds(rule, shape)):
+            if acts(rule, shape) and not (rule.fits(situation, shape) and self._has_allowed_values(rule, shape)):
                 return math.inf
         found, untuned = self.forecast(shape), self.forecast(UNTUNED)
         memory = found.mb_seconds / untuned.mb_seconds if untuned.mb_seconds else 1
@@ -157,7 +163,9 @@ class Search:
         weight = MEMORY_WEIGHT + BUSY_MEMORY_WEIGHT * min(1.0, situation.room.used_share)
         return float(found.seconds * (1 + weight * (memory - 1)))
 
-    def _within_bounds(self, rule: Rule, shape: Shape) -> bool:
+    def _has_allowed_values(self, rule: Rule, shape: Shape) -> bool:
         bounds = self._situation.policy.bounds
-        values = rule.settings(self._situation, shape) if bounds else {}
+        values = rule.settings(self._situation, shape) if bounds or not self._has_shim else {}
+        if not self._has_shim and any(map(needs_shim, values.values())):
+            return False
         return all(low <= float(str(values[name])) <= high for name, (low, high) in bounds.items() if name in values)

@@ -194,10 +194,6 @@ class Situation:
     def room(self) -> Room:
         return Room(self.job, self.cluster)
 
-    @property
-    def is_busy(self) -> bool:
-        return self.room.is_busy
-
     @functools.cached_property
     def works(self) -> dict[tuple[object, ...], Any]:
         """Hold what `work_of` has worked out for this situation."""

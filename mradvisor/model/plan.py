@@ -1,5 +1,6 @@
 """What to change in a job, what to leave alone, and what the model expects of it."""
 
+import re
 from collections.abc import Mapping
 
 from mradvisor.model.outcome import Outcome
@@ -10,6 +11,13 @@ from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.risk import Kind, Reach
 from mradvisor.model.settings import MIN_SPLIT
 from mradvisor.model.shape import Shape
+
+_OF_THE_SHIM = re.compile(r"\bmradvisor\.(task|start|before)\.")
+
+
+def needs_shim(value: object) -> bool:
+    """Say whether a setting's value names a class, a file or a saved value that only our shim provides."""
+    return _OF_THE_SHIM.search(str(value)) is not None
 
 
 class Spill(Record, frozen=True):
@@ -78,6 +86,8 @@ class Plan(Record, frozen=True, kw_only=True):
     """Empty if the splits stay as they are. They are applied, but not stored."""
     settings: tuple[Change, ...] = ()
     advised: tuple[Change, ...] = ()
+    portable: tuple[Change, ...] | None = None
+    """The best settings for a plain `hadoop jar`, if some of the plan's own work only with our shim."""
     left_alone: tuple[LeftAlone, ...] = ()
     untuned: Objection | None = None
     no_rescue: Objection | None = None

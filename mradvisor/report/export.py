@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mradvisor import engines
 from mradvisor.model import settings
-from mradvisor.model.plan import Change, Plan
+from mradvisor.model.plan import Change, Plan, needs_shim
 from mradvisor.model.reasons import Why
 from mradvisor.model.report import JobReport
 
@@ -14,14 +14,12 @@ def _all(plan: Plan) -> Sequence[Change]:
     return plan.advised if is_observing else plan.settings
 
 
-def _needs_the_shim(change: Change) -> bool:
-    """Say whether it refers to the JVM options that it replaces, which we do not keep."""
-    return settings.BEFORE in change.after
-
-
-def changes(plan: Plan) -> list[Change]:
-    """List those that work without us. A rule's settings are sized together, so they are given all or not at all."""
-    left_out = {change.reason for change in _all(plan) if _needs_the_shim(change)}
+def changes(plan: Plan) -> Sequence[Change]:
+    """List those that work without us."""
+    if plan.portable is not None:
+        return plan.portable
+    # A run that an earlier release stored has no such list. A rule's settings are given all or not at all.
+    left_out = {change.reason for change in _all(plan) if needs_shim(change.after)}
     return [change for change in _all(plan) if change.reason not in left_out]
 
 
@@ -38,8 +36,11 @@ def warnings(job: JobReport) -> Iterator[str]:
         yield "the job failed with these settings, and had to be submitted again without them"
     if not execution.setup.takes_options:
         yield "this driver ignores -D and -conf, since it does not use ToolRunner; `mradvisor jar` still tunes it"
-    for change in filter(_needs_the_shim, _all(plan)):
-        yield f"{change.name} and what goes with it are left out, since the job's own options there may hold a secret"
+    for change in _all(plan):
+        if settings.BEFORE in change.after:
+            yield f"{change.name} and what needs it are left out, since the job's own options there may hold a secret"
+    if any(needs_shim(change.after.replace(settings.BEFORE, "")) for change in _all(plan)):
+        yield "these settings are for plain Hadoop; `mradvisor jar` gains more, with classes that it sends along"
     is_old_api = execution.setup.values.get(settings.NEW_API) != "true"
     if is_old_api and any(change.name == settings.MAX_SPLIT for change in changes(plan)):
         yield f"this driver's API ignores {settings.MAX_SPLIT}; add -D{settings.MAPS_HINT}={plan.maps}"
