@@ -116,7 +116,7 @@ def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(clas
 
     plugin = harmless.values["any"]
     stateful = replace(harmless, values=harmless.values | {"any": plugin.replace("Pure", "Numbers")})
-    assert set(stored.proof_of(stateful, classes).refusals) == {"splits", "files", "turns"}
+    assert set(stored.proof_of(stateful, classes).refusals) == {"splits"}
     assert stored.proof_of(harmless, classes).refusals == {}
     assert set(stored.proof_of(harmless, with_class(classes, plugin, b"")).refusals) >= {"splits", "uber"}
     stored.proof_of(harmless, classes)

@@ -33,6 +33,7 @@ class Why(StrEnum):
     # The job's own behaviour.
     OPAQUE = "opaque"
     MAPPER_STATE = "mapper-state"
+    REDUCER_STATE = "reducer-state"
     STATIC_STATE = "static-state"
     SIDE_FILES = "side-files"
     OUTPUT_VARIES = "output-varies"

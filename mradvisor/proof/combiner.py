@@ -72,7 +72,7 @@ def _folds(combine: Task, keys: KeyOrder) -> Combined | str:
     if len(emits) > 1 or emit.loops != (combine.main_loop,) or emit.guard is not emit.loops[0].completes:
         return f"{emit} in the combiner, but not just once for each key"
     key, value = emit.inputs[:2]
-    if not keys.is_total or not _is_given_key(key):
+    if not keys.is_total or not is_given_key(key):
         return f"{emit} in the combiner, with a key that is not shown to be the one that it was given"
     combined = _folds_of_parts(value)
     if combined is None:
@@ -84,7 +84,7 @@ def _folds(combine: Task, keys: KeyOrder) -> Combined | str:
     return combined
 
 
-def _is_given_key(key: Node) -> bool:
+def is_given_key(key: Node) -> bool:
     """Say whether each part of an emitted key is that same part of the key that came in."""
     parts = parts_written(key)
     return parts is not None and all(

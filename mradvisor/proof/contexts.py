@@ -13,19 +13,20 @@ from mradvisor.proof.objects import OBJECT, Sort
 from mradvisor.proof.paths import ANY_EXCEPTION
 from mradvisor.proof.plays.reflection import class_node, instantiate
 from mradvisor.proof.plays.writables import deserialize
-from mradvisor.proof.table import COPY, OF_TASK, TOTAL
+from mradvisor.proof.table import CACHED, OF_REDUCERS, OF_TASK, TOTAL
 
 Emit = Callable[[Node, Node], object]
 
 POSITION = "<position>"
 PROGRESS = Effect(source=Source.PROGRESS, fails_by=0)
 ANSWERS = {
-    **dict.fromkeys(("getCounter", "getInputSplit", "getJobName", "getJobID", "getUser", "getNumReduceTasks"), TOTAL),
+    **dict.fromkeys(("getCounter", "getInputSplit", "getJobName", "getJobID", "getUser"), TOTAL),
     **dict.fromkeys(("setStatus", "progress", "getWorkingDirectory", "hashCode"), TOTAL),
-    **dict.fromkeys(("getCacheFiles", "getCacheArchives", "getLocalCacheFiles", "getLocalCacheArchives"), COPY),
+    **CACHED,
     **dict.fromkeys(("getProgress", "getStatus"), PROGRESS),
     "incrCounter": Effect(act=Act.COUNT, fails_by=0),
     "getTaskAttemptID": OF_TASK,
+    "getNumReduceTasks": OF_REDUCERS,
 }
 
 
@@ -38,6 +39,7 @@ class Values:
         self.value = instantiate(machine, machine.given.value_class, conf)
         self._obj, self.reference = machine.allocate(Sort.MODEL, OBJECT, is_exact=False, about=self)
         machine.state.slots[self._obj, POSITION] = self._group = NOTHING
+        self._key_as_read: list[Node] = []
 
     def next_key(self) -> Node:
         """Move to the next key, and give whether there is one."""
@@ -45,7 +47,15 @@ class Values:
         machine.state.slots[self._obj, POSITION] = self._group = graph.source("group")
         deserialize(machine, self.key, graph.make("key", [self._group]))
         deserialize(machine, self.value, graph.make("value", [self._group]))
+        self._key_as_read = self._key_now()
         return graph.source("another group")
+
+    def _key_now(self) -> list[Node]:
+        """Give all that the key holds, where Hadoop compares that very object with the next, as the old API does."""
+        return [] if self._refills_key else [node for _, nodes in self._machine.reachable([self.key]) for node in nodes]
+
+    def has_key_changed(self) -> bool:
+        return set(self._key_now()) != set(self._key_as_read)
 
     def _has_more(self) -> Node:
         return self._machine.graph.make("more", [self._machine.held(self._obj, POSITION)])
@@ -121,12 +131,14 @@ class Context:
         if call.name in ("getConfiguration", "getJobConf"):
             return self.conf
         if call.name in ("nextKey", "nextKeyValue") and self.advance:
-            machine.record(Act.READ_AHEAD, [machine.graph.make(Source.TASK, (), "where its split ends")])
+            machine.record(Act.READ_AHEAD, [machine.graph.make(Source.SPLIT, (), "where its split ends")])
             return self.advance()
         if call.name in getters and self.current:
             return self.current(getters.index(call.name))
         if call.name in ("getMapOutputKeyClass", "getMapOutputValueClass"):
             return class_node(machine, machine.given.key_class if "Key" in call.name else machine.given.value_class)
+        if call.name == "getInputSplit":
+            machine.record(Act.ASK_SPLIT)
         if call.name in ANSWERS:
             return library.apply(machine, ANSWERS[call.name], replace(call, objects=[]))
         return call.unknown(machine)

@@ -1,4 +1,4 @@
-"""Finds what the driver could notice: Hadoop's counters, and in local mode the static fields that tasks use."""
+"""Finds what the driver could notice in local mode: the static fields that tasks use."""
 
 import re
 from collections.abc import Iterator
@@ -18,27 +18,17 @@ if TYPE_CHECKING:
 
 # Only Hadoop makes objects of these, so only tasks run their instance methods.
 TASK_CLASSES = [f"{api}/{role}" for api in (NEW, OLD) for role in ("Mapper", "Reducer", "Partitioner")]
-# Hadoop's counters that follow from the spills, and those that follow from the number of maps.
-OF_SPILLS = "SPILLED_RECORDS|MAP_OUTPUT_MATERIALIZED_BYTES|REDUCE_SHUFFLE_BYTES|MERGED_MAP_OUTPUTS"
-OF_COMBINER = "REDUCE_INPUT_RECORDS|COMBINE_INPUT_RECORDS|COMBINE_OUTPUT_RECORDS"
-OF_MAPS = "TOTAL_LAUNCHED_MAPS|SHUFFLED_MAPS|SPLIT_RAW_BYTES|(?<![A-Z_])BYTES_READ|getTaskReports|getMapTaskReports"
 # A class that names LinkedHashMap, and the type of its constructor that takes the order.
 ACCESS_ORDER = r"(?s)\A(?=.*java/util/LinkedHashMap)(?=.*\(IFZ\)V)."
 
 
-def obstacles(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
-    of_spills = f"{OF_SPILLS}|{OF_COMBINER}" if has_combiner else OF_SPILLS
-    for cls, counter in given.classes_with(of_spills).items():
-        detail = f"{short(cls)} reads {counter}, which other spills change"
-        yield obstacle(Rule.TUNED_SETTING, detail, "order", "splits")
-    for cls, counter in given.classes_with(OF_MAPS).items():
-        yield obstacle(Rule.TUNED_SETTING, f"{short(cls)} reads {counter}, which other splits change", "splits")
+def obstacles(given: Given) -> Iterator[Obstacle]:
     if not given.is_local:
         return
     # What the driver leaves in a static field is taken not to change when it is read. This one does.
     for cls in given.classes_with(ACCESS_ORDER):
         detail = f"{short(cls)} may hand tasks a map in access order, which reading changes"
-        yield obstacle(Rule.STATIC_SHARED, detail, "order", "splits", "threads", "rerun")
+        yield obstacle(Rule.STATIC_SHARED, detail, "order", "splits", "turns", "ranges", "threads", "rerun")
 
 
 def may_read(machine: Machine, cell: Cell) -> bool:

@@ -38,6 +38,7 @@ class Act(Enum):
     LOG = "logs"
     EXIT = "ends its JVM"
     READ_AHEAD = "asks for a record itself"
+    ASK_SPLIT = "asks for its split or its file"
     TASK_FILE = "writes a file of its task's own"
     SIDE_EFFECT = "writes outside the job's output, or calls a service"
     JVM_WIDE = "acts on the whole JVM"

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 from mradvisor.proof.classfile import DamagedError, Handler, Member, Method
 
 ILOAD, ISTORE, IINC, GOTO, TABLESWITCH, LOOKUPSWITCH, ATHROW, WIDE, GOTO_W = 21, 54, 132, 167, 170, 171, 191, 196, 200
-GETSTATIC, PUTSTATIC = 178, 179
+ALOAD, ASTORE, AASTORE, GETSTATIC, PUTSTATIC, INVOKEDYNAMIC = 25, 58, 83, 178, 179, 186
+INVOKES = range(182, INVOKEDYNAMIC)
 BRANCHES = {*range(153, 167), 198, 199}
 RETURNS = range(172, 178)
 ENDS = {GOTO, TABLESWITCH, LOOKUPSWITCH, *RETURNS, ATHROW}
@@ -99,6 +100,18 @@ def _adopt(parts: list[Block | Cycle], block: Block, entries: set[int]) -> bool:
 def statics_used(method: Method, how: int) -> list[Member]:
     instructions = _decode(method.code.bytes) if method.body else []
     return [method.file.member(operands[0]) for _, opcode, operands in instructions if opcode == how]
+
+
+def with_calls(method: Method) -> list[tuple[Instruction, Member | None]]:
+    """Give each of the method's instructions, with what it calls."""
+
+    def called(instruction: Instruction) -> Member | None:
+        if instruction.opcode == INVOKEDYNAMIC:
+            return method.file.call_site(instruction.operands[0])[0]
+        return method.file.member(instruction.operands[0]) if instruction.opcode in INVOKES else None
+
+    instructions = _decode(method.code.bytes) if method.body else []
+    return [(instruction, called(instruction)) for instruction in instructions]
 
 
 def _decode(code: bytes) -> list[Instruction]:

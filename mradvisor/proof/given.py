@@ -62,13 +62,13 @@ class Given:
 
     def classes_with(self, words: str) -> dict[str, str]:
         """Give the driver's classes in which the pattern is found, each with what it found."""
-        self.text(JAR)
         pattern = re.compile(words.encode())
-        matches = {name: pattern.search(data) for name, data in self._driver_classes.items()}
+        matches = {name: pattern.search(data) for name, data in self.driver_classes.items()}
         return {name: match[0].decode(errors="replace") for name, match in matches.items() if match}
 
     @functools.cached_property
-    def _driver_classes(self) -> dict[str, bytes]:
+    def driver_classes(self) -> dict[str, bytes]:
+        self.text(JAR)
         return self._jar.read(self.first(*keys) for keys in ROLES.values())
 
     def flag(self, name: str) -> bool:

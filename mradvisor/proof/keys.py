@@ -23,6 +23,8 @@ class Comparison:
     keys: tuple[Node, Node]
     layout: tuple[str, ...] | None
     """The kinds of a key's parts, if they are always the same."""
+    is_own_comparator: bool = False
+    """The job names or registers a comparator that is not one of Hadoop's."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def compare(machine: Machine, setting: str) -> Comparison:
             return
         comparison.layout = deserialize(machine, instantiate(machine, cls, None), graph.source("key"))
         comparator = instantiate(machine, named, new_conf(machine)) if named else machine.comparators.get(cls)
+        comparison.is_own_comparator = any(not obj.cls.startswith(IO) for obj in (comparator or NOTHING).refs)
 
         def once() -> None:
             if comparator:

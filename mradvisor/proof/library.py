@@ -154,7 +154,7 @@ class Application:
             is_kept_only = self._effect.looks is Looks.SURFACE and self._classes[number] in MEMBER_TYPES
             printed = contents.behind(self._machine, objects, deep=True) if self._effect.looks is Looks.TEXT else []
             if any(obj.cls.endswith("/InputSplit") for obj in printed):
-                inputs.append(self._graph.make(Source.TASK, (), "its split's bounds"))
+                inputs.append(self._graph.make(Source.SPLIT, (), "its split's bounds"))
             if not objects or is_kept_only:
                 inputs.append(argument)
             elif text := self._bytes_in_use(number, objects):

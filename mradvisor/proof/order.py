@@ -26,7 +26,7 @@ SUM_PARTS = {
     "dadd": ("Double",),
 }
 # What a map's record may be made of, beside its key, and still be the same in every record of every task.
-SAME_EVERYWHERE = "constant", "settings", "static", "object", "array", "class", "blank"
+SAME_EVERYWHERE = "constant", "settings", "static", "object", "array", "class", "blank", Source.REDUCERS
 # A narrower part would lose some of the value that is written to it.
 EXACT_PARTS = {"Int", "Long", "VInt", "VLong", "UTF", "Text", "String"}
 
@@ -184,7 +184,7 @@ def _values_follow_key(maps: list[Task], keys: KeyOrder, changed: Container[Cell
         return False
     key, value = emits[0].inputs[:2]
     ordered = _ordered_parts(key, keys) if len(emits) == 1 else set()
-    return all(_is_fixed(node, changed) for node in sources([value], ordered.__contains__))
+    return all(is_fixed(node, changed) for node in sources([value], ordered.__contains__))
 
 
 def _ordered_parts(key: Node, keys: KeyOrder) -> set[Node]:
@@ -200,7 +200,7 @@ def _ordered_parts(key: Node, keys: KeyOrder) -> set[Node]:
     }
 
 
-def _is_fixed(node: Node, changed: Container[Cell]) -> bool:
+def is_fixed(node: Node, changed: Container[Cell]) -> bool:
     """Say whether the node adds nothing to its inputs that differs between records or between tasks."""
     if node.op in ("carried", "last"):
         return False

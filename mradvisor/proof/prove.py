@@ -3,27 +3,25 @@
 import contextlib
 import sys
 from collections.abc import Container, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mradvisor import error_log
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect, Proof, Refusal
-from mradvisor.proof import combiner, driver, keys, order, sharing, splits
+from mradvisor.proof import combiner, counters, driver, files, keys, order, ranges, sharing, splits, tuned, turns
 from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
-from mradvisor.proof.effect import Source
 from mradvisor.proof.events import Act, short
 from mradvisor.proof.given import LOADERS, Given
-from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.paths import TooLargeError
 from mradvisor.proof.plays.state import DateChangesError
-from mradvisor.proof.rules import Obstacle, Rule, obstacle, rerun_if_local
+from mradvisor.proof.rules import EVERY_CHANGE, REGROUPINGS, Obstacle, Rule, obstacle, rerun_if_local
+from mradvisor.proof.shuffle import Shuffle, run_shuffle
 from mradvisor.proof.tasks import Role, Scripts, Task
 
-CHANGES: tuple[Aspect, ...] = "order", "splits", "uber", "threads"
 # A guard is as deep as the conditions on its path are many.
 RECURSION_LIMIT = 20_000
 # The settings whose classes the scripts run, or that only the driver uses.
@@ -44,27 +42,32 @@ def find(classes: Classes, given: Given) -> list[Obstacle]:
         found = _guarded(Machine(classes, given))
     except DateChangesError:
         found = _guarded(Machine(classes, given, dates_change=True))
-    found = [replace(hindrance, aspects=_with_levers(hindrance)) for hindrance in found]
-    if given.reducers:
-        return found
     # With no reducer there are no values to order.
-    return [replace(hindrance, aspects=hindrance.aspects - {"order"}) for hindrance in found]
+    moot = set() if given.reducers else {"order"}
+    return [replace(hindrance, aspects=_implied(hindrance.aspects, given) - moot) for hindrance in found]
 
 
-def _with_levers(hindrance: Obstacle) -> frozenset[Aspect]:
-    """Refuse the changes to what a task is wherever other splits or a shared JVM are refused."""
-    aspects = hindrance.aspects
-    if aspects & {"splits", "uber"}:
-        aspects |= {"files", "turns"}
-    return aspects | {"ranges"} if "uber" in aspects else aspects
+def _implied(aspects: frozenset[Aspect], given: Given) -> frozenset[Aspect]:
+    """Add what the job's own settings tie to a refusal: another number of tasks may start or end their sharing."""
+    if "uber" in aspects and given.flag(settings.UBER) and not given.is_local:
+        aspects |= {"turns", "ranges"}
+    has_threads = given.is_local and given.text(settings.LOCAL_REDUCE_THREADS) not in ("", "1")
+    return aspects | {"ranges"} if "threads" in aspects and has_threads else aspects
 
 
 def _guarded(machine: Machine) -> list[Obstacle]:
     """Give the obstacles. Whatever keeps the machine from finishing refuses everything."""
     given = machine.given
+    has_combiner = bool(given.reducers and given.first(*ROLES["combiner"]))
+    # A word can lift what the machine could not follow, and must leave these.
+    outside: list[Obstacle] = []
     try:
+        outside = list(_outside_tasks(given, has_combiner=has_combiner))
         with _deep_recursion():
-            return list(dict.fromkeys(_obstacles(machine)))
+            found = list(_obstacles(machine))
+        if any(hindrance.rule is Rule.UNKNOWN_CODE for hindrance in found):
+            outside += tuned.of_unknown_code(given)
+        return list(dict.fromkeys([*found, *outside]))
     except UnreadableError as unreadable:
         problem = f"needs {unreadable}"
     except TooLargeError, RecursionError:
@@ -75,10 +78,19 @@ def _guarded(machine: Machine) -> list[Obstacle]:
         # It is bytecode that the JVM's verifier would refuse, or else a fault of ours.
         error_log.swallowed("proving a job", error)
         problem = "leads to code that does not fit together"
-    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *CHANGES, *rerun_if_local(given))]
-    if given.reducers and given.first(*ROLES["combiner"]):
+    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *EVERY_CHANGE, *rerun_if_local(given))]
+    if has_combiner:
         found.append(combiner.unproved(f"the combiner was not proved, since {found[0]}"))
-    return found
+    return [*found, *outside, *tuned.of_unknown_code(given)]
+
+
+def _outside_tasks(given: Given, *, has_combiner: bool) -> Iterator[Obstacle]:
+    """Find the obstacles in the driver and in the job's settings."""
+    yield from counters.obstacles(given, has_combiner=has_combiner)
+    yield from driver.obstacles(given)
+    yield from splits.of_settings(given)
+    yield from ranges.of_settings(given)
+    yield from tuned.of_variables(given)
 
 
 def proof(found: list[Obstacle]) -> Proof:
@@ -110,38 +122,13 @@ def _deep_recursion() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-@dataclass
-class Shuffle:
-    """What runs between the maps and the output."""
-
-    sorting: keys.Comparison
-    grouping: keys.Comparison | None
-    key_order: keys.KeyOrder | None
-    combine: Task | None
-    reduce: Task
-
-    @property
-    def tasks(self) -> list[Task]:
-        grouping = self.grouping.task if self.grouping else None
-        return [task for task in (self.sorting.task, grouping, self.combine, self.reduce) if task]
-
-
-def _shuffle(machine: Machine, scripts: Scripts, maps: list[Task]) -> Shuffle:
-    sorting = keys.compare(machine, keys.SORTING)
-    grouping = keys.compare(machine, keys.GROUPING) if machine.given.text(keys.GROUPING) else None
-    key_order = keys.order_of(sorting, maps)
-    ties_are_alike = key_order is not None and key_order.is_total
-    keys_vary = grouping is not None or not ties_are_alike
-    return Shuffle(sorting, grouping, key_order, scripts.combine(), scripts.reduce(keys_vary=keys_vary))
-
-
 def _run_tasks(machine: Machine) -> tuple[list[Task], Shuffle | None, list[Task]]:
     """Give the maps, what follows them if the job has reducers, and all of the job's tasks."""
     scripts = Scripts(machine)
     maps = list(scripts.maps())
     if not machine.given.reducers:
         return maps, None, maps
-    shuffle = _shuffle(machine, scripts, maps)
+    shuffle = run_shuffle(machine, scripts, maps)
     tasks = [*maps, *shuffle.tasks]
     if machine.given.text(keys.COMBINING):
         tasks.append(keys.compare(machine, keys.COMBINING).task)
@@ -150,7 +137,7 @@ def _run_tasks(machine: Machine) -> tuple[list[Task], Shuffle | None, list[Task]
 
 def _observed_acts(given: Given) -> set[Act]:
     """Give the acts that count as a job's results."""
-    observed = set(Act) - {Act.GROW, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
+    observed = set(Act) - {Act.GROW, Act.ASK_SPLIT, Act.UNKNOWN, Act.UNKNOWN_WITH_SETTINGS}
     if not given.is_local:
         observed.remove(Act.PRINT)  # It goes to the task's log.
     return observed
@@ -165,28 +152,20 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     observed = _observed_acts(given)
     if shuffle:
         yield from _of_order(shuffle, maps, given, observed, changed)
-    yield from driver.obstacles(given, has_combiner=bool(shuffle and shuffle.combine))
-    yield from splits.of_settings(given)
-    for cls, asked in given.classes_with(r"getInputSplit|map\.input\.file").items():
-        yield obstacle(Rule.TASK_BOUND, f"{short(cls)} asks for its split by {asked}", "files")
-    if shuffle:
-        for found in splits.obstacles(shuffle.reduce, observed, machine.written):
-            yield obstacle(Rule.ONCE_PER_TASK, found, "ranges")
-        if shuffle.grouping or not shuffle.key_order:
-            yield obstacle(Rule.KEY_ORDER, "the job's keys are not shown to be grouped as they are sorted", "ranges")
-        for cls in given.classes_with("getNumReduceTasks"):
-            yield obstacle(Rule.TASK_BOUND, f"{short(cls)} asks for the number of reducers", "ranges")
+        yield from ranges.obstacles(shuffle, maps, given, observed, machine.written)
+    in_maps = [task for task in tasks if task.role is not Role.REDUCE]
+    yield from files.obstacles(in_maps)
+    yield from turns.obstacles(in_maps, observed)
     for task in maps:
         yield from splits.obstacles(task, observed, machine.written)
     for task in tasks:
         yield from sharing.obstacles(task, given, observed, changed)
         yield from _unknown(task, given)
-        yield from _tuned(task, observed)
+        yield from tuned.obstacles(task, given, observed)
     for cell in changed.keys() & machine.statics.read_at_start:
-        yield obstacle(Rule.STATIC_LEFT, f"{changed[cell]} changes what a static initializer reads", *CHANGES)
+        detail = f"{changed[cell]} changes what a static initializer reads"
+        yield obstacle(Rule.STATIC_LEFT, detail, *(aspect for aspect in EVERY_CHANGE if aspect != "files"))
     yield from _unaccounted(machine)
-    for name in sorted(given.variables() & settings.TUNABLE.keys()):
-        yield Obstacle(Rule.TUNED_SETTING, frozenset(), f"another setting is made from {name}", name)
 
 
 def _of_order(
@@ -225,25 +204,14 @@ def _drop_unseen_leavings(machine: Machine, tasks: list[Task]) -> None:
 def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:
     """Refuse code that is not known. Only through the settings could a mapper notice order, or a reducer the splits."""
     own_aspect: Aspect = "splits" if task.role is Role.MAP else "order"
+    noticed: tuple[Aspect, ...] = ("uber", "threads", own_aspect, *REGROUPINGS)
     if task.runs_script:
         detail = f"the job's {task.role} is a script, which cannot be inspected"
-        yield obstacle(Rule.UNKNOWN_CODE, detail, "uber", "threads", own_aspect)
+        yield obstacle(Rule.UNKNOWN_CODE, detail, *noticed)
     for event in task.events:
         if event.is_unknown or (event.act is Act.FOREIGN_CALL and given.is_local):
-            aspects = CHANGES if event.act is Act.UNKNOWN_WITH_SETTINGS else ("uber", "threads", own_aspect)
+            aspects = EVERY_CHANGE if event.act is Act.UNKNOWN_WITH_SETTINGS else noticed
             yield obstacle(Rule.UNKNOWN_CODE, event, *aspects, *rerun_if_local(given))
-
-
-def _tuned(task: Task, observed: set[Act]) -> Iterator[Obstacle]:
-    """Refuse every change if a result depends on a setting that a plan may change."""
-    seen: set[Node] = set()
-    for event in task.events:
-        if event.act not in observed:
-            continue
-        for node in sources(event.causes, seen=seen):
-            if node.op == Source.TUNED:
-                name = node.detail if node.detail in settings.TUNABLE else ""
-                yield Obstacle(Rule.TUNED_SETTING, frozenset(CHANGES), f"{event}, which depends on {node.detail}", name)
 
 
 def _unaccounted(machine: Machine) -> Iterator[Obstacle]:
@@ -255,4 +223,4 @@ def _unaccounted(machine: Machine) -> Iterator[Obstacle]:
             cls = listed.strip()
             if cls and not cls.startswith("org/apache/hadoop/") and machine.classes.exists(cls):
                 detail = f"Hadoop loads {short(listed)} for {name}, and that is not followed"
-                yield obstacle(Rule.UNKNOWN_CODE, detail, *CHANGES)
+                yield obstacle(Rule.UNKNOWN_CODE, detail, *EVERY_CHANGE)

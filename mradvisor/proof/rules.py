@@ -1,11 +1,16 @@
 """The proof's rules, and what breaking each one refuses."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
 from mradvisor.model.proof import Aspect, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.proof.given import Given
+
+# The changes to what one task is given: several files, several splits in turn, or a range of the keys.
+REGROUPINGS: tuple[Aspect, ...] = "files", "turns", "ranges"
+EVERY_CHANGE: tuple[Aspect, ...] = "order", "splits", "uber", "threads", *REGROUPINGS
 
 
 class Rule(StrEnum):
@@ -23,6 +28,13 @@ class Rule(StrEnum):
     STATIC_SHARED = "static-shared"
     JVM_WIDE = "jvm-wide"
     SIDE_EFFECT = "side-effect"
+    SPLIT_ASKED = "split-asked"
+    TURN_LEFT = "turn-left"
+    TURN_BOUND = "turn-bound"
+    CARRIED_KEYS = "carried-keys"
+    ONCE_PER_REDUCER = "once-per-reducer"
+    RANGE_BOUND = "range-bound"
+    RANGE_KEYS = "range-keys"
 
 
 REASONS = {
@@ -31,7 +43,12 @@ REASONS = {
     **dict.fromkeys((Rule.CARRIED_STATE, Rule.TASK_BOUND, Rule.ONCE_PER_TASK, Rule.OWN_READER), Why.MAPPER_STATE),
     **dict.fromkeys((Rule.STATIC_LEFT, Rule.STATIC_SHARED, Rule.JVM_WIDE), Why.STATIC_STATE),
     **dict.fromkeys((Rule.PRINTS, Rule.SIDE_EFFECT), Why.SIDE_FILES),
+    **dict.fromkeys((Rule.SPLIT_ASKED, Rule.TURN_BOUND), Why.MAPPER_STATE),
+    **dict.fromkeys((Rule.CARRIED_KEYS, Rule.ONCE_PER_REDUCER, Rule.RANGE_BOUND), Why.REDUCER_STATE),
+    Rule.TURN_LEFT: Why.STATIC_STATE,
+    Rule.RANGE_KEYS: Why.ORDER_MATTERS,
 }
+OF_STATELESS = Rule.UNKNOWN_CODE, Rule.CARRIED_STATE, Rule.STATIC_LEFT, Rule.TURN_LEFT
 
 
 @dataclass(frozen=True)
@@ -58,13 +75,20 @@ class Obstacle:
         if aspect == "order":
             is_covered = self.needs_trial or self.rule in (Rule.UNKNOWN_CODE, Rule.VALUE_ORDER, Rule.KEY_ORDER)
             return Word.REORDER if is_covered else None
+        # Stateless code may well ask for its file, and the word says nothing of a reducer that writes a total.
         if aspect in ("files", "ranges"):
             return None
-        return Word.STATELESS if self.rule in (Rule.UNKNOWN_CODE, Rule.CARRIED_STATE, Rule.STATIC_LEFT) else None
+        return Word.STATELESS if self.rule in OF_STATELESS else None
 
 
 def obstacle(rule: Rule, detail: object, *aspects: Aspect) -> Obstacle:
     return Obstacle(rule, frozenset(aspects), str(detail))
+
+
+def pinned(detail: str, *names: str) -> Iterator[Obstacle]:
+    """Keep these settings as they are, and refuse no class of change."""
+    for name in names:
+        yield Obstacle(Rule.TUNED_SETTING, frozenset(), detail, name)
 
 
 def rerun_if_local(given: Given) -> tuple[Aspect, ...]:

@@ -54,6 +54,6 @@ def _of_act(event: Event, given: Given, of_maps: tuple[Aspect, ...]) -> Obstacle
 
 def _beside_uber(source: Node) -> tuple[Aspect, ...]:
     """Give what else changes the free heap, or an identity hash."""
-    if str(source.detail).endswith("Memory"):
+    if "Memory" in str(source.detail):
         return "order", "splits", "threads"
     return ("threads",) if "hashCode" in str(source.detail) else ()

@@ -32,6 +32,9 @@ FILLS_FIRST = Effect(fills=0)
 CHANCE = Effect(source=Source.CHANCE, fails_by=0)
 OF_JVM = Effect(source=Source.JVM)
 OF_TASK = Effect(source=Source.TASK, fails_by=0)
+OF_SPLIT = Effect(source=Source.SPLIT, fails_by=0)
+OF_REDUCERS = Effect(source=Source.REDUCERS, fails_by=0)
+OF_ARCHIVES = Effect(source=Source.ARCHIVES, gives=Gives.COPY)
 READS_FILE = Effect(source=Source.WORLD)
 WORK_FOLDER = Effect(source=Source.WORK_FOLDER, gives=Gives.COPY)
 SIDE_EFFECT = Effect(act=Act.SIDE_EFFECT, source=Source.WORLD)
@@ -373,7 +376,8 @@ add(UTIL, "zip/GZIPInputStream zip/GZIPOutputStream", {"<init>": PURE})
 add("java/io", "FileReader FileInputStream", {"<init>": READS_FILE})
 add("java/io", "FileWriter FileOutputStream RandomAccessFile", {"<init>": SIDE_EFFECT})
 add("java/io", "File", {"<init> getName getPath getParent getParentFile getAbsolutePath toPath toURI toString": PURE})
-add("java/io", "File", {"exists isFile isDirectory length list listFiles canRead": READS_FILE})
+add("java/io", "File", {"exists isFile isDirectory length canRead": READS_FILE})
+add("java/io", "File", {"list listFiles": OF_ARCHIVES})  # A task's working folder has a link to each.
 add("java/io", "File", {"delete deleteOnExit mkdir mkdirs renameTo createNewFile createTempFile": SIDE_EFFECT})
 add("java/nio/file", "Path", {"of resolve getFileName getParent toFile toString": PURE})
 add("java/nio/file", "Files", {"readAllLines readAllBytes readString lines newBufferedReader": READS_FILE})
@@ -462,7 +466,8 @@ add(
         "getClass getClassByName": play("class_named"),
         "getNumMapTasks iterator spliterator forEach": Effect(source=Source.TUNED),
         "getClassLoader": Effect(looks=Looks.SURFACE, fails_by=0),
-        "getNumReduceTasks getJobName getUser getWorkingDirectory": PURE,
+        "getNumReduceTasks": OF_REDUCERS,
+        "getJobName getUser getWorkingDirectory": PURE,
     },
 )
 for fs in "FileSystem", "LocalFileSystem":
@@ -481,17 +486,21 @@ add(f"{HADOOP}/util/functional", "FutureIO", {"awaitFuture": play("opened_file")
 add(IO, "SequenceFile", {"createWriter": play("write_file", SIDE_EFFECT)})
 add(IO, "SequenceFile$Writer", {"append": play("append_record"), "sync hflush hsync": CHANGES})
 add(IO, "SequenceFile$Reader", {"<init> file": READS_FILE, "next": play("next_in_file")})
-CACHED = "getCacheFiles getCacheArchives getLocalCacheFiles getLocalCacheArchives"
-add(HADOOP, "filecache/DistributedCache mapreduce/filecache/DistributedCache", {CACHED: COPY})
+CACHED = {
+    **dict.fromkeys(("getCacheFiles", "getLocalCacheFiles"), COPY),
+    **dict.fromkeys(("getCacheArchives", "getLocalCacheArchives"), OF_ARCHIVES),
+    **dict.fromkeys(("getArchiveClassPaths", "getArchiveTimestamps"), OF_ARCHIVES),
+}
+add(HADOOP, "filecache/DistributedCache mapreduce/filecache/DistributedCache", CACHED)
 add(NEW, "Counter", {"increment": Effect(act=Act.COUNT, fails_by=0), "getName getDisplayName": TOTAL})
 add(NEW, "Counter", {"getValue getCounter": Effect(source=Source.PROGRESS, fails_by=0)})
 add(NEW, "Counter", {"setValue": Effect(act=Act.COUNT, source=Source.PROGRESS)})
 for api in NEW, OLD:
-    add(api, "InputSplit", {"getLength getLocations toString hashCode equals": OF_TASK})
+    add(api, "InputSplit", {"getLength getLocations toString hashCode equals": OF_SPLIT})
     add(api, "InputFormat OutputFormat RecordReader RecordWriter", {"<init>": TOTAL})
     add(api, "RecordWriter", {"write": play("write_record"), "close": TOTAL})
 for split in f"{NEW}/lib/input", OLD:
-    add(split, "FileSplit", {"getPath": TOTAL, "getStart": OF_TASK})
+    add(split, "FileSplit", {"getPath": TOTAL, "getStart": OF_SPLIT})
 for output in f"{NEW}/lib/output", OLD:
     add(output, "FileOutputFormat", {"<init> getOutputPath getCompressOutput": COPY})
     add(output, "FileOutputFormat", {"getWorkOutputPath getDefaultWorkFile getPathForWorkFile": WORK_FOLDER})
@@ -519,13 +528,13 @@ READERS = {
 for package in f"{NEW}/lib/input", OLD, f"{OLD}/lib":
     add(package, "FileInputFormat CombineFileInputFormat", {"<init> getInputPaths": COPY})
     add(package, "CombineFileInputFormat", {"setMaxSplitSize setMinSplitSizeNode setMinSplitSizeRack": TOTAL})
-    add(package, "CombineFileSplit", {"getPath getPaths getOffset getLength getLengths getNumPaths": OF_TASK})
+    add(package, "CombineFileSplit", {"getPath getPaths getOffset getLength getLengths getNumPaths": OF_SPLIT})
     for reader, (formats, classes) in READERS.items():
         records = f"{package.removesuffix('/lib')}/{reader}", tuple(named(IO, classes))
         add(package, formats, {"<init> configure": TOTAL})
         add(package, formats, {"createRecordReader getRecordReader": play("record_reader", detail=records)})
         add(package, reader, {"<init>": play("record_reader", detail=records), "initialize close": TOTAL})
-        add(package, reader, {"getProgress getPos": OF_TASK, "nextKeyValue next": play("read_record")})
+        add(package, reader, {"getProgress getPos": OF_SPLIT, "nextKeyValue next": play("read_record")})
         add(package, reader, {"getCurrentKey createKey": play("record_part", detail=0)})
         add(package, reader, {"getCurrentValue createValue": play("record_part", detail=1)})
 add(f"{NEW}/lib/input", "CombineFileRecordReader", {"<init>": play("reader_of_parts"), "*": play("to_part_reader")})

@@ -1,5 +1,6 @@
 """Runs a job's classes through the machine in the order in which Hadoop's tasks call them."""
 
+import contextlib
 import functools
 import itertools
 from collections.abc import Callable, Iterator
@@ -28,11 +29,15 @@ FILE_SYSTEM = "org/apache/hadoop/fs/FileSystem"
 # What one task may spend before it takes the libraries that it calls as unknown: about half a second.
 WORK_FOR_LIBRARIES = 60_000
 CHAINS = {f"{lib}/Chain{role}" for lib in (f"{NEW}/lib/chain", f"{OLD}/lib") for role in ("Mapper", "Reducer")}
+DELEGATES = {
+    f"{lib}/Delegating{part}" for lib in (f"{NEW}/lib/input", f"{OLD}/lib") for part in ("InputFormat", "Mapper")
+}
 # Hadoop's mappers that emit what they are given, as it is (1) or with the key and the value swapped (-1).
 PASSING_ON = {
     **dict.fromkeys((f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper"), 1),
     **dict.fromkeys((f"{NEW}/lib/map/InverseMapper", f"{OLD}/lib/InverseMapper"), -1),
 }
+UNSEEN = Act.LEAVE, Act.GROW, Act.ASK_SPLIT
 SCRIPT_RUNNERS = "org/apache/hadoop/streaming/Pipe", f"{OLD}/pipes/Pipes"
 
 
@@ -41,6 +46,16 @@ class Role(StrEnum):
     COMBINE = "combiner"
     REDUCE = "reducer"
     COMPARE = "comparator"
+
+
+@dataclass
+class Outlet:
+    """What a map's records go to: its partitioner, or with no reducer its writer."""
+
+    events: list[Event] = field(default_factory=list)
+    """All that it does when it is opened or closed, and each time that it asks for the split."""
+    writes: dict[Cell, Place] = field(default_factory=dict)
+    """Those of its own cells that records change."""
 
 
 @dataclass
@@ -53,6 +68,11 @@ class Task:
     """Over its records or its keys. None if the job's code has a loop of its own."""
     own_reader: str = ""
     runs_script: bool = False
+    leavings: list[Event] = field(default_factory=list)
+    """What it leaves in each of the cells in `writes`, whether or not anything reads it."""
+    outlet: Outlet = field(default_factory=Outlet)
+    changes_key: bool = False
+    """It is a reducer of the old API that writes to the key by which Hadoop groups the values."""
 
     @property
     def emits(self) -> list[Event]:
@@ -60,7 +80,7 @@ class Task:
 
     def reads(self) -> set[Cell]:
         """Give the shared cells whose content, as the task found it, decides something that it does."""
-        causes = (cause for event in self.events if event.act not in (Act.LEAVE, Act.GROW) for cause in event.causes)
+        causes = (cause for event in self.events if event.act not in UNSEEN for cause in event.causes)
         return {node.detail for node in sources(causes) if node.op == "left"}
 
 
@@ -95,7 +115,8 @@ def run_task(machine: Machine, role: Role, script: Callable[[Task], object], nam
     for cell, place in task.writes.items():
         left = machine.held(*cell)
         held = [node for _, nodes in machine.reachable([left]) for node in nodes]
-        task.events.append(Event(Act.LEAVE, (left, *held), TRUE, (), place, cell=cell))
+        task.leavings.append(Event(Act.LEAVE, (left, *held), TRUE, (), place, cell=cell))
+    task.events += task.leavings
     task.events += machine.statics.events()
     task.events.sort(key=lambda event: event.act in (Act.FAIL, Act.GROW, Act.LEAVE))  # The plainest is reported.
     return task
@@ -171,9 +192,9 @@ class Scripts:
         mapper = self._role("mapper", is_new, f"{NEW}/Mapper", f"{OLD}/lib/IdentityMapper")
         form = self._role("input", is_new, f"{NEW}/lib/input/TextInputFormat", f"{OLD}/TextInputFormat")
         mappers, forms = [mapper], [form]
-        if form in (f"{NEW}/lib/input/DelegatingInputFormat", f"{OLD}/lib/DelegatingInputFormat"):
+        if form in DELEGATES:
             forms = given.first("mapreduce.input.multipleinputs.dir.formats").split(",")
-        if mapper in (f"{NEW}/lib/input/DelegatingMapper", f"{OLD}/lib/DelegatingMapper"):
+        if mapper in DELEGATES:
             mappers = given.first("mapreduce.input.multipleinputs.dir.mappers").split(",")
         for pair in itertools.product(mappers, forms):
             yield run_task(self._machine, Role.MAP, functools.partial(self._map, *pair), pair)
@@ -196,7 +217,9 @@ class Scripts:
         task.runs_script = mapper.startswith(SCRIPT_RUNNERS)
         machine.input_types = self._input_types(stages[0])
         reader = self._reader(form, conf, task)
-        emit, close_writer = self._shuffle(conf) if given.reducers else self._output(conf, self._new_maps)
+        emit, close_outlet = self._outlet(conf, task.outlet)
+        if any(self._role(role, self._new_maps) in DELEGATES for role in ("input", "mapper")):
+            machine.record(Act.ASK_SPLIT, (), "asks each split for its format and its mapper, for MultipleInputs")
         runner = given.first("mapred.map.runner.class", default=f"{OLD}/MapRunner")
         if not self._new_maps and runner != f"{OLD}/MapRunner" and not runner.startswith(SCRIPT_RUNNERS):
             machine.record(Act.UNKNOWN_WITH_SETTINGS, (), f"runs the mapper through {short(runner)}")
@@ -207,7 +230,37 @@ class Scripts:
             context = Context(machine, conf, emit, reader.advance, reader.current)
             self._pipe(task, kinds, context, is_chain=stages != [mapper], takes=(0, 1))
         reader.close()
-        close_writer()
+        close_outlet()
+
+    def _outlet(self, conf: Node, outlet: Outlet) -> tuple[Emit, Callable[[], object]]:
+        """Give what takes a map's record, and what closes it. Both note in `outlet` what they do."""
+        machine = self._machine
+        before = set(machine.state.slots)
+        with self._noting(outlet.events):
+            emit, close = self._shuffle(conf) if self._given.reducers else self._output(conf, self._new_maps)
+        cells = (slot for slot in machine.state.slots if not isinstance(slot, int) and slot not in before)
+        opened = {cell: machine.state.slots[cell] for cell in cells if not cell[0].is_shared}
+
+        def noting_emit(key: Node, value: Node) -> None:
+            events: list[Event] = []
+            with self._noting(events):
+                emit(key, value)
+            outlet.events += [event for event in events if event.act is Act.ASK_SPLIT]
+
+        def noting_close() -> None:
+            changed = (cell for cell, first in opened.items() if machine.state.slots.get(cell, first) is not first)
+            outlet.writes = {cell: machine.written.get(cell, machine.place) for cell in changed}
+            with self._noting(outlet.events):
+                close()
+
+        return noting_emit, noting_close
+
+    @contextlib.contextmanager
+    def _noting(self, events: list[Event]) -> Iterator[None]:
+        """Add to the list what the task does meanwhile."""
+        first = len(self._machine.events)
+        yield
+        events += self._machine.events[first:]
 
     def _reduce(self, reducer: str, task: Task, *, keys_vary: bool = False) -> None:
         machine, given = self._machine, self._given
@@ -226,7 +279,7 @@ class Scripts:
             values = Values(machine, conf, refills_key=is_new, keys_vary=keys_vary)
             current = [values.key, values.value, values.reference]
             context = Context(machine, conf, emit, values.next_key, current.__getitem__)
-            self._pipe(task, stages, context, is_chain=is_chain, takes=(0, 2))
+            self._pipe(task, stages, context, is_chain=is_chain, takes=(0, 2), values=values)
         close()
 
     def _chain(self, role: str) -> list[str]:
@@ -234,7 +287,14 @@ class Scripts:
         return [self._given.first(f"mapreduce.chain.{role}.mapper.class.{number}") for number in range(size)]
 
     def _pipe(
-        self, task: Task, classes: list[tuple[str, str]], outer: Context, *, is_chain: bool, takes: tuple[int, int]
+        self,
+        task: Task,
+        classes: list[tuple[str, str]],
+        outer: Context,
+        *,
+        is_chain: bool,
+        takes: tuple[int, int],
+        values: Values | None = None,
     ) -> None:
         """Run the stages, of which each hands what it emits to the next.
 
@@ -252,8 +312,13 @@ class Scripts:
             stage.start()
             emit = functools.partial(self._hand_on, stage)
         first = stages[0]
+
+        def take() -> None:
+            first.take(*map(current, takes))
+            task.changes_key = bool(values and machine.is_live and values.has_key_changed())
+
         if not first.has_own_loop:
-            task.main_loop = machine.repeat(lambda: self._is_true(advance()), lambda: first.take(*map(current, takes)))
+            task.main_loop = machine.repeat(lambda: self._is_true(advance()), take)
         for stage in stages:
             stage.finish()
 

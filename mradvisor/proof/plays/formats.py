@@ -162,7 +162,7 @@ def reader_of_parts(machine: Machine, call: Call, effect: Effect) -> Node | None
     if bare(cls).op != "class":
         return call.unknown(machine)
     constructor = Member(bare(cls).detail, "<init>", f"({call.kinds[0]}{call.kinds[1]}Ljava/lang/Integer;)V")
-    number = machine.graph.source(Source.TASK, (), "the number of a part", value_of("java/lang/Integer"))
+    number = machine.graph.source(Source.SPLIT, (), "the number of a part", value_of("java/lang/Integer"))
     machine.state.slots[call.objects[0], PART_READER] = machine.construct(constructor, [split, context, number])
     return NOTHING
 

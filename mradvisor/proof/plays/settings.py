@@ -22,15 +22,29 @@ if TYPE_CHECKING:
 
 
 # What Hadoop sets anew for each task, under its new names and its old.
-OF_TASK = re.compile(
-    r"(mapred|mapreduce)\.(task\.(id|partition|attempt\.id|output\.dir)|tip\.id|work\.output\.dir)"
-    r"|(mapreduce\.)?map\.input\.(start|length)"
-)
+OF_TASK = re.compile(r"(mapred|mapreduce)\.(task\.(id|partition|attempt\.id|output\.dir)|tip\.id|work\.output\.dir)")
+OF_SPLIT = re.compile(r"(mapreduce\.)?map\.input\.(start|length)")
+OF_FILE = re.compile(r".*map\.input\.file")
 OF_CONTAINER = re.compile(
     r"((mapred|mapreduce)\.(job\.|cluster\.)?|job\.)local\.dir|mapreduce\.task\.uberized|env\..*|user\.dir|java\.io\.tmpdir"
 )
 # Besides the tunable settings: what follows from them, and our own notes.
 FOLLOWING = settings.MAPS_HINT, *settings.ATTEMPTS.values(), settings.RUN_ID, settings.CHANGED
+# The classes for which a plan may put its own, and their settings.
+OF_WRAPPERS = re.compile(
+    r"mapreduce\.job\.(inputformat|map|partitioner|outputformat)\.class|mapreduce\.totalorderpartitioner\..*"
+    r"|mapred\.(input\.format|mapper|map\.runner|partitioner|output\.format|output\.committer)\.class"
+    r"|mapreduce\.outputcommitter\..*"
+)
+# The list of archives, and those that Hadoop makes from it.
+OF_ARCHIVES = re.compile(r"(mapred|mapreduce)\.(job\.)?(cache\.(local\.?|sharedcache\.)?|classpath\.)[aA]rchives.*")
+SOURCES = {
+    Source.TASK: OF_TASK,
+    Source.SPLIT: OF_SPLIT,
+    Source.FILE: OF_FILE,
+    Source.JVM: OF_CONTAINER,
+    Source.ARCHIVES: OF_ARCHIVES,
+}
 HADOOP_PREFIXES = "mapred.", "mapreduce.", "map.input.", "io.", "yarn.", "dfs.", "job.local.", "mradvisor."
 UNNAMED = "a setting whose name is not known"
 # What `beginning_of` puts where a text goes on with something that is not known.
@@ -78,35 +92,33 @@ def setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
     name, is_cut, _ = beginning_of(machine, call.arguments[0], of_setting=True).partition(REST)
     if is_cut:
         may_be_hadoops = any(name.startswith(prefix) or prefix.startswith(name) for prefix in HADOOP_PREFIXES)
-        source, what = Source.TUNED if may_be_hadoops else "", UNNAMED
+        origins = [graph.make(Source.TUNED, (), UNNAMED)] if may_be_hadoops else []
     else:
-        source, what = _source_of(machine, name), name
+        names = sorted({name, *machine.given.variables(name)})
+        origins = [graph.make(source, (), used) for used in names if (source := _source_of(used))]
+    if any(origin.op in (Source.SPLIT, Source.FILE) for origin in origins):
+        machine.record(Act.ASK_SPLIT, (), f"reads {name}")
     value = library.apply(machine, effect, call)
-    if source:
-        value = graph.make("call", [value, graph.make(source, (), what)], None, value.refs)
+    if origins:
+        value = graph.make("call", [value, *origins], None, value.refs)
     is_as_submitted = all(machine.held(obj, CONTENT).op == "settings" for obj in call.objects)
-    if call.name in ("get", "getTrimmed") and is_as_submitted and not is_cut and not source:
+    if call.name in ("get", "getTrimmed") and is_as_submitted and not is_cut and not origins:
         return graph.make("setting", [value, *call.arguments[1:]], name, value.refs)
     return value
 
 
-def _is_tuned(name: str) -> bool:
-    """Say whether a plan may change the setting, under any of its names. The owner's leave covers the reducers."""
+def _source_of(name: str) -> str:
+    """Say what the setting's value follows, under any of its names, if it is not the same in every task and plan."""
+    for source, pattern in SOURCES.items():
+        if pattern.fullmatch(name):
+            return source
     name = settings.CURRENT_NAMES.get(name, name)
     if name == settings.REDUCERS:
-        return False
-    return name in settings.TUNABLE or name in FOLLOWING or name.startswith(settings.BEFORE)
-
-
-def _source_of(machine: Machine, name: str) -> str:
-    names = {name, *machine.given.variables(name)}
-    if any(map(_is_tuned, names)):
-        return Source.TUNED
-    if any(map(OF_TASK.fullmatch, names)):
-        return Source.TASK
-    if any(name.endswith("map.input.file") for name in names):
-        return Source.FILE
-    return Source.JVM if any(map(OF_CONTAINER.fullmatch, names)) else ""
+        return Source.REDUCERS
+    is_tuned = (
+        name in settings.TUNABLE or name in FOLLOWING or name.startswith(settings.BEFORE) or OF_WRAPPERS.fullmatch(name)
+    )
+    return Source.TUNED if is_tuned else ""
 
 
 @play

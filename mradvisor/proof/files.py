@@ -1,0 +1,15 @@
+"""Proves that one run of a mapper can read several files: no code in a map asks which split or file it has."""
+
+from collections.abc import Iterator
+
+from mradvisor.proof.events import Act
+from mradvisor.proof.rules import Obstacle, Rule, obstacle
+from mradvisor.proof.tasks import Task
+
+
+def obstacles(in_maps: list[Task]) -> Iterator[Obstacle]:
+    """Refuse the question itself, whatever becomes of its answer: a split of ours fails the usual cast."""
+    for task in in_maps:
+        for event in task.events:
+            if event.act is Act.ASK_SPLIT:
+                yield obstacle(Rule.SPLIT_ASKED, event, "files")

@@ -1,0 +1,69 @@
+"""Finds state that can take more memory with each record, or with each task that runs in one JVM."""
+
+import re
+from collections.abc import Callable, Container
+
+from mradvisor.proof.events import Event, Loop, Slot
+from mradvisor.proof.graph import Node, sources
+from mradvisor.proof.objects import MAYBE_NULL, Cell, Refs
+
+# Arrays of numbers, and library objects that move on and keep nothing.
+BOUNDED = re.compile(r"\[[BCDFIJSZ]|.*(InputStream|Reader|Random|Calendar|Matcher|(Int|Long|Float|Double)Writable)")
+# The nodes that are one of some of their inputs.
+CHOICES = {
+    **dict.fromkeys(("as", "gather", "residue"), slice(0, None)),
+    **dict.fromkeys(("select", "one of"), slice(1, None)),
+}
+# Seen from outside, so are a loop's.
+CHOICES_OF_TASK = CHOICES | {"last": slice(0, 1), "carried": slice(0, 2)}
+
+
+def over_records(carried: Node) -> bool:
+    """Say whether a record builds the state from what it was, and it is not a number or an object of a fixed size."""
+    loop: Loop = carried.detail[0]
+    if _has_fixed_size(carried.detail[1], carried):
+        return False
+
+    def is_other_state(node: Node) -> bool:
+        return node.op == "guard" or (node is not carried and loop.carries(node))
+
+    built = _built(carried.inputs[1], CHOICES, carried.refs, lambda node: node is carried)
+    return carried in sources(built, is_other_state)
+
+
+def over_tasks(leaving: Event, changed: Container[Cell]) -> bool:
+    """Say whether what a task leaves in a shared cell is built from, or refers to, what an earlier task left."""
+    assert leaving.cell
+    value, *held = leaving.inputs
+    if _has_fixed_size(leaving.cell, value):
+        return False
+    built = _built(value, CHOICES_OF_TASK, value.refs, lambda node: node.op == "left")
+    parts = sources([*built, *held], lambda node: node.op == "guard")
+    earlier = (node for node in parts if node.op == "left" and node.detail in changed)
+    return any(not _has_fixed_size(node.detail, node) for node in earlier)
+
+
+def _has_fixed_size(slot: Slot, value: Node) -> bool:
+    """Say whether the state is a number, or the content of an object that does not grow."""
+    if isinstance(slot, int) or not slot[1].startswith("<"):
+        return not value.refs
+    return bool(BOUNDED.fullmatch(slot[0].cls))
+
+
+def _built(value: Node, choices: dict[str, slice], old_objects: Refs, is_old: Callable[[Node], bool]) -> list[Node]:
+    """Give each thing that the state's new value may be, other than just its old one."""
+    found: list[Node] = []
+    seen, pending = set(), [value]
+    while pending:
+        node = pending.pop()
+        if node in seen:
+            continue
+        seen.add(node)
+        if node.op == "kept":  # A new object makes a chain only if it refers to the old ones.
+            pending.append(node.inputs[0])
+            found += [held for held in node.inputs[1:] if not held.refs.isdisjoint(old_objects - MAYBE_NULL)]
+        elif node.op in choices:
+            pending += node.inputs[choices[node.op]]
+        elif not is_old(node):
+            found.append(node)
+    return found
