@@ -6,6 +6,7 @@ from typing import NamedTuple
 from mradvisor.hadoop import embedded
 from mradvisor.model.job import Job
 from mradvisor.proof import prove
+from mradvisor.proof.rules import REGROUPINGS
 from tests.class_path import ClassPath
 
 SOURCE = """
@@ -85,7 +86,7 @@ def job_of(snippet, number):
     return Job(values=values, chosen=frozenset(values), final=frozenset(), splits=(), block_bytes=0)
 
 
-def refused(job, classes, asked=("order", "splits", "uber", "threads", "rerun")):
-    """Give each aspect that the proof refuses, with its first obstacle."""
+def refused(job, classes):
+    """Give each aspect that the proof refuses, with its first obstacle. The regroupings have cases of their own."""
     found = reversed(prove.obstacles(job, classes))
-    return {aspect: str(obstacle) for obstacle in found for aspect in obstacle.aspects if aspect in asked}
+    return {aspect: str(obstacle) for obstacle in found for aspect in obstacle.aspects if aspect not in REGROUPINGS}

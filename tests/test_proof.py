@@ -12,11 +12,13 @@ from mradvisor.model.reasons import Objection, Why
 from mradvisor.proof import prove, stored
 from mradvisor.proof.classfile import ClassFile
 from mradvisor.proof.plays import PLAYS
+from mradvisor.proof.rules import REGROUPINGS
 from mradvisor.proof.table import TABLE
-from tests.proof_cases import CASES
+from tests import proof_cases, regrouping_cases
 from tests.records import situation
 from tests.snippets import compile_all, job_of, refused
 
+CASES = proof_cases.CASES | regrouping_cases.CASES
 NUMBERS = {name: number for number, name in enumerate(CASES)}
 CHANGES = {"order", "splits", "uber", "threads"}
 
@@ -38,15 +40,36 @@ def job(name):
     return job_of(CASES[name], NUMBERS[name])
 
 
+def with_jar(name, classes, folder):
+    """Give the job a jar, in which the proof looks for its driver."""
+    with zipfile.ZipFile(folder / "job.jar", "w") as jar:
+        for cls in (f"J{NUMBERS[name]}{nested}" for nested in ("", "$M", "$R", "$C")):
+            jar.writestr(f"{cls}.class", classes([cls])[0])
+    return replace(job(name), code_urls=((folder / "job.jar").as_uri(),))
+
+
 def with_class(classes, name, data):
     return lambda names: [data if asked == name else classes([asked])[0] for asked in names]
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", proof_cases.CASES)
 def test_a_job_is_refused_just_what_it_can_notice(compiled, name):
     for classes in compiled.values():
         found = refused(job(name), classes)
         assert set(found) == set(CASES[name].refused.split()), found
+
+
+@pytest.mark.parametrize("name", regrouping_cases.CASES)
+def test_a_job_is_refused_just_the_regroupings_and_settings_that_it_can_notice(compiled, name, tmp_path):
+    for classes in compiled.values():
+        found = prove.obstacles(with_jar(name, classes, tmp_path), classes)
+        aspects = {aspect for obstacle in found for aspect in obstacle.aspects if aspect in REGROUPINGS}
+        kept = {obstacle.setting for obstacle in found if obstacle.setting}
+        assert aspects | kept == set(CASES[name].refused.split()), list(map(str, found))
+
+
+def test_the_cases_have_names_of_their_own():
+    assert not proof_cases.CASES.keys() & regrouping_cases.CASES.keys()
 
 
 def test_a_refusal_names_the_class_the_method_and_the_line(classes):
@@ -72,6 +95,17 @@ def test_the_table_names_every_play_and_no_other():
         ("static date format", "threads", None),
         ("static initializer", "uber", None),
         ("reader of its own", "splits", None),
+        ("reflection", "files", None),
+        ("reflection", "turns", Word.STATELESS),
+        ("reflection", "ranges", None),
+        ("streaming scripts", "files", None),
+        ("streaming scripts", "turns", Word.STATELESS),
+        ("streaming scripts", "ranges", None),
+        ("file name", "files", None),
+        ("static count", "turns", Word.STATELESS),
+        ("task id", "turns", None),
+        ("sum across keys", "ranges", None),
+        ("comparator that overflows", "ranges", None),
     ],
 )
 def test_a_word_lifts_only_what_it_speaks_of(classes, name, aspect, word):
@@ -106,6 +140,20 @@ def test_state_counts_against_memory_only_if_it_can_grow(classes, name, grows):
     assert bool(stored.proof_of(job(name), classes).growth) == grows
 
 
+@pytest.mark.parametrize(
+    ("name", "folds"),
+    [
+        *((name, True) for name in ("count", "combined sum", "maximum", "greatest string", "histogram", "identity")),
+        *((name, True) for name in ("bad values skipped", "keep the last object", "reflection", "secondary sort")),
+        *((name, False) for name in ("list", "distinct count", "concatenation", "counts in a sorted map")),
+        *((name, False) for name in ("joined strings", "chain of values", "list of keys", "combiner with a list")),
+        *((name, False) for name in ("unknown code in a reducer", "reducer's own loop")),
+    ],
+)
+def test_a_reducer_folds_its_values_only_if_it_keeps_nothing_that_grows(classes, name, folds):
+    assert stored.proof_of(job(name), classes).folds_values == folds
+
+
 def test_a_stored_proof_serves_until_a_class_a_setting_or_the_proof_changes(classes, monkeypatch):
     made, find = [], prove.find
     monkeypatch.setattr(prove, "find", lambda *given: made.append(1) or find(*given))
@@ -137,7 +185,7 @@ def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes
     with zipfile.ZipFile(tmp_path / "job.jar", "w") as jar:
         jar.writestr(harmless.role("reducer") + ".class", b"another")
     shipped = replace(harmless, values=harmless.values | {"mapreduce.job.jar": str(tmp_path / "job.jar")})
-    assert set(stored.proof_of(shipped, classes).refusals) == CHANGES | {"files", "turns", "ranges"}
+    assert set(stored.proof_of(shipped, classes).refusals) == {*CHANGES, *REGROUPINGS}
 
 
 @pytest.mark.parametrize(
@@ -151,12 +199,16 @@ def test_a_class_that_tasks_get_in_another_version_is_not_taken_on_trust(classes
     ],
 )
 def test_what_the_drivers_jar_reads_counts_as_output(classes, tmp_path, name, expected):
-    local = job(name)
-    with zipfile.ZipFile(tmp_path / "job.jar", "w") as jar:
-        for cls in (f"J{NUMBERS[name]}{nested}" for nested in ("", "$M", "$R", "$C")):
-            jar.writestr(f"{cls}.class", classes([cls])[0])
-    found = refused(replace(local, code_urls=((tmp_path / "job.jar").as_uri(),)), classes)
+    found = refused(with_jar(name, classes, tmp_path), classes)
     assert set(found) == (expected or set(CASES[name].refused.split()))
+
+
+def test_no_word_lifts_what_the_driver_reads_where_the_tasks_cannot_be_followed(classes, tmp_path):
+    counting = with_jar("driver that counts maps", classes, tmp_path)
+    proof = stored.proof_of(counting, with_class(classes, counting.role("mapper"), b"damaged"))
+    assert "TOTAL_LAUNCHED_MAPS" in proof.objection("turns", set(Word)).detail
+    assert not proof.objection("uber", set(Word))
+    assert not proof.folds_values
 
 
 def test_a_class_that_is_cut_short_or_too_long_is_refused(classes):

@@ -28,4 +28,4 @@ def test_the_option_counts_before_jar(gateway, streaming, scripts):
 
 def test_a_setting_that_another_is_made_from_stays_as_it_is(gateway, examples, text):
     job = gateway.advise("--probe", "never", examples, "wordcount", f"-Dapp.mb=${{{SORT_MB}}}", text, "out")
-    assert job["proof"] == {"refusals": {}, "growth": None, "settings_read": [SORT_MB]}
+    assert job["proof"] == {"refusals": {}, "growth": None, "settings_read": [SORT_MB], "folds_values": True}

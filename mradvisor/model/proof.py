@@ -36,6 +36,8 @@ class Proof(Record, frozen=True):
     """What a mapper keeps from one record to the next that can grow."""
     settings_read: tuple[str, ...] = ()
     """The tunable settings that the job's results depend on."""
+    folds_values: bool = False
+    """The reducer and the combiner are shown to keep nothing that grows with a key's values, or with the keys."""
 
     def needs_trial(self, aspect: Aspect) -> bool:
         return any(refusal.needs_trial for refusal in self.refusals.get(aspect, ()))

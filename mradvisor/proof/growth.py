@@ -1,11 +1,13 @@
-"""Finds state that can take more memory with each record, or with each task that runs in one JVM."""
+"""Finds state that can take more memory with each record or value, or with each task that runs in one JVM."""
 
 import re
 from collections.abc import Callable, Container
 
+from mradvisor.proof.contexts import POSITION
 from mradvisor.proof.events import Event, Loop, Slot
 from mradvisor.proof.graph import Node, sources
-from mradvisor.proof.objects import MAYBE_NULL, Cell, Refs
+from mradvisor.proof.objects import MAYBE_NULL, OBJECT, Cell, Refs
+from mradvisor.proof.tasks import Task
 
 # Arrays of numbers, and library objects that move on and keep nothing.
 BOUNDED = re.compile(r"\[[BCDFIJSZ]|.*(InputStream|Reader|Random|Calendar|Matcher|(Int|Long|Float|Double)Writable)")
@@ -29,6 +31,30 @@ def over_records(carried: Node) -> bool:
 
     built = _built(carried.inputs[1], CHOICES, carried.refs, lambda node: node is carried)
     return carried in sources(built, is_other_state)
+
+
+def over_values(task: Task) -> bool:
+    """Say whether a reducer or a combiner may keep more with each value or key. What `setup` loads does not count."""
+    if not task.main_loop or any(event.is_unknown for event in task.events):
+        return True
+    return any(_builds_up(loop) for loop in task.loops if loop.began >= task.main_loop.began)
+
+
+def _builds_up(loop: Loop) -> bool:
+    """Say whether any state that has no fixed size is built from such state of the round before."""
+    held = {node: slot for slot, node in loop.carried.items() if not _is_bookkeeping(slot)}
+    unbounded = {node for node, slot in held.items() if not _has_fixed_size(slot, node)}
+    built = [part for node in unbounded for part in _built(node.inputs[1], CHOICES_OF_TASK, node.refs, loop.carries)]
+
+    def is_other_state(node: Node) -> bool:
+        return node.op == "guard" or (loop.carries(node) and node not in unbounded)
+
+    return not unbounded.isdisjoint(sources(built, is_other_state))
+
+
+def _is_bookkeeping(slot: Slot) -> bool:
+    """Say whether the cell is the proof's own: a position among values, or what a library's callbacks have given."""
+    return not isinstance(slot, int) and (slot[1] == POSITION or (slot[0].cls == OBJECT and slot[0].is_exact))
 
 
 def over_tasks(leaving: Event, changed: Container[Cell]) -> bool:
@@ -56,7 +82,7 @@ def _built(value: Node, choices: dict[str, slice], old_objects: Refs, is_old: Ca
     seen, pending = set(), [value]
     while pending:
         node = pending.pop()
-        if node in seen:
+        if node in seen or is_old(node):
             continue
         seen.add(node)
         if node.op == "kept":  # A new object makes a chain only if it refers to the old ones.
@@ -64,6 +90,6 @@ def _built(value: Node, choices: dict[str, slice], old_objects: Refs, is_old: Ca
             found += [held for held in node.inputs[1:] if not held.refs.isdisjoint(old_objects - MAYBE_NULL)]
         elif node.op in choices:
             pending += node.inputs[choices[node.op]]
-        elif not is_old(node):
+        else:
             found.append(node)
     return found

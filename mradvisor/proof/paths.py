@@ -36,6 +36,7 @@ class Paths:
         self.state = State({}, TRUE)
         self.events: list[Event] = []
         self.loops: tuple[Loop, ...] = ()
+        self.all_loops: list[Loop] = []
         self.place = Place(None)
         self.is_catching = False
         self.raised: State | None = None
@@ -189,6 +190,7 @@ class Paths:
         loop.goes_on, loop.completes = self.graph.telling_apart(back.guard, leaving), back.guard
         for slot, node in loop.carried.items():
             node.inputs = node.inputs[0], following.get(slot, node), loop.goes_on
+        self.all_loops.append(loop)
         self._leave(entry.guard, loop, list(exits.values()))
         return loop, exits
 

@@ -9,7 +9,20 @@ from mradvisor import error_log
 from mradvisor.model import settings
 from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect, Proof, Refusal
-from mradvisor.proof import combiner, counters, driver, files, keys, order, ranges, sharing, splits, tuned, turns
+from mradvisor.proof import (
+    combiner,
+    counters,
+    driver,
+    files,
+    growth,
+    keys,
+    order,
+    ranges,
+    sharing,
+    splits,
+    tuned,
+    turns,
+)
 from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
 from mradvisor.proof.events import Act, short
@@ -78,7 +91,8 @@ def _guarded(machine: Machine) -> list[Obstacle]:
         # It is bytecode that the JVM's verifier would refuse, or else a fault of ours.
         error_log.swallowed("proving a job", error)
         problem = "leads to code that does not fit together"
-    found = [obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *EVERY_CHANGE, *rerun_if_local(given))]
+    stopped = obstacle(Rule.UNKNOWN_CODE, f"{machine.place} {problem}", *EVERY_CHANGE, *rerun_if_local(given))
+    found = [replace(stopped, may_hold_values=True)]
     if has_combiner:
         found.append(combiner.unproved(f"the combiner was not proved, since {found[0]}"))
     return [*found, *outside, *tuned.of_unknown_code(given)]
@@ -109,6 +123,7 @@ def proof(found: list[Obstacle]) -> Proof:
         refusals={aspect: tuple(refusals.values()) for aspect, refusals in firsts.items()},
         growth=next(growing, None),
         settings_read=tuple(sorted(settings_read)),
+        folds_values=not any(hindrance.may_hold_values for hindrance in found),
     )
 
 
@@ -153,6 +168,8 @@ def _obstacles(machine: Machine) -> Iterator[Obstacle]:
     if shuffle:
         yield from _of_order(shuffle, maps, given, observed, changed)
         yield from ranges.obstacles(shuffle, maps, given, observed, machine.written)
+        for task in filter(growth.over_values, filter(None, (shuffle.combine, shuffle.reduce))):
+            yield Obstacle(Rule.CARRIED_KEYS, frozenset(), f"the {task.role} may hold its values", may_hold_values=True)
     in_maps = [task for task in tasks if task.role is not Role.REDUCE]
     yield from files.obstacles(in_maps)
     yield from turns.obstacles(in_maps, observed)

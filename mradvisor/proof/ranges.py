@@ -24,7 +24,7 @@ DROPPING = "mapreduce.reduce.failures.maxpercent", "mapreduce.reduce.skip.maxgro
 def obstacles(
     shuffle: Shuffle, maps: list[Task], given: Given, observed: Container[Act], written: Mapping[Cell, Place]
 ) -> Iterator[Obstacle]:
-    for detail in _broken_order(shuffle, given):
+    for detail in _broken_order(shuffle, maps, given):
         yield obstacle(Rule.RANGE_KEYS, detail, "ranges")
     yield from _of_reducer(shuffle.reduce, observed, written)
     tasks = [*maps, *shuffle.tasks]
@@ -40,7 +40,7 @@ def of_settings(given: Given) -> Iterator[Obstacle]:
         yield obstacle(Rule.RANGE_BOUND, "the job may drop a whole reducer, or keys near a bad one", "ranges")
 
 
-def _broken_order(shuffle: Shuffle, given: Given) -> Iterator[str]:
+def _broken_order(shuffle: Shuffle, maps: list[Task], given: Given) -> Iterator[str]:
     """Say why the sort's order may not be the one in which keys are grouped and reduced, or cannot cut ranges."""
     sorting = shuffle.sorting
     if shuffle.grouping or given.text(keys.COMBINING):
@@ -50,6 +50,8 @@ def _broken_order(shuffle: Shuffle, given: Given) -> Iterator[str]:
     for cell, place in sorting.task.writes.items():
         if not cell[0].is_per_thread:
             yield f"{place} changes {splits.named(cell)}, which the map's thread would share with its sort"
+    if any(task.outlet.key_has_effects for task in maps):
+        yield f"{short(given.key_class)}.write does more than write, and would run once more to find each key's range"
     # The old API sorts by bytes, but groups by the objects that it has read, one of which the reducer is given.
     if not given.flag("mapred.reducer.new-api") and sorting.is_own_comparator:
         yield f"{short(sorting.name)} is not shown to group keys as it sorts their bytes"

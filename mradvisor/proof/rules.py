@@ -62,6 +62,8 @@ class Obstacle:
     """The owner's word lifts it only if the probe's trials show no difference."""
     may_grow: bool = False
     """It is about state that may take more memory with each record."""
+    may_hold_values: bool = False
+    """It is about a reducer or a combiner that may take more memory with each value."""
 
     def __str__(self) -> str:
         return self.detail

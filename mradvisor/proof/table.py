@@ -152,7 +152,8 @@ add(
         "exit": Effect(act=Act.EXIT),
     },
 )
-add(LANG, "Runtime", {"getRuntime gc": TOTAL, "maxMemory totalMemory freeMemory availableProcessors": OF_JVM})
+add(LANG, "Runtime", {"getRuntime gc": TOTAL})
+add(LANG, "Runtime", {"maxMemory totalMemory freeMemory availableProcessors": replace(OF_JVM, fails_by=0)})
 add(LANG, "Runtime", {"exec": SIDE_EFFECT, "exit halt": Effect(act=Act.EXIT), "addShutdownHook": JVM_WIDE})
 add(LANG, "ProcessBuilder", {"<init>": PURE, "start": SIDE_EFFECT})
 add(

@@ -56,6 +56,8 @@ class Outlet:
     """All that it does when it is opened or closed, and each time that it asks for the split."""
     writes: dict[Cell, Place] = field(default_factory=dict)
     """Those of its own cells that records change."""
+    key_has_effects: bool = False
+    """Writing a key out changes something, so that it cannot be done twice."""
 
 
 @dataclass
@@ -66,6 +68,7 @@ class Task:
     """The cells that it changes and that outlive it."""
     main_loop: Loop | None = None
     """Over its records or its keys. None if the job's code has a loop of its own."""
+    loops: list[Loop] = field(default_factory=list)
     own_reader: str = ""
     runs_script: bool = False
     leavings: list[Event] = field(default_factory=list)
@@ -106,7 +109,7 @@ def run_task(machine: Machine, role: Role, script: Callable[[Task], object], nam
     task = Task(role)
     machine.state, machine.events, machine.shared_writes = State({}, TRUE), task.events, task.writes
     machine.caller, machine.place, machine.sites_used = (role, name), Place(None), 0
-    machine.statics.used, machine.has_met_unknown = {}, False
+    machine.statics.used, machine.has_met_unknown, machine.all_loops = {}, False, task.loops
     machine.work_for_libraries = machine.work + WORK_FOR_LIBRARIES
     script(task)
     if not machine.is_live:  # It would fail under plain Hadoop too, unless the proof has misread it.
@@ -237,7 +240,7 @@ class Scripts:
         machine = self._machine
         before = set(machine.state.slots)
         with self._noting(outlet.events):
-            emit, close = self._shuffle(conf) if self._given.reducers else self._output(conf, self._new_maps)
+            emit, close = self._shuffle(conf, outlet) if self._given.reducers else self._output(conf, self._new_maps)
         cells = (slot for slot in machine.state.slots if not isinstance(slot, int) and slot not in before)
         opened = {cell: machine.state.slots[cell] for cell in cells if not cell[0].is_shared}
 
@@ -266,7 +269,7 @@ class Scripts:
         machine, given = self._machine, self._given
         conf = new_conf(machine)
         if task.role is Role.COMBINE:
-            emit, close = self._shuffle(conf, partitions=False)
+            emit, close = self._shuffle(conf)
         else:
             emit, close = self._output(conf, self._new_reduces)
         stages = [(reducer, "Reducer")]
@@ -390,13 +393,13 @@ class Scripts:
         own = [classes[owner] for owner in classes.parents(form) if not is_library(owner)]
         return not any(name in makers for file in own for name, _ in file.methods)
 
-    def _shuffle(self, conf: Node, *, partitions: bool = True) -> tuple[Emit, Callable[[], object]]:
-        """Give what emits a record to the shuffle, and what closes it."""
+    def _shuffle(self, conf: Node, outlet: Outlet | None = None) -> tuple[Emit, Callable[[], object]]:
+        """Give what emits a record to the shuffle, and what closes it. A combiner has no outlet, and no partitioner."""
         machine, is_new = self._machine, self._new_maps
         api, hashing = (NEW, "lib/partition") if is_new else (OLD, "lib")
         partitioner = None
         # With one reducer Hadoop makes no partitioner. More are added only under Hadoop's own.
-        if partitions and (self._given.reducers > 1 or not self._role("partitioner", is_new)):
+        if outlet and (self._given.reducers > 1 or not self._role("partitioner", is_new)):
             default = f"{api}/{hashing}/HashPartitioner"
             partitioner = instantiate(machine, self._role("partitioner", is_new, default, default), conf)
 
@@ -407,10 +410,25 @@ class Scripts:
                 base, descriptor = f"{api}/Partitioner", f"({ANY}{ANY}I)I"
                 partition = machine.send(partitioner, base, "getPartition", descriptor, key, value, count)
             chosen = [partition] if self._given.reducers > 1 else []
-            machine.record(Act.EMIT, [serialize(machine, key), serialize(machine, value), *chosen])
+            machine.record(Act.EMIT, [self._key_bytes(key, outlet), serialize(machine, value), *chosen])
             machine.may_throw()
 
         return emit, lambda: None
+
+    def _key_bytes(self, key: Node, outlet: Outlet | None) -> Node:
+        """Serialize a key, and note in the outlet if the job's own code does more meanwhile than write."""
+        machine = self._machine
+        if not outlet or all(obj.sort is not Sort.INSTANCE for obj in key.refs):
+            return serialize(machine, key)
+        began, before = self._graph.tick(), dict(machine.state.slots)
+        events: list[Event] = []
+        with self._noting(events):
+            data = serialize(machine, key)
+        written = (slot for slot, node in machine.state.slots.items() if before.get(slot) is not node)
+        owners = (slot[0] for slot in written if not isinstance(slot, int))
+        outlet.key_has_effects |= any(owner.is_shared or owner.born < began for owner in owners)
+        outlet.key_has_effects |= any(event.act not in (Act.FAIL, Act.GROW) for event in events)
+        return data
 
     def _output_format(self, is_new: bool) -> str:
         """Give the format that writes the job's output, looking through Hadoop's lazy one."""
