@@ -1,12 +1,13 @@
 """Follows a driver's jobs from their plans to their ends: records each report, and says when to rescue."""
 
+import time
 from dataclasses import dataclass
 
 from msgspec.structs import replace
 
 from mradvisor import error_log, watchdog
 from mradvisor.decide import rescue
-from mradvisor.hadoop import ending, executions
+from mradvisor.hadoop import ending, executions, sightings
 from mradvisor.hadoop.frames import Frame
 from mradvisor.hadoop.messages.common import Pass
 from mradvisor.hadoop.messages.hook import Dropped, Ended, JobState, Resubmit, Resubmitted, Submitted
@@ -88,6 +89,9 @@ def _ended(followed: Followed, report: Ended) -> Resubmit | None:
     entry = followed.entry
     account = ending.from_shim(report.end, report.seconds)
     entry.job = replace(entry.job, execution=executions.ended(entry.job.execution, account))
+    entry.sightings += tuple(
+        sightings.among(report.end.counters, time.time(), entry.job.decision.cluster.hadoop_version)
+    )
     outcome = followed.outcome
     threw = ending.threw_every_time(report.end, followed.attempts)
     is_due = rescue.is_due(outcome, threw_every_time=threw, cut_on_trust=followed.cut_on_trust)

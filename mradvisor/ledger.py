@@ -12,7 +12,8 @@ from sqlite_utils import Database
 from mradvisor import error_log
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.run import AdvisedJob
-from mradvisor.pipeline import memory, saving
+from mradvisor.model.workers import Sighting
+from mradvisor.pipeline import memory, saving, workers
 from mradvisor.store import database, pending, runs
 
 RETRY_SECONDS = 0.5
@@ -26,6 +27,8 @@ class Entry:
     row: int | None
     """None once a version of the record has gone to a file, since later ones must take the same way."""
     is_over: bool = False
+    sightings: tuple[Sighting, ...] = ()
+    """What its maps saw of the workers."""
 
 
 class Ledger:
@@ -92,6 +95,7 @@ class Ledger:
                 runs.save(self.db, self.run_id, self.started_at, entry.job, entry.row)
             if entry.is_over:
                 memory.forget_drifted_profile(self.db, entry.job)
+                workers.learn(self.db, entry.job, entry.sightings)
         self._unsaved.pop(entry.number, None)
 
     def _set_aside(self, entry: Entry) -> None:

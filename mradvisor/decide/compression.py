@@ -3,7 +3,15 @@
 from typing import NamedTuple
 
 from mradvisor.decide.situation import Situation
+from mradvisor.model import settings
 from mradvisor.model.shape import Shape
+
+SNAPPY = "org.apache.hadoop.io.compress.SnappyCodec"
+DEFLATE = "org.apache.hadoop.io.compress.DefaultCodec"
+# What each open stream holds at Snappy's default buffer size (SnappyCodec, SnappyCompressor, SnappyDecompressor).
+STREAM_HEAP_BYTES, STREAM_DIRECT_BYTES = 256 << 10, 512 << 10
+# With no probe and no compressed run. Deflate leaves 0.28 to 0.45 of the shipped references' map output.
+USUAL_DEFLATED_SHARE = 0.45
 
 
 class Compression(NamedTuple):
@@ -13,6 +21,63 @@ class Compression(NamedTuple):
     unpack_seconds_per_byte: float = 0.0
 
 
+class Family(NamedTuple):
+    exponent: float
+    """It leaves deflate's share to this power."""
+    pack_seconds_per_byte: float
+    unpack_seconds_per_byte: float
+
+
+# Measured through Hadoop's IFile on lines of text. Snappy stands for the quick codecs, and deflate for all others.
+QUICK = Family(0.55, 5e-9, 2e-9)
+THOROUGH = Family(1.0, 60e-9, 7e-9)
+QUICK_CODECS = "SnappyCodec", "Lz4Codec", "LzoCodec"
+
+
 def of(situation: Situation, shape: Shape) -> Compression:
     """Give that of our codec if the shape has it, and otherwise that of the job's own, if any."""
-    return Compression(0.5, 3e-9, 1e-9) if shape.compress else Compression()
+    family = _family(situation, ours=shape.compress)
+    if not family or not situation.job.reducers:
+        return Compression()
+    share = _deflated_share(situation) ** family.exponent
+    return Compression(share, family.pack_seconds_per_byte, family.unpack_seconds_per_byte)
+
+
+def own_codec(situation: Situation) -> str | None:
+    """Name the codec that compresses the map output of the untuned job."""
+    job = situation.job
+    return (job.text(settings.CODEC) or DEFLATE) if job.flag(settings.COMPRESS) else None
+
+
+def _family(situation: Situation, *, ours: bool) -> Family | None:
+    codec = SNAPPY if ours else own_codec(situation)
+    if not codec:
+        return None
+    return QUICK if codec.endswith(QUICK_CODECS) else THOROUGH
+
+
+def _deflated_share(situation: Situation) -> float:
+    return min(1.0, _share_in_a_run(situation) or _share_in_the_probe(situation) or USUAL_DEFLATED_SHARE)
+
+
+def _share_in_a_run(situation: Situation) -> float | None:
+    """Take the latest run that compressed, and say what deflate would have left."""
+    for past in situation.past:
+        if past.state != "SUCCEEDED" or not past.sent_bytes or not past.shuffled_bytes:
+            continue
+        is_ours = bool(past.shape and past.shape.compress)
+        family = _family(situation, ours=is_ours)
+        # The job may have had no codec of its own then.
+        if family and (is_ours or past.sent_bytes < past.shuffled_bytes):
+            return float((past.sent_bytes / past.shuffled_bytes) ** (1 / family.exponent))
+    return None
+
+
+def _share_in_the_probe(situation: Situation) -> float | None:
+    """Compare the bytes for each shuffled record in the set that deflates with those in the others."""
+    record_bytes: dict[bool, float] = {}
+    for probed in situation.profile.sets if situation.profile else ():
+        if records := probed.counters.get("REDUCE_INPUT_RECORDS"):
+            shuffled_bytes = probed.counters.get("MAP_OUTPUT_MATERIALIZED_BYTES", 0)
+            record_bytes.setdefault(bool(probed.config.codec), shuffled_bytes / records)
+    return record_bytes[True] / record_bytes[False] if record_bytes.get(False) and True in record_bytes else None

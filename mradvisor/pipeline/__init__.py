@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from sqlite_utils import Database
 
+from mradvisor.decide import survey
 from mradvisor.decide.plan import decide
 from mradvisor.match.vote import match
 from mradvisor.model.decision import Decision
 from mradvisor.model.match import Match
-from mradvisor.pipeline import disks, profiles
+from mradvisor.pipeline import disks, profiles, workers
 from mradvisor.pipeline.memory import recall
 from mradvisor.pipeline.request import Request
 from mradvisor.store import references, shared
@@ -16,6 +17,7 @@ from mradvisor.store import references, shared
 
 def advise(db: Database, request: Request) -> Decision:
     """Decide how to run a job."""
+    request = replace(request, cluster=workers.recalled(db, request.job, request.cluster))
     known = recall(db, request)
     profile, probe = profiles.obtain(db, request, known)
     team = shared.of_team(request.policy.shared_db)
@@ -27,5 +29,5 @@ def advise(db: Database, request: Request) -> Decision:
         proof=request.proof,
         probe=probe,
         match=matched,
-        plan=decide(situation),
+        plan=survey.added(situation, decide(situation)),
     )
