@@ -1,4 +1,4 @@
-"""Snappy trades a little CPU for fewer bytes on links and disks. Segments merge by size, so it needs the order grant."""
+"""Snappy trades a little CPU for fewer bytes on links and disks."""
 
 from collections.abc import Mapping, Sequence
 
