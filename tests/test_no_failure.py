@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from mradvisor.decide import cost
 from mradvisor.decide.plan import decide
+from mradvisor.decide.rules.uber import Uber
 from mradvisor.model import settings
 from mradvisor.model.job import Split, heap_mb
 from mradvisor.model.outcome import Tasks
@@ -137,7 +138,8 @@ def test_a_container_that_a_resource_key_sizes_does_not_get_a_larger_heap(name, 
     chosen = values(decide(situation("terasort", job=job(site=site))))
     assert "-Xmx" not in chosen.get(settings.MAP_OPTIONS, "") + chosen.get(settings.REDUCE_OPTIONS, "")
     assert settings.UBER in chosen or int(chosen.get(settings.SORT_MB, 100)) <= 100
-    assert int(values(decide(situation(job=job(SMALL, site=site))))[settings.MASTER_MB]) >= 1536 + container_mb
+    in_master = Uber().settings(situation(job=job(SMALL, site=site)), Shape(uber=True))
+    assert in_master[settings.MASTER_MB] >= 1536 + container_mb
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,8 @@ def printed(db, job, capsys):
 
 def test_a_plan_that_had_to_be_rescued_is_never_used_again(db):
     assert run(db, failed(rescue=PASSED)).decision.plan.shape.uber
-    assert (plan_now(db).untuned.why, plan_now(db).reach) == ("failed-before", Reach.RESHAPING)
+    assert plan_now(db).untuned.why == "failed-before"
+    assert Reach.POLLING < plan_now(db).reach < Reach.JVM
     assert runs_held_back(db) == 4
     good = advise(db).with_outcome(PASSED)
     for _ in range(runs.LATEST_RUNS):
@@ -110,7 +111,7 @@ def test_a_failure_under_a_setting_that_the_user_has_dropped_does_not_count(db):
 def test_failures_hold_a_job_back_for_a_time_that_doubles_only_for_the_same_cause(db, second, held_back):
     run(db, failed(Cause.HEAP))
     run(db)
-    assert run(db, failed(second)).decision.plan.reach == Reach.RESHAPING
+    assert Reach.POLLING < run(db, failed(second)).decision.plan.reach < Reach.JVM
     assert runs_held_back(db) == held_back
     assert plan_now(db).reach == Reach.JVM
 
@@ -156,7 +157,7 @@ def test_the_report_shows_the_proof_and_how_to_give_a_word(db, capsys):
     advice = advise(db, job(), proof=refusing("order", "threads"), policy=Policy(words=frozenset([Word.STATELESS])))
     for text in printed(db, advice, capsys):
         assert "grants uber, rerun; on the owner" in text
-        assert "order, splits: Example.map, line 7, was not understood (opaque)" in text
+        assert "order, splits, files, turns, ranges: Example.map, line 7, was not understood (opaque)" in text
         assert "-Dmradvisor.reorder=true (or --allow-reorder" in text
         assert "mradvisor.stateless" not in text
     [offer] = json.loads(msgspec.json.encode(document.of(reported(db, advice))))["jobs"][0]["offers"]

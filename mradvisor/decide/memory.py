@@ -154,7 +154,7 @@ def _shuffle_mb(situation: Situation, shape: Shape, work: Work) -> float:
 
 def _gathered_mb(situation: Situation, work: Work, task: Task) -> float:
     """Leave a reducer that may keep a key's values room for the day on which every record has the same key."""
-    if task == "map" or peaks.folds_values(situation):
+    if task == "map" or situation.proof.folds_values:
         return 0.0
     return OBJECT_BYTES * work.reducer_bytes * work.reducers / MB
 

@@ -63,14 +63,10 @@ def runs(situation: Situation, task: Task) -> list[Run]:
     return found
 
 
-def folds_values(situation: Situation) -> bool:
-    return bool(getattr(situation.proof, "folds_values", False))
-
-
 @containers.cached
 def is_bounded(situation: Situation, task: Task) -> bool:
     """Say whether the proof and the probe agree that the task keeps nothing which grows with its input."""
-    folds = folds_values(situation)
+    folds = situation.proof.folds_values
     if not situation.profile or not containers.is_understood(situation):
         return False
     if task == "map":
