@@ -62,6 +62,7 @@ def known(runs=None, site=(), user=None, final=(), input_bytes=10**9, shape=SMAL
         "cluster": roomy(),
         "profile": profile if profile is None else replace(PROFILE, **dict(profile)),
         "pin": shape and Pin(run="r", shape=shape),
+        "policy": Policy(allow_layout=True),  # Or else each plan would search for its advice on the layout.
     }
     return situation(**usual | fields)
 
@@ -77,8 +78,9 @@ def cut(given):
 
 
 def test_the_search_cuts_a_site_default_of_two_gigabytes_after_one_run_and_the_master_at_once():
-    assert cut(known(shape=None)) == ["map", "reduce", "master"]
-    assert cut(known(runs=[], shape=None)) == ["master"]
+    small = {"shape": None, "input_bytes": 10**8, "cluster": cluster(), "user": {settings.UBER: "false"}}
+    assert cut(known(**small)) == ["map", "reduce", "master"]
+    assert cut(known(runs=[], **small)) == ["master"]
     assert [tuned(known()).container_mb(jvm) for jvm in SIZES] == [512, 512, 512]
 
 
@@ -124,7 +126,7 @@ def test_a_size_or_a_heap_that_somebody_chose_stays(shape, jvm, by_heap, how):
     given = {
         "user": known(user=value, shape=shape),
         "final": known(site=value, final=list(value), shape=shape),
-        "forbid": known(site=value, policy=Policy(forbid=frozenset(value)), shape=shape),
+        "forbid": known(site=value, policy=Policy(allow_layout=True, forbid=frozenset(value)), shape=shape),
     }[how]
     assert jvm not in cut(given)
     assert not value.keys() & values(decide(given)).keys()
