@@ -1,14 +1,17 @@
 """Records for the tests of the pure stages: the shipped references' real profiles, on made-up jobs and clusters."""
 
+import random
+
 import msgspec
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from mradvisor import pipeline
 from mradvisor.decide.situation import Situation
 from mradvisor.hadoop import executions
 from mradvisor.model import settings
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.job import Job, Split
+from mradvisor.model.job import Host, Job, Split
 from mradvisor.model.match import Match
 from mradvisor.model.past import Past
 from mradvisor.model.policy import Policy, Probing
@@ -45,6 +48,20 @@ def job(input_bytes=10**9, site=None, user=None, final=(), block_bytes=BLOCK_BYT
         splits=tuple(sorted(splits, key=lambda split: split.start * 7919 % 1009)),  # Splits arrive in any order.
         block_bytes=block_bytes,
     )
+
+
+def stored(sizes, nodes=4, copies=2, seed=0, racks=1, whole=(), holders=None, block_bytes=64 << 20, **user):
+    """Give a job over files of those sizes, with each block on random nodes. Those numbered in `whole` are gzip."""
+    draw, splits = random.Random(seed), []
+    hosts = tuple(Host(name=f"n{number}", rack=f"/r{number % racks}", memory_mb=4096) for number in range(nodes))
+    names = [host.name for host in hosts[:holders]]
+    for number, size in enumerate(sizes):
+        step = max(1, size) if number in whole else block_bytes
+        for start in range(0, max(1, size), step):
+            held = tuple(draw.sample(names, min(copies, len(names))))
+            length = min(step, size - start)
+            splits.append(Split(f"hdfs://in/{number}", start, length, cuttable=number not in whole, hosts=held))
+    return replace(job(user=user, block_bytes=block_bytes), splits=tuple(splits), hosts=hosts)
 
 
 def cluster(**fields):

@@ -125,7 +125,8 @@ def test_a_gigabyte_on_two_cores_is_two_maps_with_a_buffer_that_is_neither_large
 def test_a_small_file_beside_a_large_one_does_not_leave_a_reducer_waiting():
     assert settings.SLOW_START not in values(decide(situation("join")))
     uneven = replace(job(), splits=(*job().splits, Split(path="/small", start=0, length=10**7, cuttable=True)))
-    plan = decide(situation("join", job=uneven))
+    assert decide(situation("join", job=uneven)).maps == 2
+    plan = decide(situation("join", job=uneven, proof=refusing("files", "turns")))
     assert (plan.maps, values(plan)[settings.SLOW_START]) == (3, "1.0")
 
 
@@ -207,7 +208,7 @@ def test_a_change_needs_the_proof_and_no_objection_from_the_sample():
         shape = decide(situation(**against)).shape
         assert (shape.maps, shape.sort_mb) == (None, None)
         assert decide(situation(**against, policy=reorder)).shape == decide(situation()).shape
-    shape = decide(situation(proof=refusing("splits"), policy=reorder)).shape
+    shape = decide(situation(proof=refusing("splits", "turns"), policy=reorder)).shape
     assert shape.sort_mb
     assert not shape.maps
 
@@ -249,8 +250,8 @@ def test_a_plan_that_is_never_as_quick_as_promised_gets_one_untuned_run_to_be_ju
 def test_a_pinned_plan_is_used_only_as_far_as_it_is_safe():
     pin = Pin(run="r", shape=Shape(sort_mb=48, maps=4))
     assert decide(situation(pin=pin)).shape == pin.shape
-    stateful = {"splits": Objection(why=Why.MAPPER_STATE, detail="")}
-    profile = replace(REFERENCES["wordcount"].profile, objections=stateful)
+    writes_files = {"splits": Objection(why=Why.SIDE_FILES, detail="")}
+    profile = replace(REFERENCES["wordcount"].profile, objections=writes_files)
     assert decide(situation(pin=pin, profile=profile)).shape == Shape(sort_mb=48)
 
 

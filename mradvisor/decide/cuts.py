@@ -1,98 +1,84 @@
-"""Cuts a job's splits anew, into the ranges that a wanted number of maps would read."""
+"""Chooses how to reach about a wanted number of even maps with what is granted, and gives the ranges that they read."""
 
 import functools
-import itertools
-import re
 from collections.abc import Callable, Iterator
 
-import numpy as np
-from numpy.typing import NDArray
-
+from mradvisor.decide import combining
+from mradvisor.decide.groups import Groups
+from mradvisor.decide.placement import Placement
+from mradvisor.decide.sizes import Layout, Sizes
+from mradvisor.decide.stretches import Stretches
+from mradvisor.model import classes
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.job import Job, Split
+from mradvisor.model.job import Job
 from mradvisor.model.plan import Range
 from mradvisor.model.proof import Aspect
 
-# A merged split has its blocks on different nodes. With three copies, up to three nodes still hold all of them.
-MAX_NODES_TO_MERGE = 3
-# FileInputFormat.SPLIT_SLOP: a part may be a tenth over its share.
-SLOP = 0.1
-LEAST_BYTES = 64 << 10
-# These formats are known to find a record from any byte. Any other is given only cuts that it made itself.
-CUT_ANYWHERE = re.compile(
-    r"|org\.apache\.hadoop\.(mapred|mapreduce\.lib\.input)\.(Text|KeyValueText|FixedLength|SequenceFile\w*)InputFormat"
-)
+# Cuts within files need no code of ours in the tasks, and so may be this much less even or less local than groups.
+PLAIN_MARGIN = 0.05
 
 
 class Cuts:
+    """`maps` is the wanted number in each method, or None for the job's own splits."""
+
     def __init__(self, job: Job, cluster: Cluster, is_granted: Callable[[Aspect], bool]) -> None:
-        self._job, self._may_merge = job, cluster.nodes <= MAX_NODES_TO_MERGE
-        # A delimiter of several bytes can overlap itself, and is then found in other places from other starts.
-        delimiter = job.values.get("textinputformat.record.delimiter", "")
-        self._anywhere = bool(CUT_ANYWHERE.fullmatch(job.role("input"))) and len(delimiter) <= 1
-        self._layouts: dict[int | None, tuple[int, int]] = {
-            None: (len(job.splits), max((split.length for split in job.splits), default=0))
-        }
+        self._job, self._is_granted = job, is_granted
+        self._sizes = Sizes(job)
+        self._placement = Placement(job, cluster, self._sizes.lengths)
+        self._layout = functools.cache(self._laid_out)
 
     @functools.cached_property
-    def _stretches(self) -> list[list[int]]:
-        """Group the splits' numbers into stretches that are adjacent in one file, and cut only where a block ends.
+    def is_supposed(self) -> bool:
+        """Tell whether nothing is granted. The layouts are then those that the owner's word could bring."""
+        return not self._is_granted("splits") and not combining.runner(self._job, self._sizes, self._is_granted)
 
-        Any other cut was somebody's choice: NLineInputFormat's, for one, or a number of maps that the user asked for.
-        """
-        splits = self._job.splits
-        if not self._may_merge:
-            return [[number] for number in range(len(splits))]
-        stretches: list[list[int]] = []
-        for number in sorted(range(len(splits)), key=lambda n: (splits[n].path, splits[n].start)):
-            if stretches and self._continues(splits[stretches[-1][-1]], splits[number]):
-                stretches[-1].append(number)
-            else:
-                stretches.append([number])
-        return stretches
-
-    def _continues(self, last: Split, split: Split) -> bool:
-        adjacent = (last.path, last.start + last.length) == (split.path, split.start)
-        return adjacent and last.cuttable and split.cuttable and last.length == self._job.block_bytes
+    def _may(self, aspect: Aspect) -> bool:
+        return aspect in ("splits", "turns") if self.is_supposed else self._is_granted(aspect)
 
     @functools.cached_property
-    def _sizes(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        """Give each stretch's bytes, and the most parts that it can be cut into."""
-        splits = self._job.splits
-        lengths = np.array([sum(splits[n].length for n in stretch) for stretch in self._stretches], dtype=np.int64)
-        free = np.array([self._anywhere and splits[stretch[0]].cuttable for stretch in self._stretches])
-        return lengths, np.where(free, np.maximum(1, lengths // LEAST_BYTES), list(map(len, self._stretches)))
+    def _runner(self) -> str | None:
+        return combining.runner(self._job, self._sizes, self._may)
 
-    def _parts(self, maps: int) -> NDArray[np.int64]:
-        lengths, most = self._sizes
-        return np.asarray(np.clip(np.ceil(lengths / max(1, lengths.sum()) * maps - SLOP), 1, most), dtype=np.int64)
+    @functools.cached_property
+    def _stretches(self) -> Stretches:
+        return Stretches(self._job, self._sizes, self._placement)
+
+    @functools.cached_property
+    def _groups(self) -> Groups:
+        return Groups(self._job, self._sizes, self._placement, may_cut=self._may("splits"))
+
+    def _laid_out(self, maps: int | None) -> Layout:
+        if not maps or not self._job.splits:
+            count, largest_bytes = len(self._job.splits), int(self._sizes.lengths.max(initial=0))
+            return Layout(maps=count, largest_bytes=largest_bytes, pieces=count, local_share=self._placement.own_share)
+        if not self._runner:
+            return self._stretches.layout(maps)
+        combined = self._groups.layout(maps)
+        if not self._may("splits"):
+            return combined
+        plain = self._stretches.layout(maps)
+        is_even = plain.maps <= combined.maps and plain.largest_bytes <= combined.largest_bytes * (1 + PLAIN_MARGIN)
+        return plain if is_even and plain.local_share >= combined.local_share - PLAIN_MARGIN else combined
 
     def layout(self, maps: int | None) -> tuple[int, int]:
-        """Count the maps that there would be, since files are never joined, and the bytes of the largest."""
-        if maps and maps not in self._layouts:
-            lengths, most = self._sizes
-            parts = self._parts(maps)
-            largest = -(-lengths // parts)
-            if not self._anywhere:
-                largest = np.minimum(lengths, np.maximum(largest, -(-most // parts) * self._job.block_bytes))
-            self._layouts[maps] = int(parts.sum()), int(largest.max())
-        return self._layouts[maps]
+        """Count the maps that there would be, and the bytes of the largest."""
+        return self._layout(maps)[:2]
 
     def local_share(self, maps: int | None) -> float:
         """Give the share of the input that maps can read from the node that they ask for."""
-        return 1.0
+        return self._layout(maps).local_share
 
     def pieces(self, maps: int | None) -> int:
         """Count how often all the maps together open a file."""
-        return self.layout(maps)[0]
+        return self._layout(maps).pieces
+
+    def runs(self, maps: int | None) -> int:
+        """Count how often all the maps together set a mapper up."""
+        return self.pieces(maps) if self.runner(maps) == classes.TURNS else self._layout(maps).maps
+
+    def runner(self, maps: int | None) -> str | None:
+        """Name the class of ours that the maps need, if they read several pieces each."""
+        return self._runner if self._layout(maps).is_combined else None
 
     def ranges(self, maps: int) -> Iterator[Range]:
-        splits = self._job.splits
-        for stretch, parts in zip(self._stretches, self._parts(maps).tolist(), strict=True):
-            start, end = splits[stretch[0]].start, splits[stretch[-1]].start + splits[stretch[-1]].length
-            if self._anywhere:
-                starts = [start + (end - start) * part // parts for part in range(parts)]
-            else:
-                starts = [splits[stretch[len(stretch) * part // parts]].start for part in range(parts)]
-            for first, last in itertools.pairwise([*starts, end]):
-                yield Range(split=stretch[0], start=first, length=last - first)
+        return self._groups.ranges(maps) if self.runner(maps) else self._stretches.ranges(maps)

@@ -33,6 +33,7 @@ def application(
         notes={settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)},
         lasting=[settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         cut_pages=list(_cut_pages(plan.ranges)),
+        runner=plan.values.get(settings.COMBINE),
         ships_code=any(TASK_PACKAGE in change.after for change in plan.settings),
         task_files=dict(task_files),
         following=Following(waiting_calls=list(WAITING_CALLS), max_tasks=ending.MAX_TASKS, slip=slip, rescue=rescue),
@@ -46,5 +47,5 @@ def rescue_orders(task_files: str) -> RescueOrders:
 
 def _cut_pages(ranges: Sequence[Range]) -> Iterator[bytes]:
     for first in range(0, len(ranges), PAGE_CUTS):
-        cuts = [Cut(split=cut.split, start=cut.start, length=cut.length) for cut in ranges[first : first + PAGE_CUTS]]
+        cuts = msgspec.convert(ranges[first : first + PAGE_CUTS], list[Cut], from_attributes=True)
         yield zlib.compress(msgspec.msgpack.encode(CutPage(cuts=cuts)), 1)

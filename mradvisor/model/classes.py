@@ -15,7 +15,7 @@ def as_files(prefixes: tuple[str, ...]) -> tuple[str, ...]:
 
 
 # An exception that one of these throws in a task is not plainly the job's own fault.
-THROWS_FOR_OTHERS = *JDK, *_hadoop("")
+THROWS_FOR_OTHERS = *JDK, SHIM, *_hadoop("")
 # A file that one of these opens in a task is not the job's side data.
 OPENS_OWN_FILES = SHIM, "org.apache.log4j.", *_hadoop("conf.", "fs.", "util.")
 # These run beside every driver, and are no part of its code.
@@ -27,7 +27,9 @@ INSTALLED = "java.", *_hadoop("conf.", "fs.", "io.", "mapred.", "mapreduce.", "u
 # These input formats say the same of all files that have the same codec.
 UNIFORM_FORMATS = _hadoop("mapred.", "mapreduce.lib.")
 
-# The rest are whole names. A subclass of one of these splits may carry more, or read more than it names.
+# The rest are whole names. These run the job's own mapper over a map's pieces: once, or anew for each.
+ONE_RUN, TURNS = "mradvisor.task.OneRun", "mradvisor.task.Turns"
+# A subclass of one of these splits may carry more, or read more than it names.
 PLAIN_SPLITS = _hadoop("mapreduce.lib.input.FileSplit", "mapred.FileSplit")
 SPLITS_THAT_NAME_ALL = frozenset(
     PLAIN_SPLITS

@@ -40,6 +40,16 @@ class Split(Record, frozen=True):
     """A plain range of an uncompressed file, which the job's reader can enter at any byte."""
     tag: str = ""
     """Under MultipleInputs, the mapper that reads it."""
+    hosts: tuple[str, ...] = ()
+    """Those that hold its bytes. An object store or a local disk has none."""
+
+
+class Host(Record, frozen=True):
+    """A node that runs containers."""
+
+    name: str
+    rack: str
+    memory_mb: int
 
 
 class Job(Record, frozen=True, dict=True):
@@ -73,6 +83,8 @@ class Job(Record, frozen=True, dict=True):
     """Whether some split is of a class that may read files which it does not name."""
     queues: frozenset[str] = frozenset()
     """The full path of each queue that the job may land in. Empty if that has not been worked out."""
+    hosts: tuple[Host, ...] = ()
+    """Where its maps can ask to run. Empty in local mode and in a dry run."""
 
     def text(self, name: str) -> str:
         return self.values.get(name, "").strip()

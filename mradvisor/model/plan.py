@@ -63,11 +63,15 @@ class Phases(Record, frozen=True):
 
 
 class Range(Record, frozen=True):
-    """What one map reads: bytes of the file that the job's split of that number is in."""
+    """What a map reads: bytes of the file that the job's split of that number is in."""
 
     split: int
     start: int
     length: int
+    follows: bool = False
+    """Whether the map of the range before reads this one too."""
+    host: str | None = None
+    """Where the map that begins with this range asks to run."""
 
 
 class Offer(Record, frozen=True):

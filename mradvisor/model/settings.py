@@ -126,6 +126,8 @@ MIN_SPLIT = _row(Setting(
 MAX_SPLIT = _row(Setting(
     "mapreduce.input.fileinputformat.split.maxsize", Unit.BYTES, least=0, usual=128 << 20,
     risk=Risk.DATA_FLOW, old_names=("mapred.max.split.size",), kept_since=0))
+# It names the class that runs the mapper over several splits. The shim puts that in the mapper's place.
+COMBINE = _row(Setting("mradvisor.combine", Unit.TEXT, risk=Risk.DATA_FLOW))
 MAPS_HINT = _row(Setting("mapreduce.job.maps", Unit.COUNT, default=2, old_names=("mapred.map.tasks",)))
 MAX_MAPS = _row(Setting("mapreduce.job.max.map", Unit.COUNT, default=-1))
 REDUCERS = _row(Setting(

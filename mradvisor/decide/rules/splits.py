@@ -3,11 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from mradvisor.decide import shipping
 from mradvisor.decide.rule import Rule, fixed
 from mradvisor.decide.rules.local_threads import LocalThreads
 from mradvisor.decide.situation import Situation
-from mradvisor.decide.work import Work
-from mradvisor.model import settings
+from mradvisor.decide.work import work_of
+from mradvisor.model import classes, settings
+from mradvisor.model.job import ROLES
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import UNTUNED, Shape
 from mradvisor.model.units import plural
@@ -16,6 +18,15 @@ from mradvisor.model.units import plural
 MAX_MAP_SECONDS = 300
 # Each reducer fetches from each map, and the master tracks every task.
 MAX_FETCHES, MAX_MAPS = 1_000_000, 20_000
+WAVES, SHARES = (1, 2, 3, 4, 6, 8), (2, 4, 8, 16, 64)
+# As many maps as the job has are worth trying if the largest shrinks to this share.
+EVENER = 0.9
+STOOD_FOR = *ROLES["input"], ROLES["mapper"][0], "mapred.map.runner.class"
+CHAIN = "mapreduce.chain.mapper.size"
+HOW: dict[str | None, str] = {
+    classes.ONE_RUN: "; each reads several splits",
+    classes.TURNS: "; each runs the mapper anew for each of its splits",
+}
 WRITE_LIMITS = settings.MAX_TASK_WRITES, settings.MAX_DISK_WRITES
 
 
@@ -25,16 +36,44 @@ def _most_maps(situation: Situation) -> float:
     return limit if limit >= 0 else math.inf
 
 
+def _against(situation: Situation, runner: str) -> Objection | None:
+    """Say why that class of ours may not stand for the job's mapper, although the proof would have it."""
+    job = situation.job
+    if objection := shipping.objection(situation) or fixed(situation, settings.COMBINE):
+        return objection
+    if final := next((name for name in STOOD_FOR if name in job.final), None):
+        return Objection(why=Why.FINAL, detail=f"the site marks {final} final")
+    if situation.may_be_uber_already and CHAIN in job.values:  # JobImpl.isChainJob goes by the mapper's class.
+        return Objection(why=Why.LIMITS, detail="a chain of mappers would no longer keep the job out of uber mode")
+    return _seen_against_turns(situation) if runner == classes.TURNS else None
+
+
+def _seen_against_turns(situation: Situation) -> Objection | None:
+    """Give what the trials say of turns. State that a mapper keeps says nothing, since each turn has a new mapper."""
+    if not (profile := situation.profile):
+        return None
+    if (merged := profile.objection("splits")) and merged.why is not Why.MAPPER_STATE:
+        return merged
+    is_on_trust = situation.proof.objection("turns")
+    # The trial of uber mode runs mappers in turn in one JVM. What grows is the mapper's own only if that is proved.
+    return profile.objection("uber") or (profile.objections.get("memory") if is_on_trust else None)
+
+
 class Splits(Rule):
     field = "maps"
     names = (settings.MIN_SPLIT, settings.MAX_SPLIT)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        cores, splits = situation.cluster.cores, len(situation.job.splits)
-        counts = {1, 2, cores // 4, cores // 2, *(cores * waves for waves in (1, 2, 3, 4, 6, 8))}
-        counts |= {splits // 16, splits // 8, splits // 4, splits // 2, splits * 2}
-        layouts = {situation.cuts.layout(count): count for count in sorted(counts - {0}, reverse=True) if splits}
-        return [count for (maps, _), count in layouts.items() if maps != splits]
+        room, cuts, splits = situation.room, situation.cuts, len(situation.job.splits)
+        on_every_node = max(1, round(room.cores_per_node)) * room.nodes
+        counts = {1, 2, room.threads // 4, room.threads // 2, room.nodes, splits * 2}
+        counts |= {wave * waves for wave in (room.threads, on_every_node) for waves in WAVES}
+        counts |= {splits // share for share in SHARES}
+        layouts = {cuts.layout(count): count for count in sorted(counts - {0}, reverse=True) if splits}
+        most_bytes = cuts.layout(None)[1] * EVENER
+        return [
+            count for (maps, largest_bytes), count in layouts.items() if maps != splits or largest_bytes < most_bytes
+        ]
 
     def objection(self, situation: Situation) -> Objection | None:
         job = situation.job
@@ -48,10 +87,15 @@ class Splits(Rule):
         is_hinted = job.number(settings.MAPS_HINT) > settings.default(settings.MAPS_HINT)
         if is_hinted and not job.flag(settings.NEW_API) and (objection := fixed(situation, settings.MAPS_HINT)):
             return objection
-        return situation.objection("splits")
+        if situation.cuts.is_supposed:
+            return situation.objection("splits")
+        return _against(situation, classes.TURNS) if situation.objection("splits") else None
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        work, splits = Work(situation, shape), len(situation.job.splits)
+        work, splits = work_of(situation, shape), len(situation.job.splits)
+        runner = situation.cuts.runner(shape.maps)
+        if runner and _against(situation, runner):
+            return False
         if situation.may_be_uber_already:  # Crossing this limit would turn uber mode on or off.
             most = situation.job.number(settings.UBER_MAPS)
             if (work.maps <= most) != (splits <= most):
@@ -59,8 +103,10 @@ class Splits(Rule):
         if work.maps > splits:
             allowed = work.maps <= min(MAX_MAPS, _most_maps(situation)) and work.maps * work.reducers <= MAX_FETCHES
             return allowed and self._may_run_at_once(situation, shape)
-        grows = situation.profile and situation.unbounded_memory
-        return work.maps < splits and not grows and work.largest_map.seconds <= MAX_MAP_SECONDS
+        if runner != classes.TURNS and situation.profile and situation.unbounded_memory:
+            return False
+        is_no_larger = situation.cuts.layout(shape.maps)[1] <= situation.cuts.layout(None)[1]
+        return is_no_larger or work.largest_map.seconds <= MAX_MAP_SECONDS
 
     def _may_run_at_once(self, situation: Situation, shape: Shape) -> bool:
         """Tell whether more maps may fill local threads that the job has, and would have left idle."""
@@ -70,10 +116,13 @@ class Splits(Rule):
         return not threads.objection(situation) and threads.fits(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
-        """The shim cuts the splits itself. This value says so in the job's history, and does the same without us."""
+        """The shim cuts the splits itself. A split size says so in the job's history, and does the same without us."""
+        if runner := situation.cuts.runner(shape.maps):
+            return {settings.COMBINE: runner}
         maps, largest_bytes = situation.cuts.layout(shape.maps)
         return {settings.MIN_SPLIT if maps < len(situation.job.splits) else settings.MAX_SPLIT: largest_bytes}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        maps, cores = plural(situation.maps(shape), "map"), plural(situation.cluster.cores, "core")
-        return f"{maps} in place of {len(situation.job.splits):,}, for {cores}"
+        maps, cores = plural(situation.maps(shape), "map"), plural(situation.room.threads, "core")
+        how = HOW.get(situation.cuts.runner(shape.maps), "")
+        return f"{maps} in place of {len(situation.job.splits):,}, for {cores}{how}"

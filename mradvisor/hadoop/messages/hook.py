@@ -85,18 +85,25 @@ class SplitRow(Part):
     codec: str | None
     is_splittable: bool
     """The format's own word on the file, and false where it was not asked."""
+    hosts: list[int]
+    """Those that hold it, as places in the page's list. Only a range of one file has any."""
 
 
 class SplitRows(Message):
     rows: list[SplitRow]
+    hosts: list[str]
 
 
 class Cut(Part):
-    """What one map reads: bytes of the file that the job's split of that number is in."""
+    """What a map reads: bytes of the file that the job's split of that number is in."""
 
     split: int
     start: int
     length: int
+    follows: bool
+    """Whether the map of the cut before reads this one too."""
+    host: str | None
+    """Where the map that begins with this cut asks to run."""
 
 
 class CutPage(Part):
@@ -136,6 +143,8 @@ class Apply(Message):
     """The changed settings that the client still reads after the submission."""
     cut_pages: list[bytes]
     """Each a deflated CutPage, so that the driver's heap holds one at a time. With none the splits stay."""
+    runner: str | None
+    """The class that runs the job's mapper over a map's cuts. With none, each map has one cut."""
     ships_code: bool
     """Whether the master and the tasks need the classes of `mradvisor.task`."""
     task_files: dict[str, bytes]

@@ -60,11 +60,4 @@ final class OwnSplits {
       }
     }
   }
-
-  /** Replaces the splits by Python's cuts, if it has made any. */
-  void recut(List<byte[]> cutPages) throws IOException {
-    if (!cutPages.isEmpty()) {
-      all = Recut.of(all, cutPages);
-    }
-  }
 }

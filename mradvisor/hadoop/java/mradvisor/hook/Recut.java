@@ -9,52 +9,84 @@ import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import mradvisor.messages.Apply;
 import mradvisor.messages.Cut;
 import mradvisor.messages.CutPage;
 import mradvisor.shared.Splits;
+import mradvisor.task.Pieces;
 import mradvisor.wire.Decoder;
+import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
-import org.apache.hadoop.mapreduce.InputSplit;
 
 /** Makes splits of Python's cuts. A wrong one would lose records silently, so every byte is checked. */
 final class Recut {
   private static final Comparator<Object> IN_FILE_ORDER = Comparator.comparing(Recut::path).thenComparingLong(Recut::start);
 
-  static List<Object> of(List<Object> old, List<byte[]> cutPages) throws IOException {
-    List<Object> sorted = new ArrayList<>(old);
+  private final List<Object> old;
+  private final List<Object> sorted;
+  /** The old splits that are read as they are, and the new ranges that stand for all the others. */
+  private final BitSet kept = new BitSet();
+  private final List<Object> made = new ArrayList<>();
+
+  private Recut(List<Object> old) {
+    this.old = old;
+    sorted = new ArrayList<>(old);
     sorted.removeIf(split -> !Splits.isPlain(split));
     sorted.sort(IN_FILE_ORDER);
-    List<Object> cut = new ArrayList<>();
-    List<Object> made = new ArrayList<>();
-    BitSet kept = new BitSet();
-    for (byte[] page : cutPages) {
+  }
+
+  /** Gives a split for each map. If the plan has a runner, each of them is a Pieces. */
+  static List<Object> of(List<Object> old, Apply plan, Configuration conf) throws IOException {
+    Recut recut = new Recut(old);
+    List<Object> maps = new ArrayList<>();
+    Pieces pieces = null;
+    for (byte[] page : plan.cutPages()) {
       for (Cut wanted : Decoder.inflate(page, CutPage.class).cuts()) {
-        int number = Math.toIntExact(wanted.split());
-        long start = wanted.start();
-        long length = wanted.length();
-        Object split = old.get(number);
-        if (!Splits.isPlain(split) || (start == start(split) && length == Splits.length(split))) {
-          require(!kept.get(number));
-          kept.set(number);
-        } else {
-          require(length > 0);
-          split = Splits.range(split, start, length, hosts(sorted, Splits.range(split, start, length, null)));
-          made.add(split);
+        require(!wanted.follows() || pieces != null);
+        String[] hosts = wanted.host() == null ? null : new String[] {wanted.host().intern()};
+        if (plan.runner() == null) {
+          maps.add(recut.split(wanted, hosts));
+          continue;
         }
-        cut.add(split);
+        if (!wanted.follows()) {
+          pieces = new Pieces(conf, hosts == null ? new String[0] : hosts);
+          maps.add(pieces);
+        }
+        pieces.add(recut.split(wanted, null));
       }
     }
+    recut.requireEveryByte();
+    return maps;
+  }
+
+  /** With no hosts, it has those of the bytes that it covers. */
+  private Object split(Cut wanted, String[] hosts) throws IOException {
+    int number = Math.toIntExact(wanted.split());
+    long start = wanted.start();
+    long length = wanted.length();
+    Object split = old.get(number);
+    if (!Splits.isPlain(split) || (start == start(split) && length == Splits.length(split))) {
+      require(!kept.get(number));
+      kept.set(number);
+      return hosts == null || !Splits.isPlain(split) ? split : Splits.range(split, start, length, hosts);
+    }
+    require(length > 0);
+    Object range = Splits.range(split, start, length, hosts == null ? hosts(Splits.range(split, start, length, null)) : hosts);
+    made.add(range);
+    return range;
+  }
+
+  private void requireEveryByte() throws IOException {
     List<Object> dropped = new ArrayList<>();
     for (int number = kept.nextClearBit(0); number < old.size(); number = kept.nextClearBit(number + 1)) {
       require(Splits.isPlain(old.get(number)) && Splits.length(old.get(number)) > 0);
       dropped.add(old.get(number));
     }
     requireSameBytes(dropped, made);
-    return cut;
   }
 
   /** Gives the hosts of the old splits that the range overlaps. */
-  private static String[] hosts(List<Object> sorted, Object range) throws IOException {
+  private String[] hosts(Object range) throws IOException {
     int found = Collections.binarySearch(sorted, range, IN_FILE_ORDER);
     long end = start(range) + Splits.length(range);
     Set<String> hosts = new LinkedHashSet<>();
@@ -62,11 +94,7 @@ final class Recut {
       if (!path(part).equals(path(range)) || start(part) >= end) {
         break;
       }
-      try {
-        Collections.addAll(hosts, ((InputSplit) part).getLocations());
-      } catch (InterruptedException interrupted) {
-        throw new IOException(interrupted);
-      }
+      Collections.addAll(hosts, Splits.hosts(part));
     }
     return hosts.toArray(new String[0]);
   }

@@ -3,6 +3,7 @@ package mradvisor.hook;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import mradvisor.messages.AskSplits;
@@ -48,10 +49,22 @@ final class SplitTable {
   SplitRows page(AskSplits request) throws IOException, ReflectiveOperationException {
     int end = (int) Math.min(splits.all.size(), request.first() + request.count());
     List<SplitRow> rows = new ArrayList<>();
+    Map<String, Long> hostNumbers = new LinkedHashMap<>();
     for (Object split : splits.all.subList((int) request.first(), end)) {
-      rows.add(row(split, request));
+      SplitRow row = row(split, request).hosts(new ArrayList<>());
+      if (row.path() != null) {
+        addHosts(split, row, hostNumbers);
+      }
+      rows.add(row);
     }
-    return new SplitRows().rows(rows);
+    return new SplitRows().rows(rows).hosts(new ArrayList<>(hostNumbers.keySet()));
+  }
+
+  private static void addHosts(Object split, SplitRow row, Map<String, Long> hostNumbers) throws IOException {
+    for (String host : Splits.hosts(split)) {
+      hostNumbers.putIfAbsent(host, (long) hostNumbers.size());
+      row.hosts().add(hostNumbers.get(host));
+    }
   }
 
   private SplitRow row(Object split, AskSplits request) throws IOException, ReflectiveOperationException {

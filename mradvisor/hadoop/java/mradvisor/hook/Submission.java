@@ -25,6 +25,8 @@ import mradvisor.messages.RescueOrders;
 import mradvisor.messages.Submitted;
 import mradvisor.messages.YarnFacts;
 import mradvisor.shared.Edits;
+import mradvisor.task.PieceFormat;
+import mradvisor.task.Role;
 import mradvisor.view.FileServer;
 import mradvisor.wire.Channel;
 import mradvisor.wire.Errors;
@@ -184,9 +186,10 @@ final class Submission implements InvocationHandler {
       TaskCode.shipClasses(conf, edits);
     }
     ownMaps = splits.all.size();
-    splits.recut(plan.cutPages());
+    List<Object> maps = plan.cutPages().isEmpty() && plan.runner() == null ? splits.all : Recut.of(splits.all, plan, conf);
     lasting = plan.lasting();
     followed = Followed.begin(id, stock, rescue, plan.following());
+    splits.all = maps; // Last, since after an error the job has its own format again, which cannot read Pieces.
   }
 
   private void apply(Apply plan) throws ReflectiveOperationException {
@@ -194,16 +197,24 @@ final class Submission implements InvocationHandler {
     rendered.addResource(new ByteArrayInputStream(plan.xml()));
     changed.clear();
     for (Map.Entry<String, String> setting : rendered) {
-      String before = conf.getRaw(setting.getKey());
-      if (before != null) {
-        edits.set(plan.beforePrefix() + setting.getKey(), before);
-      }
-      edits.set(setting.getKey(), setting.getValue());
-      changed.add(setting.getKey());
+      change(plan, setting.getKey(), setting.getValue());
+    }
+    if (plan.runner() != null) {
+      change(plan, Role.format((JobConf) conf).key, PieceFormat.class.getName());
+      change(plan, Role.runner((JobConf) conf).key, plan.runner());
     }
     for (Map.Entry<String, String> note : plan.notes().entrySet()) {
       edits.set(note.getKey(), note.getValue());
     }
+  }
+
+  private void change(Apply plan, String key, String value) throws ReflectiveOperationException {
+    String before = conf.getRaw(key);
+    if (before != null) {
+      edits.set(plan.beforePrefix() + key, before);
+    }
+    edits.set(key, value);
+    changed.add(key);
   }
 
   /** Reads back the job.xml that the tasks will get, so that Python can check that each setting took. */

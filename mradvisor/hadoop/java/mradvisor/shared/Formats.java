@@ -1,11 +1,12 @@
 package mradvisor.shared;
 
+import mradvisor.task.Role;
 import org.apache.hadoop.mapred.JobConf;
 
 /** Says under which key a job names its formats, which depends on its API. */
 public final class Formats {
   public static String inputKey(JobConf conf) {
-    return conf.getUseNewMapper() ? "mapreduce.job.inputformat.class" : "mapred.input.format.class";
+    return Role.format(conf).key;
   }
 
   /** Follows JobSubmitter.checkSpecs. */

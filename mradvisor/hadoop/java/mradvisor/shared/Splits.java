@@ -2,14 +2,12 @@ package mradvisor.shared;
 
 import java.io.IOException;
 import java.util.Arrays;
+import mradvisor.task.Pieces;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.io.DataInputBuffer;
 import org.apache.hadoop.io.DataOutputBuffer;
-import org.apache.hadoop.io.Text;
-import org.apache.hadoop.io.serializer.Deserializer;
 import org.apache.hadoop.io.serializer.SerializationFactory;
-import org.apache.hadoop.io.serializer.Serializer;
 import org.apache.hadoop.mapreduce.InputSplit;
 import org.apache.hadoop.mapreduce.lib.input.FileSplit;
 
@@ -30,10 +28,14 @@ public final class Splits {
   }
 
   public static long length(Object split) throws IOException {
+    return Pieces.lengthOf(split);
+  }
+
+  public static String[] hosts(Object split) throws IOException {
     try {
       return split instanceof InputSplit
-          ? ((InputSplit) split).getLength()
-          : ((org.apache.hadoop.mapred.InputSplit) split).getLength();
+          ? ((InputSplit) split).getLocations()
+          : ((org.apache.hadoop.mapred.InputSplit) split).getLocations();
     } catch (InterruptedException interrupted) {
       throw new IOException(interrupted);
     }
@@ -46,22 +48,15 @@ public final class Splits {
         : new org.apache.hadoop.mapred.FileSplit(path, start, length, hosts);
   }
 
-  /** Writes it as in a job.split file: the class name, then the split. */
-  @SuppressWarnings("unchecked")
   public static byte[] serialize(Object split, Configuration conf) throws IOException {
     DataOutputBuffer out = new DataOutputBuffer();
-    Text.writeString(out, split.getClass().getName());
-    Serializer<Object> serializer = new SerializationFactory(conf).getSerializer((Class<Object>) split.getClass());
-    serializer.open(out);
-    serializer.serialize(split);
+    Pieces.writeSplit(split, out, new SerializationFactory(conf));
     return Arrays.copyOf(out.getData(), out.getLength());
   }
 
   public static Object deserialize(byte[] bytes, Configuration conf) throws IOException, ClassNotFoundException {
     DataInputBuffer in = new DataInputBuffer();
     in.reset(bytes, bytes.length);
-    Deserializer<?> deserializer = new SerializationFactory(conf).getDeserializer(conf.getClassByName(Text.readString(in)));
-    deserializer.open(in);
-    return deserializer.deserialize(null);
+    return Pieces.readSplit(in, new SerializationFactory(conf));
   }
 }
