@@ -1,160 +1,211 @@
-"""Runs one job as one contender, and notes its time, its output's digests and the container memory that it held."""
+"""Runs one case as one contender, and notes its time, its output, its containers' memory, its plan and its timeline."""
 
-import hashlib
+import contextlib
 import json
 import os
 import shutil
 import subprocess
 import sys
 import time
-import zlib
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
 
-from benchmarks import cluster
+from benchmarks import baselines, cases, commits, contenders, input_cache, outputs, runs, workloads
+from benchmarks.baselines import Given
+from benchmarks.cases import Case
+from benchmarks.cluster import bed, home
+from benchmarks.homes import Homes
+from benchmarks.runs import Run
+from benchmarks.venues import Venue
 from benchmarks.workloads import Workload
+from mradvisor.hadoop import embedded
 from mradvisor.model import settings
 
-CORES = os.cpu_count() or 1
 OURS = [sys.executable, "-P", "-m", "mradvisor"]
-EXPERTS = {
-    # Apache's cluster-setup guide, with reducers by its tutorial's rule.
-    "guide": {
-        "mapreduce.map.memory.mb": 1536,
-        "mapreduce.map.java.opts": "-Xmx1024m",
-        "mapreduce.reduce.memory.mb": 3072,
-        "mapreduce.reduce.java.opts": "-Xmx2560m",
-        "mapreduce.task.io.sort.mb": 512,
-        "mapreduce.task.io.sort.factor": 100,
-        "mapreduce.reduce.shuffle.parallelcopies": 50,
-        "mapreduce.job.reduces": 2,
-    },
-    # A blend of Ambari's, EMR's and Cloudera's rules: one container for each core.
-    "distributions": {
-        "mapreduce.map.memory.mb": 3072,
-        "mapreduce.reduce.memory.mb": 3072,
-        "mapreduce.task.io.sort.mb": 1024,
-        "mapreduce.task.io.sort.factor": 100,
-        "mapreduce.map.output.compress": "true",
-        "mapreduce.map.output.compress.codec": "org.apache.hadoop.io.compress.SnappyCodec",
-        "mapreduce.reduce.shuffle.parallelcopies": 30,
-        "mapreduce.job.reduce.slowstart.completedmaps": 0.8,
-        "mapreduce.map.speculative": "false",
-        "mapreduce.reduce.speculative": "false",
-        "mapreduce.job.reduces": 2,
-    },
-}
-LOCAL_EXPERT = {settings.LOCAL_THREADS: CORES, settings.LOCAL_REDUCE_THREADS: CORES}
-# The known job with one thing left out: the settings that its config forbids, or the Python that takes a stage away.
-WITHOUT = {
-    "no-waits": [settings.PROGRESS_POLL, settings.HEARTBEAT, settings.CLOSE_DELAY],
-    "no-jvm-flags": "from mradvisor import driver_jvm; from mradvisor.decide import plan; "
-    "driver_jvm.flags = lambda _: []; "
-    "plan.RULES = [r for r in plan.RULES if not r.field.startswith(('lean_', 'quick_maps', 'quick_reducers'))]",
-    "no-splits": [settings.MIN_SPLIT],
-    "no-sort-buffer": [settings.SORT_MB, settings.SPILL_SHARE],
-    "no-uber": [settings.UBER],
-    "no-match": "from mradvisor import pipeline; pipeline.match = lambda *_: pipeline.Match()",
-    "no-spill-model": "from mradvisor.decide import interference; interference.penalty_seconds = lambda *_: 0.0",
-}
-# "first" has a new home, so it pays for compiling the shim and for the probe. "known" runs after it, in that home.
-# The rest get a copy of it, so that what they learn does not reach the next contender.
-TUNED = "first", "known", "whole", "layout", *WITHOUT
+# The slowest baseline takes about a quarter of this.
+LONGEST_RUN_SECONDS = 1800
+Variables = dict[str, str]
 
 
 def with_driver_flags(command: list, flags: str) -> list:
     return ["env", f"{settings.DRIVER_OPTIONS}={flags}", *command]
 
 
-def agreeing(name: str, rows: list[dict]) -> list[dict]:
-    if len({row["records"] for row in rows}) > 1:
-        raise SystemExit(f"the outputs of {name} differ")
-    return rows
+def agreeing(name: str, found: list[Run]) -> list[dict]:
+    """Give the runs' times, or stop if their records differ."""
+    if any(run.failed for run in found) or len({run.output.records for run in found}) > 1:
+        raise SystemExit(f"a run of {name} failed, or the outputs differ")
+    return [{"by": run.by, "seconds": run.seconds} for run in found]
 
 
 class Bench:
-    def __init__(self, hadoop: Path, work: Path, local: bool) -> None:
-        self.hadoop, self.work, self.local = hadoop, work, local
+    def __init__(self, venue: Venue, results: Path, commit: str, work: Path, *, keeps_homes: bool) -> None:
+        self.venue, self.hadoop, self.work, self._commit = venue, venue.hadoop, work, commit
+        self._installed, self._logs = results / commit / "cache", runs.folder_of(results, commit)
+        self._logs.mkdir(parents=True, exist_ok=True)
+        kept = results / commit / "homes" / venue.where.label if keeps_homes else work / "homes"
+        self.homes = Homes(kept, self._installed, work)
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(("HADOOP_", "MRADVISOR_"))
+        }
+        self._env = inherited | {"MRADVISOR_HADOOP": str(self.hadoop), "PYTHONPATH": str(commits.code(results, commit))}
 
-    def run(self, *command: object, home: str = "home") -> str:
-        variables = os.environ | {"MRADVISOR_HOME": str(self.work / home), "MRADVISOR_HADOOP": str(self.hadoop)}
-        done = subprocess.run(list(map(str, command)), env=variables, cwd=self.work, capture_output=True, text=True)
+    def run(self, *command: object, variables: Variables | None = None) -> str:
+        """Run a command that must succeed, and give its output."""
+        words, env = [*self.venue.on, *map(str, command)], self._env | (variables or {})
+        done = subprocess.run(words, env=env, cwd=self.work, stdin=subprocess.DEVNULL, capture_output=True, text=True)
         if done.returncode:
             raise SystemExit(done.stderr[-3000:])
         return done.stdout
 
-    def expert(self, name: str, contender: str) -> dict:
-        values = EXPERTS[contender] | (LOCAL_EXPERT if self.local else {})
-        if name == "kmeans":  # Its driver reads part-r-00000.
-            del values[settings.REDUCERS]
-        return values
+    def warm_up(self) -> None:
+        """New daemons add seconds to their first job, and a new installation to its first. Neither is timed."""
+        pi, mark = ("jar", embedded.tool_jars()[0], "pi"), self._installed / f"warm-on-{self.venue.identity}"
+        where = self.venue.where
+        with self.venue.unlimited():
+            if not where.is_local and not self.venue.web.applications():
+                self.run(self.hadoop, *pi, max(1, where.workers), 1)
+            if not mark.exists():
+                self.run(*OURS, *pi, 1, 1, variables=self.homes.empty())
+                self._installed.mkdir(exist_ok=True)
+                mark.touch()
 
-    def time(self, name: str, workload: Workload, contender: str, values: dict | None = None, flags: str = "") -> dict:
-        values = self.expert(name, contender) if contender in EXPERTS else values or {}
-        output, (launcher, home) = f"{self.work}/output", self._launcher(contender)
-        launcher = with_driver_flags(launcher, flags) if flags else launcher
-        command = workload.command(output, [f"-D{key}={value}" for key, value in values.items()])
-        memory_before, began = self.mb_seconds(), time.monotonic()
-        self.run(*launcher, "jar", *command, home=home)
-        result = {"by": contender, "seconds": round(time.monotonic() - began, 1), **self._digests(output, name)}
-        result["mb_seconds"] = self.mb_seconds() - memory_before
-        if contender in TUNED:
-            jobs = json.loads(self.run(*OURS, "report", "--json", home=home))["jobs"]
-            result["probe_seconds"] = round(sum(job["probe"]["seconds"] for job in jobs), 1)
-            if all(job["predicted_seconds"] for job in jobs):
-                result["predicted_seconds"] = round(sum(job["predicted_seconds"] for job in jobs), 1)
-            result["job_seconds"] = round(sum(job["outcome"]["seconds"] for job in jobs), 1)
-            result["plan"] = jobs[0]["shape"]
-        return result
+    def workload(self, job: str, source: Path) -> Workload:
+        return workloads.reading(self.venue.put(source), workloads.KINDS[job][1], input_cache.jar)
 
-    def get_to_know(self, workload: Workload) -> None:
-        """A small job in local mode is probed only once it has run several times. This stands for those runs."""
-        self.run(*OURS, "--probe", "always", "jar", *workload.command(f"{self.work}/untimed"))
-        self.remove(f"{self.work}/untimed")
+    def time(self, case: Case, contender: str, given: Given | None = None) -> Run:
+        """Time a contender by its name, or plain Hadoop with what is given."""
+        is_ours, where = contender in contenders.OURS, self.venue.where
+        if contender in baselines.NAMES:
+            given = baselines.given(contender, case, where)
+        wholes = {job: input_cache.whole(job, case.size_mb) for job in case.jobs}
+        is_sampled = case.name == cases.SAMPLED and not where.is_local
+        sources, sampled_times = wholes, 1
+        if is_sampled and not is_ours:
+            sample = input_cache.sample(wholes[case.name], cases.SAMPLED_TIMES)
+            sources, sampled_times = {case.name: sample}, _count(wholes[case.name]) / _count(sample)
+        run_id = f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}"[:-3] + f"-{case.name}-{contender}"
+        output, log = f"{self.venue.outputs}/{run_id.replace('+', '-')}", self._logs / f"{run_id}.log"
+        launcher, variables = self._launcher(case, contender, given)
+        options = _options(case, contender, given)
+        commands = [
+            [*launcher, "jar", *self.workload(job, source).command(f"{output}/{job}", options)]
+            for job, source in sources.items()
+        ]
+        with self._setting(case, contender) as site:
+            self.venue.wait_until_idle()
+            os.sync()  # What earlier runs wrote would otherwise be flushed during this one.
+            began = time.time()
+            seconds, failed = self._at_once(commands, variables | site, log)
+            found = self.venue.take_output(output)
+            self.venue.wait_until_idle()
+        text = log.read_text(errors="replace")
+        run = Run(
+            id=run_id,
+            commit=self._commit,
+            where=where.label,
+            case=case.label,
+            by=contender,
+            seconds=round(seconds, 2),
+            failed=failed,
+            given=given,
+            sampled_times=sampled_times,
+            mb_seconds=self.venue.mb_seconds(began),
+            output=found,
+            timelines=self.venue.timelines(began, text),
+            said=[line for line in text.splitlines() if line.startswith("mradvisor:")],
+        )
+        if is_ours:
+            run.jobs = self._reports(run, variables)
+            if is_sampled:
+                run.expected = outputs.of(outputs.on_disk(input_cache.plain_output(case.name, case.size_mb)))
+            if not failed:
+                self._finish_learning(run, commands, variables)
+                self.homes.keep(case, contender)
+        return run
 
-    def advised(self, workload: Workload, contender: str) -> dict[str, str]:
-        """The settings of a dry run, which probes the job if it is new."""
-        launcher, home = self._launcher(contender)
-        [job] = json.loads(self.run(*launcher, "advise", "--json", *workload.command("dry"), home=home))["jobs"]
+    def advised(self, case: Case, contender: str) -> dict[str, str]:
+        """Give the settings of a dry run, which probes the job if it is new."""
+        launcher, variables = self._launcher(case, contender, None)
+        workload = self.workload(case.name, input_cache.whole(case.name, case.size_mb))
+        command = workload.command("dry", _options(case, contender, None))
+        [job] = json.loads(self.run(*launcher, "advise", "--json", *command, variables=variables))["jobs"]
+        self.homes.keep(case, contender)
         return {change["name"]: change["after"] for change in job["settings"]}
 
-    def _launcher(self, contender: str) -> tuple[list, str]:
-        if contender == "first":
-            shutil.rmtree(self.work / "home", ignore_errors=True)
-        if contender not in TUNED or contender in ("first", "known"):
-            return (OURS if contender in TUNED else [self.hadoop]), "home"
-        shutil.rmtree(self.work / "copy", ignore_errors=True)
-        shutil.copytree(self.work / "home", self.work / "copy")
-        if isinstance(left_out := WITHOUT.get(contender), str):
-            return [sys.executable, "-c", f"{left_out}; from mradvisor.__main__ import main; main()"], "copy"
-        config = "allow_layout = true" if contender == "layout" else f"forbid = {left_out or []}"
-        (self.work / "copy/config.toml").write_text(config)
-        return OURS, "copy"
+    def _launcher(self, case: Case, contender: str, given: Given | None) -> tuple[list, Variables]:
+        if given:
+            return [self.hadoop], {settings.DRIVER_OPTIONS: given.driver_flags}
+        kind, launcher, config = contenders.kind(contender), OURS, ""
+        left_out = contenders.WITHOUT.get(kind)
+        if isinstance(left_out, str):
+            launcher = [sys.executable, "-c", f"{left_out}; from mradvisor.__main__ import main; main()"]
+        elif left_out:
+            config = f"forbid = {left_out}"
+        elif kind == "layout":
+            config = "allow_layout = true"
+        return launcher, self.homes.lay_out(case, contender, config)
 
-    def mb_seconds(self) -> int:
-        """Waits for the last master to leave, which it does 5 s after its job; until then no other job could start."""
-        if self.local:
-            return 0
-        while cluster.get("http://127.0.0.1:8088/ws/v1/cluster/metrics")["clusterMetrics"]["allocatedMB"]:
-            time.sleep(0.2)
-        applications = cluster.get("http://127.0.0.1:8088/ws/v1/cluster/apps")["apps"] or {}
-        return sum(each["memorySeconds"] for each in applications.get("app", []))
+    @contextlib.contextmanager
+    def _setting(self, case: Case, contender: str) -> Iterator[Variables]:
+        """Set the cluster up for a run, and give the variable that selects the case's site files."""
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self.venue.native(bed.native_libraries() if contenders.is_native(contender) else None))
+            if len(case.jobs) > 1:
+                stack.enter_context(self.venue.shared())
+            if not case.site:
+                yield {}
+                return
+            conf = shutil.copytree(self.hadoop.parents[1] / "etc/hadoop", self.work / "conf", dirs_exist_ok=True)
+            home.put_settings(conf / "mapred-site.xml", case.site)
+            yield {"HADOOP_CONF_DIR": str(conf)}
 
-    def _digests(self, output: str, name: str) -> dict:
-        """Of the bytes, and of the records in any order: the experts' two reducers write two files."""
-        exact, records = hashlib.sha256(), 0
-        parts = "*/part-*" if name == "kmeans" else "part-*"
-        command = [self.hadoop, "fs", "-cat", f"{output}/{parts}"]
-        with subprocess.Popen(
-            ["cat", *sorted(Path(output).glob(parts))] if self.local else command,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        ) as cat:
-            while lines := cat.stdout.readlines(1 << 22):
-                exact.update(b"".join(lines))
-                records += sum(map(zlib.crc32, lines))
-        self.remove(output)
-        return {"bytes": exact.hexdigest()[:16], "records": records}
+    def _at_once(self, commands: Sequence[list], variables: Variables, log: Path) -> tuple[float, bool]:
+        """Give the seconds until the last command has ended, and whether any failed."""
+        started = []
+        with log.open("a") as out:
+            streams = {"stdin": subprocess.DEVNULL, "stdout": out, "stderr": out}
+            began = time.monotonic()
+            try:
+                for command in commands:
+                    words = [*self.venue.on, *map(str, command)]
+                    started.append(subprocess.Popen(words, env=self._env | variables, cwd=self.work, **streams))
+                failed = any([process.wait(LONGEST_RUN_SECONDS) for process in started])  # noqa: C419 (wait for all)
+            except subprocess.TimeoutExpired:
+                failed = True
+            finally:
+                for process in started:
+                    process.kill()
+                    process.wait()
+        return time.monotonic() - began, failed
 
-    def remove(self, path: str) -> None:
-        self.run(*(["rm"] if self.local else [self.hadoop, "fs", "-rm"]), "-r", path)
+    def _reports(self, run: Run, variables: Variables) -> list[dict]:
+        """Read the run's jobs from our database. A job that mradvisor never saw has no report."""
+
+        def ask(*words: object) -> object:
+            return json.loads(self.run(*OURS, *words, "--json", variables=variables))
+
+        job_ids = {timeline.job_id for timeline in run.timelines}
+        listed = reversed(ask("runs", "--limit", 100))
+        run_ids = dict.fromkeys(row["run"] for row in listed if row["job_id"] in job_ids)
+        return [job for run_id in run_ids for job in ask("report", run_id)["jobs"]]
+
+    def _finish_learning(self, run: Run, commands: Sequence[list], variables: Variables) -> None:
+        """A small job in local mode is probed only once it has run several times. One untimed run stands for those."""
+        is_first = contenders.kind(run.by) in ("first", "word-first")
+        if is_first and self.venue.where.is_local and not run.probe_seconds:
+            [command] = commands
+            self.run(*OURS, "--probe", "always", *command[len(OURS) :], variables=variables)
+            shutil.rmtree(self.venue.outputs)
+
+
+def _options(case: Case, contender: str, given: Given | None) -> list[str]:
+    values = case.options | (given.values if given else {})
+    if contenders.has_word(contender):
+        values |= contenders.WORDS
+    return [f"-D{name}={value}" for name, value in values.items()]
+
+
+def _count(folder: Path) -> int:
+    return len(list(folder.iterdir()))

@@ -1,10 +1,26 @@
 """Draws a bar chart of the seconds that each job takes under the expert, in a first run and as a known job."""
 
+import math
+from collections.abc import Sequence
+
+from benchmarks.cases import Case
+from benchmarks.figures import Figures
+
 SERIES = {"the fastest expert": "#8b949e", "mradvisor, first run": "#7db8ea", "mradvisor, known job": "#0b69b7"}
 LEFT, WIDTH, BAR, ROW = 120, 380, 11, 42
 
 
-def svg(jobs: dict[str, tuple[float, float, float]]) -> str:
+def bars(figures: Figures, chosen: Sequence[Case]) -> dict[str, tuple[float, ...]]:
+    """Give the three times of each job that has them."""
+    found = {}
+    for case in chosen:
+        times = tuple(figures.seconds(case, name) for name in (figures.fastest(case) or "stock", "first", "known"))
+        if not any(map(math.isnan, times)):
+            found[case.name] = times
+    return found
+
+
+def svg(jobs: dict[str, tuple[float, ...]]) -> str:
     """Draw each job on its own scale, on which the expert's bar has the same length."""
     parts = [
         f'<rect x="{LEFT + 170 * n}" y="10" width="11" height="11" fill="{colour}"/>'

@@ -19,6 +19,10 @@ COMMANDS = (
 )
 
 
+def _home(bench: Bench, name: str = "home") -> dict[str, str]:
+    return {"MRADVISOR_HOME": str(bench.work / name)}
+
+
 def _medians(bench: Bench, *commands: list, home: str, repeats: int = 7) -> list[float]:
     """In turn, so that a slow moment falls on all of them."""
     times = [[] for _ in commands]
@@ -26,7 +30,7 @@ def _medians(bench: Bench, *commands: list, home: str, repeats: int = 7) -> list
         for own, command in zip(times, commands, strict=True):
             bench.run("rm", "-rf", "out")
             began = time.monotonic()
-            bench.run(*command, home=home)
+            bench.run(*command, variables=_home(bench, home))
             own.append(time.monotonic() - began)
     return [statistics.median(each) for each in times]
 
@@ -43,7 +47,8 @@ def _probes(bench: Bench) -> list[list]:
     rows = []
     for label, source in ("100 MB", small.source), ("10 GB", large), ("10,000 files", many):
         began = time.monotonic()
-        advice = bench.run(*OURS, "advise", "--json", "--probe", "always", *small.head, source, "dry")
+        words = "advise", "--json", "--probe", "always", *small.head, source, "dry"
+        advice = bench.run(*OURS, *words, variables=_home(bench))
         probe = json.loads(advice)["jobs"][0]["probe"]
         rows.append([label, f"{probe['seconds']:.1f}", probe["sets"][0]["repeats"], f"{time.monotonic() - began:.1f}"])
     return rows
@@ -51,9 +56,9 @@ def _probes(bench: Bench) -> list[list]:
 
 def report(bench: Bench) -> None:
     job = workloads.prepare("wordcount", bench.hadoop, bench.work, 1)
-    bench.run(*OURS, "--probe", "always", "jar", *job.command("first"))
+    bench.run(*OURS, "--probe", "always", "jar", *job.command("first"), variables=_home(bench))
     # The plain job gets the same settings, so that what is left is our own cost.
-    flags = bench.run(*OURS, "report", "--flags").split()
+    flags = bench.run(*OURS, "report", "--flags", variables=_home(bench)).split()
     assert any(settings.PROGRESS_POLL in flag for flag in flags)
     crowd.fill(bench.work / "home", bench.work / "crowded", references=1000, runs=100_000)
     hadoop, rows = with_driver_flags([bench.hadoop], " ".join(driver_jvm.flags({}))), []

@@ -1,6 +1,6 @@
 """Evaluates the two papers' methods on real runs: `python -m benchmarks.evaluate [matching] [transfer] [spills]`.
 
-What the results file has already is not recorded again. Run nothing else meanwhile.
+What this commit's results file has already is not recorded again. Run nothing else meanwhile.
 """
 
 import argparse
@@ -8,7 +8,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks import matching, spills, transfer
+from benchmarks import commits, matching, spills, transfer
 from benchmarks.results import Results
 from mradvisor.hadoop import embedded
 
@@ -17,7 +17,7 @@ PARTS = {"matching": matching, "transfer": transfer, "spills": spills}
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=", ".join(PARTS))
-    parser.add_argument("--results", type=Path, default=Path("build/evaluation.jsonl"))
+    parser.add_argument("--results", type=Path, default=Path(f"build/evaluation-{commits.current()}.jsonl"))
     given = parser.parse_args()
     if unknown := set(given.parts) - PARTS.keys():
         parser.error(f"unknown: {', '.join(unknown)}")

@@ -31,6 +31,25 @@ def small_files(folder: Path, size_bytes: int, seed: int) -> None:
     text(folder, size_bytes, seed, files=max(2, size_bytes // 250_000))
 
 
+def _pieces(folder: Path, size_bytes: int, seed: int, piece_bytes: int) -> None:
+    """Cut one text into files, at the ends of lines."""
+    text(folder, size_bytes, seed)
+    whole, count = folder / "text-0", max(2, size_bytes // piece_bytes)
+    with whole.open("rb") as source:
+        for number in range(count):
+            left_bytes = size_bytes * (number + 1) // count - source.tell()
+            (folder / f"piece-{number:05}").write_bytes(b"".join(source.readlines(left_bytes)))
+    whole.unlink()
+
+
+def files_of_8_mb(folder: Path, size_bytes: int, seed: int) -> None:
+    _pieces(folder, size_bytes, seed, 8_000_000)
+
+
+def files_of_100_kb(folder: Path, size_bytes: int, seed: int) -> None:
+    _pieces(folder, size_bytes, seed, 100_000)
+
+
 def gzipped(folder: Path, size_bytes: int, seed: int) -> None:
     text(folder, size_bytes, seed, files=4)
     for file in list(folder.iterdir()):

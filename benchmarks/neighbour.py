@@ -4,35 +4,37 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks import workloads
+from benchmarks import input_cache
 from benchmarks.bench import OURS, Bench
+from benchmarks.cases import Case
 from benchmarks.results import Results, table
+from benchmarks.workloads import Workload
 
-# By default this cluster has room for one master, and the neighbour would simply wait.
-SITE = {"yarn.scheduler.capacity.maximum-am-resource-percent": 0.6}
 DELAY_SECONDS, NEIGHBOUR_MB = 12, 50
 
 
-def measure(bench: Bench, name: str, size_mb: int) -> dict:
-    main = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
-    other = workloads.prepare("wordcount", bench.hadoop, bench.work, NEIGHBOUR_MB)
-    bench.advised(main, "first")
+def measure(bench: Bench, case: Case) -> dict:
+    main = bench.workload(case.name, input_cache.whole(case.name, case.size_mb))
+    other = bench.workload("wordcount", input_cache.whole("wordcount", NEIGHBOUR_MB))
+    bench.advised(case, "first")
+    variables, outputs = bench.homes.lay_out(case, "known", ""), f"{bench.venue.outputs}/neighbours"
 
-    def seconds(launcher: list, workload: workloads.Workload, output: str) -> float:
+    def seconds(launcher: list, workload: Workload, output: str) -> float:
         began = time.monotonic()
-        bench.run(*launcher, "jar", *workload.command(f"{bench.work}/{name}-{output}"))
+        bench.run(*launcher, "jar", *workload.command(f"{outputs}/{output}"), variables=variables)
         return round(time.monotonic() - began, 1)
 
     found = {}
     for contender, launcher in ("stock", [bench.hadoop]), ("known", OURS):
-        bench.mb_seconds()
-        with ThreadPoolExecutor() as pool:
-            running = pool.submit(seconds, launcher, main, contender)
+        bench.venue.wait_until_idle()
+        bench.venue.web.remove(outputs)
+        with bench.venue.shared(), ThreadPoolExecutor() as pool:
+            running = pool.submit(seconds, launcher, main, "main")
             time.sleep(DELAY_SECONDS)
-            found[contender] = seconds([bench.hadoop], other, f"beside-{contender}"), running.result()
+            found[contender] = seconds([bench.hadoop], other, "beside"), running.result()
     return found
 
 
-def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:
-    found = results.get(f"{key}, with a neighbour", lambda: measure(bench(), name, size_mb))
+def report(results: Results, key: str, bench: Callable[[], Bench], case: Case) -> None:
+    found = results.get(f"{key}, with a neighbour", lambda: measure(bench(), case))
     table(key, ["The job is", "the neighbour's seconds", "its own"], ([by, *times] for by, times in found.items()))

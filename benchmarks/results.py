@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import statistics
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -33,4 +34,8 @@ def table(title: str, headers: Sequence[str], rows: Iterable[Sequence[object]]) 
     """As Markdown."""
     print(f"\n{title}\n\n| {' | '.join(headers)} |\n{'|---' * len(headers)}|")
     for row in rows:
-        print(f"| {' | '.join('-' if str(cell).startswith('nan') else str(cell) for cell in row)} |", flush=True)
+        print(f"| {' | '.join(map(_cell, row))} |", flush=True)
+
+
+def _cell(value: object) -> str:
+    return "-" if value is None or re.match(r"nan\b|nanx", str(value)) else str(value)

@@ -1,10 +1,14 @@
 """Optuna's TPE with 30 full runs in local mode, started from the expert, against mradvisor with none."""
 
+import math
 from collections.abc import Callable
 
-from benchmarks import workloads
-from benchmarks.bench import CORES, EXPERTS, Bench, agreeing
+from benchmarks import baselines, where
+from benchmarks.baselines import CORES, Given
+from benchmarks.bench import Bench, agreeing
+from benchmarks.cases import Case
 from benchmarks.results import Results, median, table
+from benchmarks.runs import Run
 from mradvisor.decide import jvm_options
 from mradvisor.model import settings
 
@@ -35,29 +39,33 @@ def suggest(trial, size_mb: int) -> dict:
     return trial.params
 
 
-def measure(bench: Bench, name: str, size_mb: int) -> list[dict]:
+def measure(bench: Bench, case: Case) -> list[dict]:
     import optuna
 
-    workload = workloads.prepare(name, bench.hadoop, bench.work, size_mb)
-
-    def run(chosen: dict) -> dict:
-        values = {key: value for key, value in chosen.items() if key not in DRIVER_FLAGS}
+    def run(chosen: dict) -> Run:
+        values = {key: str(value) for key, value in chosen.items() if key not in DRIVER_FLAGS}
         flags = [flag for key, each in DRIVER_FLAGS.items() if chosen[key] == "true" for flag in each]
-        return bench.time(name, workload, "optuna", values | SNAPPY, " ".join(flags))
+        return bench.time(case, "optuna", Given(values | SNAPPY, " ".join(flags)))
+
+    def seconds(trial) -> float:
+        timed = run(suggest(trial, case.size_mb))
+        return math.inf if timed.failed else timed.seconds
 
     study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=1))
-    for start in {}, *(bench.expert(name, each) for each in EXPERTS):
-        study.enqueue_trial({key: start.get(key, value) for key, value in STOCK.items()})
-    study.optimize(lambda trial: run(suggest(trial, size_mb))["seconds"], RUNS)
-    best, rows = study.best_params, []
+    for name in baselines.NAMES:
+        values, flags = baselines.given(name, case, where.LOCAL)
+        start = values | dict.fromkeys(DRIVER_FLAGS, "true" if flags else "false")
+        study.enqueue_trial({key: type(usual)(start.get(key, usual)) for key, usual in STOCK.items()})
+    study.optimize(seconds, RUNS)
+    best, found = study.best_params, []
     for _ in range(FINALS):  # The best of thirty was also the luckiest, so it is run again.
-        bench.advised(workload, "first")
-        rows += [run(best), *(bench.time(name, workload, by) for by in ("layout", "known"))]
-    return [*agreeing(name, rows), {"by": "search", "seconds": study.best_value, "values": best}]
+        bench.advised(case, "first")
+        found += [run(best), *(bench.time(case, by) for by in ("layout", "known"))]
+    return [*agreeing(case.name, found), {"by": "search", "seconds": study.best_value, "values": best}]
 
 
-def report(results: Results, key: str, bench: Callable[[], Bench], name: str, size_mb: int) -> None:
-    rows = results.get(f"{key}, against Optuna", lambda: measure(bench(), name, size_mb))
+def report(results: Results, key: str, bench: Callable[[], Bench], case: Case) -> None:
+    rows = results.get(f"{key}, against Optuna", lambda: measure(bench(), case))
     labels = {"search": "Optuna's best of 30", "optuna": "run again", "known": "mradvisor", "layout": "with layout"}
     times = {by: median(rows, by) for by in labels}
     table(key, [*labels.values(), "mradvisor / Optuna"], [[*times.values(), f"{times['known'] / times['optuna']:.2f}"]])

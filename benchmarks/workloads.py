@@ -38,7 +38,11 @@ HELD_OUT = {
     "anagrams": (inputs.text, "HeldOut.Anagrams"),
     "largest": (inputs.rows, "HeldOut.Largest"),
 }
-KINDS |= HELD_OUT
+MANY_FILES = {
+    "files-of-8-mb": (inputs.files_of_8_mb, "Second.Grep"),
+    "files-of-100-kb": (inputs.files_of_100_kb, "Second.Grep"),
+}
+KINDS |= HELD_OUT | MANY_FILES
 
 
 def build_jar(hadoop: Path, jar: Path, *more_sources: Path) -> Path:
@@ -72,8 +76,12 @@ class Workload(NamedTuple):
 def prepare(kind: str | tuple[Maker, str], hadoop: Path, work: Path, size_mb: int, seed: int = 1) -> Workload:
     """Puts the job's input on Hadoop's default file system, under the same path as `work`."""
     make, main = KINDS[kind] if isinstance(kind, str) else kind
+    return reading(_input(make, hadoop, work, size_mb, seed), main, lambda: jobs_jar(hadoop, work))
+
+
+def reading(source: str, main: str, own_jar: Callable[[], str]) -> Workload:
+    """Give the workload of a main class of KINDS on an input that exists."""
     examples, streaming = map(str, embedded.tool_jars())
-    source = _input(make, hadoop, work, size_mb, seed)
     if main.endswith(".py"):
         scripts = ["-mapper", f"{sys.executable} {main}", "-reducer", f"{sys.executable} count.py"]
         files = ["-files", f"{JOBS / main},{JOBS / 'count.py'}"]
@@ -82,16 +90,24 @@ def prepare(kind: str | tuple[Maker, str], hadoop: Path, work: Path, size_mb: in
         pattern = ["a[a-z]b"] if main == "examples:grep" else []
         return Workload([examples, main.partition(":")[2]], [source, "OUT", *pattern], source)
     if "." in main:
-        return Workload([jobs_jar(hadoop, work), "Program"], [main, source, "OUT"], source)
-    return Workload([jobs_jar(hadoop, work), main], [source, "OUT"], source)
+        return Workload([own_jar(), "Program"], [main, source, "OUT"], source)
+    return Workload([own_jar(), main], [source, "OUT"], source)
+
+
+def input_name(make: Maker | None, size_mb: int, seed: int) -> str:
+    return f"{make.__name__ if make else 'teragen'}-{size_mb}-{seed}"
+
+
+def teragen(hadoop: Path, folder: Path, size_mb: int) -> None:
+    command = [hadoop, "jar", embedded.tool_jars()[0], "teragen", str(size_mb * 10_000), folder]
+    subprocess.run(command, check=True, capture_output=True)
 
 
 @functools.cache
 def _input(make: Maker | None, hadoop: Path, work: Path, size_mb: int, seed: int) -> str:
-    source = work / f"{make.__name__ if make else 'teragen'}-{size_mb}-{seed}"
+    source = work / input_name(make, size_mb, seed)
     if not make:
-        command = [hadoop, "jar", embedded.tool_jars()[0], "teragen", str(size_mb * 10_000), source]
-        subprocess.run(command, check=True, capture_output=True)
+        teragen(hadoop, source, size_mb)
         return str(source)
     source.mkdir()
     make(source, size_mb * 10**6, seed)

@@ -37,10 +37,7 @@ class Bed:
 
     def set_native(self, libraries: Path | None) -> None:
         """Give the workers a folder as lib/native, or take it away. The next container sees the change."""
-        link = self.top / "lib/native"
-        link.unlink(missing_ok=True)
-        if libraries:
-            link.symlink_to(libraries.absolute())
+        home.set_native(self.top, libraries)
 
     def set_limits(self, *, on: bool) -> None:
         if not self.layout.limited:
@@ -156,8 +153,7 @@ def _start_daemons(bed: Bed) -> None:
     started = {}
 
     def launch(host: str, daemon: str, heap: str = "", *arguments: str) -> None:
-        # A container looks for native libraries under HADOOP_COMMON_HOME.
-        env = daemons.environment(f"{flags} {heap}") | {"HADOOP_COMMON_HOME": str(bed.top)}
+        env = daemons.environment(bed.top, f"{flags} {heap}")
         log = bed.top / f"{host}-{daemon}.log"
         started[log] = daemons.start([*bed.on(host), bed.hadoop, MAIN_CLASSES[daemon], *arguments], log, env)
 
@@ -171,7 +167,7 @@ def _start_daemons(bed: Bed) -> None:
 
     launch(MASTER, "resourcemanager")
     formatting = [*bed.on(), bed.hadoop, MAIN_CLASSES["namenode"], "-format"]
-    subprocess.run(formatting, env=daemons.environment(QUICK_START), check=True, capture_output=True)
+    subprocess.run(formatting, env=daemons.environment(bed.top, QUICK_START), check=True, capture_output=True)
     launch(MASTER, "namenode")
     wait(lambda: daemons.listens(master, daemons.NAMENODE_PORT))
     launch(MASTER, "history")

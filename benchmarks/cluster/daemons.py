@@ -9,6 +9,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import BinaryIO
 
 MAIN_CLASSES = {
     "namenode": "org.apache.hadoop.hdfs.server.namenode.NameNode",
@@ -20,12 +21,14 @@ MAIN_CLASSES = {
 NAMENODE_PORT, NAMENODE_WEB_PORT, YARN_WEB_PORT, HISTORY_PORT = 19000, 19870, 8088, 10020
 
 
-def environment(jvm_options: str) -> dict[str, str]:
+def environment(top: Path, jvm_options: str) -> dict[str, str]:
+    """A container looks for native libraries under HADOOP_COMMON_HOME."""
     java = Path(shutil.which("java") or "").resolve()
     java_home = os.environ.get("JAVA_HOME") or str(java.parents[1])
     options = "-XX:+IgnoreUnrecognizedVMOptions --add-opens=java.base/java.lang=ALL-UNNAMED -Xmx1g"
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("HADOOP_")}
-    return inherited | {"JAVA_HOME": java_home, "HADOOP_CLIENT_OPTS": f"{options} {jvm_options}"}
+    own = {"JAVA_HOME": java_home, "HADOOP_COMMON_HOME": str(top), "HADOOP_CLIENT_OPTS": f"{options} {jvm_options}"}
+    return inherited | own
 
 
 def start(command: Sequence[object], log_file: Path, env: dict[str, str]) -> subprocess.Popen:
@@ -36,9 +39,13 @@ def start(command: Sequence[object], log_file: Path, env: dict[str, str]) -> sub
         )
 
 
-def get(url: str, method: str = "GET") -> dict:
+def opened(url: str, method: str = "GET") -> BinaryIO:
     opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    with opener.open(urllib.request.Request(url, method=method), timeout=60) as response:
+    return opener.open(urllib.request.Request(url, method=method), timeout=60)
+
+
+def get(url: str, method: str = "GET") -> dict:
+    with opened(url, method) as response:
         return json.load(response)
 
 

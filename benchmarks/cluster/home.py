@@ -27,6 +27,13 @@ def lay_out(folder: Path) -> Path:
     return home
 
 
+def set_native(top: Path, libraries: Path | None) -> None:
+    link = top / "lib/native"
+    link.unlink(missing_ok=True)
+    if libraries:
+        link.symlink_to(libraries.absolute())
+
+
 def put_settings(site_file: Path, values: dict, *, final: bool = False) -> None:
     """Write the values into a site file, in place of those that it has for the same names."""
     tree = ElementTree.parse(site_file)

@@ -1,7 +1,6 @@
 """A bed's hosts: a network namespace each, named BED-HOST. The bridge lies in the master's, so nothing reaches in."""
 
 import contextlib
-import ctypes
 import os
 import signal
 import subprocess
@@ -9,15 +8,12 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from benchmarks.cluster.layout import MASTER, Layout
 
 NAMESPACES = Path("/run/netns")
-CLONE_NEWNET = 0x40000000
 # The bucket holds two of the largest packets that segmentation offload makes.
 BUCKET = "burst 128kb latency 50ms"
-Result = TypeVar("Result")
 
 
 def make(bed: str, layout: Layout) -> None:
@@ -47,8 +43,7 @@ def call_inside[Result](namespace: str, function: Callable[[], Result]) -> Resul
 
     def enter_and_call() -> Result:
         with (NAMESPACES / namespace).open() as handle:
-            if ctypes.CDLL(None, use_errno=True).setns(handle.fileno(), CLONE_NEWNET):
-                raise OSError(ctypes.get_errno(), f"cannot enter {namespace}")
+            os.setns(handle, os.CLONE_NEWNET)
         return function()
 
     with ThreadPoolExecutor(1) as thread:

@@ -37,7 +37,7 @@ def start(folder: Path, site: dict | None = None, jvm_options: str = "", *, node
     top = home.lay_out(folder)
     home.put_settings(top / "etc/hadoop/core-site.xml", halves | (site or {}), final=True)
     hadoop = top / "bin/hadoop"
-    env = daemons.environment(jvm_options)
+    env = daemons.environment(top, jvm_options)
     subprocess.run([hadoop, DAEMONS["namenode"], "-format"], env=env, check=True, capture_output=True)
     try:
         for name in _daemons_for(nodes):

@@ -38,14 +38,14 @@ class Events(NamedTuple):
 def read(file: BinaryIO, name: str) -> Events:
     """Read a history. One that was cut short, as a running job's is, is read as far as it goes."""
     try:
-        return _summarize(_events(file, name))
+        return _summarize(events_in(file, name))
     except AdvisorError:
         raise
     except Exception as error:  # Damaged bytes can make the decoder, or our reading of its events, raise anything.
         raise AdvisorError(f"{name} is damaged, or not a job's history: {type(error).__name__}: {error}") from None
 
 
-def _events(file: BinaryIO, name: str) -> Iterator[tuple[str, Event]]:
+def events_in(file: BinaryIO, name: str) -> Iterator[tuple[str, Event]]:
     encoding = file.readline(100).decode("utf-8-sig", "replace").strip()
     if encoding not in ("Avro-Binary", "Avro-Json"):
         raise AdvisorError(f"{name} is not a .jhist file: its first line is not Avro-Binary or Avro-Json")
@@ -70,7 +70,7 @@ def _without_union(value: Event) -> Any:
     return value[name] if len(value) == 1 and (name == "string" or name.startswith("org.apache.")) else value
 
 
-def _counters(counters: Event | None) -> dict[str, int]:
+def counters_of(counters: Event | None) -> dict[str, int]:
     groups = (group for group in (counters or {}).get("groups", ()) if describe.is_hadoop_counter(group["name"]))
     return {count["name"]: count["value"] for group in groups for count in group["counts"]}
 
@@ -100,7 +100,7 @@ def _summarize(events: Iterator[tuple[str, Event]]) -> Events:
         queue=job.get("jobQueueName"),
         maps=job.get("totalMaps"),
         uber=job.get("uberized", False),
-        counters=_counters(job.get("totalCounters")),
+        counters=counters_of(job.get("totalCounters")),
         tasks=list(tasks.values()),
         diagnostics=[*sorted(diagnostics), ("master", job.get("diagnostics") or "")],
     )
@@ -120,7 +120,7 @@ def _finished(event: Event, start: int | None) -> FinishedTask:
         kind=event["taskType"].lower(),
         start=start or event["finishTime"],
         finish=event["finishTime"],
-        counters=_counters(event["counters"]),
+        counters=counters_of(event["counters"]),
         shuffled=event.get("shuffleFinishTime"),
     )
 
