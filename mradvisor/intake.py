@@ -1,5 +1,6 @@
 """Takes in the jobs of one driver: gathers what the pipeline must know of each, and gets its decision."""
 
+import contextlib
 import functools
 import time
 from pathlib import Path
@@ -19,11 +20,13 @@ from mradvisor.model.profile import Profile
 from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Objection, Why
 from mradvisor.model.run import AdvisedJob
+from mradvisor.pipeline.ranging import Ranger, bar_to_sampling
 from mradvisor.pipeline.request import Request
 from mradvisor.probe import contain
 from mradvisor.probe.fingerprint import fingerprint
 from mradvisor.probe.jvm import cache_files
 from mradvisor.proof.stored import proof_of
+from mradvisor.store import runs
 
 # All the probes of one command, chains included, end within the first. None begins with less than the second.
 PROBES_SECONDS, MIN_PROBE_SECONDS = 25, 6
@@ -40,6 +43,8 @@ class Intake:
         self._options = options
         self._arguments = arguments
         self._seen: set[str] = set()
+        self.task_files: dict[str, bytes] = {}
+        """What the job that was last advised for a launch needs in its staging folder. It is input data."""
 
     def policy(self, job: Job) -> Policy:
         return self._config.policy(
@@ -49,30 +54,38 @@ class Intake:
             allow_uncontained=self._options.allow_uncontained,
         )
 
-    def advise(self, db: Database, job: Job, policy: Policy, cluster: Cluster, probe_seconds: float) -> AdvisedJob:
+    def advise(
+        self, db: Database, job: Job, policy: Policy, cluster: Cluster, probe_seconds: float, *, launches: bool = False
+    ) -> AdvisedJob:
         deadline = time.monotonic() + probe_seconds
         identity = self._fingerprint(job)
-        of_code = proof_of(job, functools.partial(files.classes, self._driver))
-        proof = engines.of(job).guaranteed(job, of_code)
-        cache_bytes = self._cache_bytes(job)
-        request = Request(
-            job=job,
-            fingerprint=identity,
-            cluster=cluster,
-            proof=proof,
-            policy=policy,
-            probing=self._probing(identity),
-            probe=lambda: self._probe(job, policy, proof, probe_seconds, deadline),
-            cache_bytes=cache_bytes,
-            driver=self._driver,
-        )
-        return AdvisedJob(
-            decision=pipeline.advise(db, request),
-            execution=executions.of_job(job, self._arguments, cache_bytes),
-        )
+        probing = self._probing(identity)
+        ranger = Ranger(job, cluster, self._driver, self._shim, bar_to_sampling(policy, probing))
+        with contextlib.closing(ranger):
+            if launches and ranger.is_candidate and probing is not Probing.ALWAYS and _had_ranges(db, identity):
+                ranger.start_early()
+            of_code = proof_of(job, functools.partial(files.classes, self._driver))
+            proof = engines.of(job).guaranteed(job, of_code)
+            cache_bytes = self._cache_bytes(job)
+            request = Request(
+                job=job,
+                fingerprint=identity,
+                cluster=cluster,
+                proof=proof,
+                policy=policy,
+                probing=probing,
+                probe=lambda: self._probe(job, policy, proof, ranger, probe_seconds, deadline),
+                cache_bytes=cache_bytes,
+                driver=self._driver,
+                settle=functools.partial(ranger.plan, deadline=deadline) if launches else ranger.advice,
+            )
+            decision = pipeline.advise(db, request)
+        self.task_files = ranger.task_files
+        return AdvisedJob(decision=decision, execution=executions.of_job(job, self._arguments, cache_bytes))
 
     def leave_alone(self, job: Job, cluster: Cluster, why: Objection) -> AdvisedJob:
         """Describe a job that runs untuned, with no help from the database, so that its outcome is still kept."""
+        self.task_files = {}
         plan = Plan(maps=len(job.splits), untuned=why, no_rescue=why)
         return AdvisedJob(
             decision=Decision(fingerprint=self._fingerprint(job), cluster=cluster, plan=plan),
@@ -93,18 +106,29 @@ class Intake:
             return Probing.AUTO
         return self._options.probing
 
-    def _probe(self, job: Job, policy: Policy, proof: Proof, seconds: float, deadline: float) -> Profile:
+    def _probe(
+        self, job: Job, policy: Policy, proof: Proof, ranger: Ranger, seconds: float, deadline: float
+    ) -> Profile:
         from mradvisor.probe import measure  # A known job does not pay for these.
         from mradvisor.report.progress import bar
 
         contain.require(policy.allow_uncontained)
         if seconds < MIN_PROBE_SECONDS:
             raise NoProbeError(Why.NO_SLOT, OUT_OF_TIME)
+        ranger.close()  # The probe's JVM gives the keys too.
+        places = ranger.places if ranger.is_candidate else None
         try:
             with bar("probing") as progress:
-                return measure.probe(job, self._driver, self._shim, deadline, progress, proof)
+                profile, keys = measure.probe(job, self._driver, self._shim, deadline, progress, proof, places)
         except NoProbeError as failed:
             # A job late in a chain is not to be remembered as too slow for the little time that was left.
             if failed.objection.why is Why.DEADLINE and seconds < PROBES_SECONDS - MIN_PROBE_SECONDS:
                 raise NoProbeError(Why.NO_SLOT, OUT_OF_TIME) from None
             raise
+        ranger.keep(keys)
+        return profile
+
+
+def _had_ranges(db: Database, identity: str) -> bool:
+    latest = next(iter(runs.past(db, identity)), None)
+    return bool(latest and latest.shape and latest.shape.key_ranges)

@@ -116,7 +116,7 @@ class Session:
             is_local=job.is_local,
             is_rescuable=plan.no_rescue is None and reach > Reach.POLLING,
             attempts=rescue.attempts(job),
-            cut_on_trust=bool(plan.ranges and policy.words),
+            cut_on_trust=bool(policy.words and (plan.ranges or self._intake.task_files)),
         )
         self._follower.add(facts.job_id, followed)
         run_id = self._ledger.run_id
@@ -126,6 +126,7 @@ class Session:
             run_id,
             slip=str(pending.stem(run_id, entry.number)),
             rescue=rescue_orders(rescue.task_files(job)) if followed.is_rescuable else None,
+            task_files=self._intake.task_files,
         )
 
     def _decide(self, job: Job, job_id: str, policy: Policy, cluster: Cluster) -> tuple[Entry, Plan]:
@@ -133,7 +134,8 @@ class Session:
         self._jobs += 1
         ledger = self._ledger
         try:
-            advised = self._intake.advise(ledger.db, job, policy, cluster, PROBES_SECONDS - self._held_seconds)
+            probe_seconds = PROBES_SECONDS - self._held_seconds
+            advised = self._intake.advise(ledger.db, job, policy, cluster, probe_seconds, launches=True)
             rendered_file = self._write_settings(advised.decision.plan)
             entry = ledger.add(self._jobs, advised.launched(job_id, rendered_file))
             for line in lines.before_launch(advised.decision, ledger.run_id):

@@ -20,7 +20,9 @@ from mradvisor.hadoop.messages.common import Failed, Message, Pass, Ready
 from mradvisor.hadoop.messages.hook import Apply, Dropped, Ended, JobFacts, Submitted
 from mradvisor.hadoop.messages.host import RunTiming
 from mradvisor.model.errors import AdvisorError
+from mradvisor.model.policy import Probing
 from mradvisor.model.record import MB
+from mradvisor.pipeline.ranging import Ranger, bar_to_sampling
 from mradvisor.probe import scratch
 
 RUN_ID = "timing"
@@ -30,8 +32,17 @@ CACHE = "mapreduce.job.cache.files"
 MAX_COPIED_BYTES = 64 * MB
 
 
-def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: float) -> float:
+def ranger_of(hadoop: list[str], halted: Halted) -> Ranger:
+    """Make what plans the job's timed runs. It samples their keys once, when the first plan has ranges."""
+    bar = bar_to_sampling(halted.policy, Probing.ALWAYS)
+    return Ranger(halted.job, halted.advised.decision.cluster, halted.driver, shim.build(hadoop), bar)
+
+
+def seconds(
+    hadoop: list[str], halted: Halted, situation: Situation, deadline: float, ranger: Ranger | None = None
+) -> float:
     """Time the run. Raise TimeoutError at the deadline, and the run is then killed."""
+    ranger = ranger or ranger_of(hadoop, halted)
     with scratch.folder() as folder, host.start(hadoop, shim.build(hadoop), runs_jobs=True) as trusted:
         request = RunTiming(
             settings=_values(halted, folder),
@@ -43,7 +54,7 @@ def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: f
         while not isinstance(message, Ready | Failed):
             answer: Message = Pass()
             if isinstance(message, JobFacts):
-                answer = _application(message, trusted, halted, situation)
+                answer = _application(message, trusted, halted, situation, ranger)
                 began = time.monotonic()
             elif isinstance(message, Ended):
                 outcome = executions.outcome_of(ending.from_shim(message.end, time.monotonic() - began))
@@ -54,11 +65,12 @@ def seconds(hadoop: list[str], halted: Halted, situation: Situation, deadline: f
     raise AdvisorError(f"a timed run failed ({said}); a job that reads files which its driver makes cannot be tuned")
 
 
-def _application(facts: JobFacts, trusted: host.Host, halted: Halted, situation: Situation) -> Apply:
+def _application(facts: JobFacts, trusted: host.Host, halted: Halted, situation: Situation, ranger: Ranger) -> Apply:
     # The splits are listed anew, perhaps in another order.
     job = replace(halted.job, splits=describe.job(facts, trusted).splits)
-    plan = decide(dataclasses.replace(situation, job=job))
-    return application(plan, render.site_xml(plan.settings, RUN_ID), RUN_ID, slip=None, rescue=None)
+    plan = ranger.plan(decide, dataclasses.replace(situation, job=job))
+    xml = render.site_xml(plan.settings, RUN_ID)
+    return application(plan, xml, RUN_ID, slip=None, rescue=None, task_files=ranger.task_files)
 
 
 def _values(halted: Halted, folder: Path) -> dict[str, str]:

@@ -34,20 +34,22 @@ def tuned(name: str, hadoop: list[str], arguments: list[str], options: Options, 
     with dry_run.halted(hadoop, arguments, replace(options, probing=Probing.ALWAYS)) as halted:
         situation = situation_of(halted)
         deadline = time.monotonic() + budget_seconds
-        best = decide(situation).shape or UNTUNED
+        ranger = timing.ranger_of(hadoop, halted)
+        best = ranger.plan(decide, situation).shape or UNTUNED
         tried: dict[Shape, Timing] = {}
         pending, longest = [best], 0.0
         while pending and time.monotonic() + longest < deadline:
             pinned = dataclasses.replace(situation, pin=Pin(run="a timing", shape=pending.pop(0)))
-            plan = decide(pinned)
+            plan = ranger.plan(decide, pinned)
             shape = plan.shape or UNTUNED
             if any(earlier.settings == plan.scaled for earlier in tried.values()):
                 continue
             began = time.monotonic()
             try:
-                tried[shape] = Timing(settings=plan.scaled, seconds=timing.seconds(hadoop, halted, pinned, deadline))
+                seconds = timing.seconds(hadoop, halted, pinned, deadline, ranger)
             except TimeoutError:
                 break
+            tried[shape] = Timing(settings=plan.scaled, seconds=seconds)
             longest = max(longest, time.monotonic() - began)
             say(f"{tried[shape].seconds:.1f} s with {scaled(plan.scaled)}")
             if shape == best or tried[shape].seconds < tried[best].seconds * (1 - NOISE):

@@ -140,7 +140,7 @@ class Situation:
 
     @functools.cached_property
     def hottest_key_share(self) -> float:
-        return experience.hottest_key_share(self.profile, self.past)
+        return max(experience.hottest_key_share(self.profile, self.past), self.ranging.hottest_share)
 
     @functools.cached_property
     def device_request_bytes(self) -> int:

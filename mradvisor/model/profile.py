@@ -7,7 +7,7 @@ from mradvisor.model.reasons import Objection
 from mradvisor.model.record import Record
 
 # memory: what a map holds is bounded, and was measured. shared_jvm: uber and threads together, in documents of 0.2.
-Tried = Literal["order", "splits", "uber", "threads", "memory", "shared_jvm"]
+Tried = Literal["order", "splits", "ranges", "uber", "threads", "memory", "shared_jvm"]
 MAX_POINTS = 100
 COUNTERS = (
     *("MAP_INPUT_RECORDS", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "MAP_OUTPUT_MATERIALIZED_BYTES"),

@@ -29,5 +29,5 @@ def advise(db: Database, request: Request) -> Decision:
         proof=request.proof,
         probe=probe,
         match=matched,
-        plan=survey.added(situation, decide(situation)),
+        plan=survey.added(situation, request.settle(decide, situation)),
     )

@@ -1,9 +1,9 @@
 """Everything that the pipeline is told about one job."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from mradvisor.decide.plan import decide
 from mradvisor.decide.situation import Situation
 from mradvisor.hadoop.channel import Server
 from mradvisor.model.cluster import Cluster
@@ -12,6 +12,8 @@ from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Policy, Probing
 from mradvisor.model.profile import Profile
 from mradvisor.model.proof import Proof
+
+Planner = Callable[[Situation], Plan]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,5 +29,5 @@ class Request:
     cache_bytes: int = 0
     driver: Server | None = None
     """Gives the sizes of side files that are not on this machine. Without it they count as unknown."""
-    decide: Callable[[Situation], Plan] = decide
-    """Makes the plan. A real launch also gets the keys that its ranges need."""
+    settle: Callable[[Planner, Situation], Plan] = operator.call
+    """Runs the planner. A launch also gets the keys that its ranges need, and plans again if they are not as hoped."""

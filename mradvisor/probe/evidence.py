@@ -7,19 +7,22 @@ import contextlib
 from collections import Counter
 from collections.abc import Callable, Collection
 
-from mradvisor.hadoop.messages.probe import Piece
-from mradvisor.model import settings
+from mradvisor.hadoop.messages.probe import Piece, SampledKeys, TakeKeys
+from mradvisor.model import ranges, settings
 from mradvisor.model.job import Job
 from mradvisor.model.profile import Tried, WriteTrace
 from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.probe.jvm import Jvm, LapFailedError
+from mradvisor.probe.keys import KeySample
 from mradvisor.probe.laps import Lap
 from mradvisor.probe.sample import SPLITS, Sample
 
 MIN_PAIRS = 1000
 MAX_OWN_REDUCERS = 4
+TRIAL_RANGES = 2
+MARKS_SUCCESS = "mapreduce.fileoutputcommitter.marksuccessfuljobs"
 COLLECTOR = "mapreduce.job.map.output.collector.class"
 SHUFFLE_PLUGIN = "mapreduce.job.reduce.shuffle.consumer.plugin.class"
 SIDE_FILES = Objection(why=Why.SIDE_FILES, detail="the job's tasks write outside its output folder")
@@ -27,7 +30,7 @@ SIDE_FILES = Objection(why=Why.SIDE_FILES, detail="the job's tasks write outside
 
 def needless(proof: Proof) -> frozenset[Aspect]:
     """Give the aspects that the proof refuses whatever the owner may say, now or on a later run."""
-    aspects: tuple[Aspect, ...] = ("order", "splits", "threads")
+    aspects: tuple[Aspect, ...] = ("order", "splits", "threads", "ranges")
     return frozenset(aspect for aspect in aspects if proof.objection(aspect, set(Word)))
 
 
@@ -42,6 +45,7 @@ class Trials:
         self._found: dict[Tried, Objection] = {}
         self.effect = SIDE_FILES if self._base.writes_side_files else None
         self.trace = WriteTrace()
+        self.keys: KeySample | None = None
 
     @property
     def hottest_key_share(self) -> float:
@@ -64,6 +68,20 @@ class Trials:
             self._trace_two_maps()
         return self._found
 
+    def try_ranges(self, request: TakeKeys) -> dict[Tried, Objection]:
+        """Sample the keys, and run with ranges that are cut at them. Give all that the trials have found."""
+        self._check("ranges", lambda: self.effect or self._ranges(request))
+        return self._found
+
+    def _ranges(self, request: TakeKeys) -> Objection | None:
+        self.keys = KeySample(self._jvm.ask(request, SampledKeys))
+        count = min(TRIAL_RANGES, self.keys.most_ranges)
+        if count == 1:
+            return None
+        values = ranges.values(self._job, count, copy_bytes=1 << 62) | {MARKS_SUCCESS: "false"}
+        joined = self._lap(self._pieces, values, boundaries=self.keys.file(count, is_combined=False))
+        return self._differs(Why.ORDER_MATTERS, "when reducers shared its keys", joined)
+
     def _check(self, aspect: Tried, trial: Callable[[], Objection | None]) -> None:
         try:
             objection = trial()
@@ -72,14 +90,20 @@ class Trials:
         if objection:
             self._found.setdefault(aspect, objection)
 
-    def _lap(self, pieces: list[Piece], changed: dict[str, object] | None = None, threads: int = 1) -> Lap:
+    def _lap(
+        self,
+        pieces: list[Piece],
+        changed: dict[str, object] | None = None,
+        threads: int = 1,
+        boundaries: bytes | None = None,
+    ) -> Lap:
         values = {
             settings.SORT_MB: 8,
             settings.SPILL_SHARE: 0.8,
             settings.REDUCERS: self._job.reducers if self._job.reducers <= MAX_OWN_REDUCERS else 1,
             COLLECTOR: "mradvisor.probe.Tap",
         }
-        return self._jvm.lap(pieces, values | (changed or {}), threads=threads)
+        return self._jvm.lap(pieces, values | (changed or {}), threads=threads, boundaries=boundaries)
 
     def _differs(self, why: Why, when: str, lap: Lap) -> Objection | None:
         return _changed(why, when) if self._repeats and lap.digest != self._base.digest else None

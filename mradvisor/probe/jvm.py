@@ -5,6 +5,7 @@ import itertools
 import os
 import re
 import subprocess
+import time
 from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote, unquote, urlsplit
@@ -12,8 +13,8 @@ from urllib.parse import quote, unquote, urlsplit
 import msgspec
 
 from mradvisor.hadoop import shim
-from mradvisor.hadoop.channel import Channel
-from mradvisor.hadoop.frames import FailedError, M
+from mradvisor.hadoop.channel import Channel, Server
+from mradvisor.hadoop.frames import FailedError, Frame, M
 from mradvisor.hadoop.messages.common import Message, Ready
 from mradvisor.hadoop.messages.probe import (
     AskOpened,
@@ -26,7 +27,7 @@ from mradvisor.hadoop.messages.probe import (
     Piece,
     RunLap,
 )
-from mradvisor.hadoop.messages.view import READS
+from mradvisor.hadoop.messages.view import READS, AskBytes
 from mradvisor.hadoop.wire import ClosedError, Wire
 from mradvisor.model import classes
 from mradvisor.model.errors import say
@@ -35,9 +36,15 @@ from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.model.record import MB
 from mradvisor.probe import contain, scratch
 from mradvisor.probe.laps import Lap
-from mradvisor.probe.sample import Sample
 
 MAX_HEAP_MB = 4096
+# Without the last, a full collection leaves garbage, which would be weighed.
+MEASURING = (
+    "-XX:+UseTransparentHugePages",
+    "-XX:-UseDynamicNumberOfCompilerThreads",
+    "-XX:MarkSweepAlwaysCompactCount=1",
+)
+BRIEF = ("-XX:TieredStopAtLevel=1",)
 # The driver's options that decide what code can do, or how it reads text.
 INHERITED = re.compile(
     r"--add-(opens|exports)=|-D(file\.encoding|user\.(language|country|timezone)|java\.library\.path)="
@@ -54,13 +61,50 @@ class LapFailedError(NoProbeError):
     """The job's code threw. The JVM can still be used."""
 
 
+class _Reads(Server):
+    """The driver, with its answers to the reads that were foreseen."""
+
+    def __init__(self, driver: Channel) -> None:
+        self._driver = driver
+        self._answers: dict[tuple[object, ...], Frame] = {}
+
+    def foresee(self, read: AskBytes) -> None:
+        self._answers[self._key(read)] = self._driver.exchange(Frame.of(read))
+
+    def exchange(self, request: Frame) -> Frame:
+        may_be_foreseen = self._answers and request.holds(AskBytes)
+        answer = self._answers.pop(self._key(request.read(AskBytes)), None) if may_be_foreseen else None
+        return answer or self._driver.exchange(request)
+
+    @staticmethod
+    def _key(read: AskBytes) -> tuple[object, ...]:
+        """Java escapes less, and writes file:/a also as file:///a."""
+        return unquote(read.path).replace(":///", ":/", 1), read.offset, read.length
+
+
 class Jvm:
-    def __init__(self, channel: Channel, driver: Channel, pid: int, deadline: float) -> None:
-        self._channel, self._driver, self.pid, self.deadline = channel, driver, pid, deadline
+    def __init__(self, channel: Channel, driver: Channel, pid: int, job: Job, folder: Path, load: Load) -> None:
+        self._channel, self._driver, self._reads = channel, driver, _Reads(driver)
+        self._job, self._folder, self._load = job, folder, load
+        self.pid = pid
+        self.deadline = 0.0
+        """Set it before anything is asked."""
+
+    def load(self) -> None:
+        """Wait for the JVM to boot, and give it the job."""
+        self.receive(Ready)
+        self.ask(self._load, Ready)
+        _furnish(self._job, self._folder)
+
+    def read_ahead(self, reads: list[AskBytes]) -> None:
+        """Have the driver read what the JVM will ask for, while that is still booting."""
+        for read in reads:
+            if time.monotonic() < self.deadline:
+                self._reads.foresee(read)
 
     def receive(self, expected: type[M]) -> M:
         try:
-            return self._channel.relay(READS, self._driver, self.deadline, [self._driver.wire]).read(expected)
+            return self._channel.relay(READS, self._reads, self.deadline, [self._driver.wire]).read(expected)
         except TimeoutError:
             raise NoProbeError(Why.DEADLINE, "the job did not get through its sample in time") from None
         except ClosedError as closed:
@@ -77,9 +121,18 @@ class Jvm:
     def opened(self) -> OpenedFiles:
         return self.ask(AskOpened(), OpenedFiles)
 
-    def lap(self, pieces: list[Piece], settings: dict[str, object], *, threads: int = 1, weighs: bool = False) -> Lap:
+    def lap(
+        self,
+        pieces: list[Piece],
+        settings: dict[str, object],
+        *,
+        threads: int = 1,
+        weighs: bool = False,
+        boundaries: bytes | None = None,
+    ) -> Lap:
         as_text = {name: str(value) for name, value in settings.items()}
-        return Lap(self.ask(RunLap(pieces=pieces, settings=as_text, threads=threads, weighs=weighs), LapReport))
+        request = RunLap(pieces=pieces, settings=as_text, threads=threads, weighs=weighs, boundaries=boundaries)
+        return Lap(self.ask(request, LapReport))
 
 
 def _failure(failed: FailedError) -> LapFailedError:
@@ -96,9 +149,10 @@ def _failure(failed: FailedError) -> LapFailedError:
 
 
 @contextlib.contextmanager
-def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline: float) -> Iterator[Jvm]:
+def start(job: Job, splits: list[int], driver: Channel, shim_folder: Path, *, measures: bool) -> Iterator[Jvm]:
+    """Start a JVM for the splits of these numbers, and do not wait for it. One that only samples keys starts sooner."""
     try:
-        pack = driver.ask(AskPack(splits=sample.numbers), Pack)
+        pack = driver.ask(AskPack(splits=splits), Pack)
     except FailedError as failed:
         raise _failure(failed) from None
     heap_mb = min(MAX_HEAP_MB, max(512, job.heap_mb("map") + 128))
@@ -109,8 +163,8 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
         command = [
             f"{pack.java_home}/bin/java",
             *("-XX:+IgnoreUnrecognizedVMOptions", "-XX:-UsePerfData", f"-Xmx{heap_mb}m", "-Xms256m", "-Xmn64m"),
-            *("-XX:+UseSerialGC", "-XX:+UseTransparentHugePages", "-XX:-UseDynamicNumberOfCompilerThreads"),
-            "-XX:MarkSweepAlwaysCompactCount=1",  # Or else a full collection leaves garbage, which would be weighed.
+            "-XX:+UseSerialGC",
+            *(MEASURING if measures else BRIEF),
             *_allow_security_manager(Path(pack.java_home)),
             *filter(INHERITED.match, pack.jvm_options),
             *(option for option in _task_options(job) if option.startswith("-Xss")),
@@ -131,12 +185,7 @@ def start(job: Job, sample: Sample, driver: Channel, shim_folder: Path, deadline
             stderr=subprocess.DEVNULL,
         ) as process:
             wire.close_jvm_ends()
-            jvm = Jvm(Channel(wire), driver, process.pid, deadline)
-            load = _load(job, pack, folder)
-            jvm.receive(Ready)
-            jvm.ask(load, Ready)
-            _furnish(job, folder)
-            yield jvm
+            yield Jvm(Channel(wire), driver, process.pid, job, folder, _load(job, pack, folder, measures))
 
 
 def _allow_security_manager(java_home: Path) -> list[str]:
@@ -176,7 +225,7 @@ def cache_files(job: Job) -> list[CacheFile]:
     return list(files.values())
 
 
-def _load(job: Job, pack: Pack, folder: Path) -> Load:
+def _load(job: Job, pack: Pack, folder: Path, measures: bool) -> Load:
     values = {name: value for name, value in pack.settings.items() if not DROPPED.fullmatch(name)}
     values |= {"mapreduce.framework.name": "local", "hadoop.tmp.dir": str(folder / "tmp")}
     cached = cache_files(job)
@@ -201,6 +250,7 @@ def _load(job: Job, pack: Pack, folder: Path) -> Load:
         ],
         jdk_packages=list(classes.JDK),
         framework_packages=list(classes.OPENS_OWN_FILES),
+        measures=measures,
     )
 
 

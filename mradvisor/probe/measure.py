@@ -15,6 +15,7 @@ from mradvisor.model.proof import Proof
 from mradvisor.model.reasons import NoProbeError, Why
 from mradvisor.probe import cpu, fit, holding, jvm, side_data
 from mradvisor.probe.evidence import Trials, needless
+from mradvisor.probe.keys import KeySample, Places
 from mradvisor.probe.laps import Lap
 from mradvisor.probe.sample import Sample
 
@@ -44,12 +45,20 @@ def probe(
     shim: Path,
     deadline: float,
     progress: Callable[[float], None],
-    proof: Proof | None = None,
-) -> Profile:
-    """Raise NoProbeError with the reason if the job cannot be probed by the deadline."""
+    proof: Proof,
+    places: Places | None,
+) -> tuple[Profile, KeySample | None]:
+    """Raise NoProbeError with the reason if the job cannot be probed by the deadline. `places` is for key ranges."""
     began = time.monotonic()
-    sample, untried = Sample(job), needless(proof or Proof())
-    with _slot(), jvm.start(job, sample, driver, shim, deadline) as child:
+    sample, untried = Sample(job), needless(proof)
+    if not places or "ranges" in untried:
+        places, untried = None, untried | {"ranges"}
+    splits = sample.numbers + (places.numbers if places else [])
+    with _slot(), jvm.start(job, splits, driver, shim, measures=True) as child:
+        child.deadline = deadline
+        if places:
+            child.read_ahead(places.reads())
+        child.load()
 
         def run_lap(config: ConfigSet, scale: float) -> Lap:
             pieces = sample.pieces(config.maps, max(1, int(config.split_kb * 1024 * scale)))
@@ -65,6 +74,8 @@ def probe(
         trials = Trials(job, child, sample, piece_bytes)
         objections = trials.run(untried)
         held = holding.weigh(job, child, sample, piece_bytes)
+        if places:
+            objections |= trials.try_ranges(places.request(first_split=len(sample.numbers)))
         opened = child.opened()
         side = side_data.noted(job, opened.uris, opened.sees_local_files, driver)
         large = run_lap(LARGE, scale)
@@ -82,7 +93,7 @@ def probe(
                 round_seconds = time.monotonic() - round_began
                 progress(0.4 + 0.6 * (repeat + 1) / REPEATS)
     spread = laps_of_sets[SPREAD][0]
-    return Profile(
+    profile = Profile(
         sets=tuple(_summary(config, laps, meter) for config, laps in laps_of_sets.items()),
         flow=fit.flow(spread, laps_of_sets[MEDIUM][0], large),
         costs=fit.costs(laps_of_sets[SPREAD], laps_of_sets[MEDIUM]),
@@ -100,6 +111,7 @@ def probe(
         yardstick_seconds=cpu.yardstick_seconds(),
         probe_seconds=time.monotonic() - began,
     )
+    return profile, trials.keys
 
 
 def _settings(job: Job, config: ConfigSet) -> dict[str, object]:

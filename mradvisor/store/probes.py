@@ -12,7 +12,8 @@ from mradvisor.store import upgrade
 
 # A failed probe would cost its time again on every run, so it is tried only this often.
 RETRY_SECONDS = 7 * 24 * 3600
-EDITION = 1
+# The second edition added the trial of key ranges.
+EDITION = 2
 
 
 def find(db: Database, fingerprint: str) -> Profile | None:
@@ -20,7 +21,10 @@ def find(db: Database, fingerprint: str) -> Profile | None:
     if not row or not row[0]:
         return None
     profile = msgspec.json.decode(row[0], type=Profile)
-    return profile if profile.edition else upgrade.judged_again(profile)
+    if profile.edition == EDITION:
+        return profile
+    profile = profile if profile.edition else upgrade.judged_again(profile)
+    return replace(profile, untried=profile.untried | {"ranges"})
 
 
 def failure(db: Database, fingerprint: str) -> Objection | None:

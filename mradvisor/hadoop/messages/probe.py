@@ -43,6 +43,8 @@ class Load(Message):
     """Their classes open files on behalf of whoever called them."""
     framework_packages: list[str]
     """What their classes open is not the job's side data."""
+    measures: bool
+    """Whether laps follow, for which the heap is weighed and files are watched."""
 
 
 class Piece(Part):
@@ -61,6 +63,33 @@ class RunLap(Message):
     settings: dict[str, str]
     threads: int
     weighs: bool
+    boundaries: bytes | None
+    """Of key ranges. With them the job is committed too, which joins its parts."""
+
+
+class TakeKeys(Message):
+    """Asks for the keys that the mapper emits for these pieces."""
+
+    pieces: list[Piece]
+    weights: list[float]
+    """How much each piece counts."""
+    read_bytes: int
+    """Files are read in blocks of this size."""
+    keys_per_piece: int
+    key_bytes_per_piece: int
+    seconds: float
+    least_pieces: int
+    """After so many, none is begun once the seconds are spent."""
+
+
+class SampledKeys(Message):
+    """Input data, which is never stored or logged."""
+
+    keys: list[bytes]
+    """Distinct and serialized, in the job's order."""
+    pairs: list[float]
+    pair_bytes: list[float]
+    """For each key, by the pieces' weights."""
 
 
 class TaskWork(Part):

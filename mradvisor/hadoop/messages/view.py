@@ -48,6 +48,17 @@ class FileBytes(Message):
     """None if the file is not there."""
 
 
+class AskPlace(Message):
+    """Asks what a folder that is yet to be made will really be on."""
+
+    path: str
+
+
+class Place(Message):
+    scheme: str
+    can_concat: bool
+
+
 class AskClasses(Message):
     names: list[str]
     """As in "a/b/C"."""

@@ -112,6 +112,9 @@ final class Followed {
 
   synchronized JobStatus submit(Configuration conf, Method method, Object[] args) throws Throwable {
     submitted = true;
+    if (local) {
+      LocalJob.passCommitter(submitter, conf);
+    }
     JobStatus status;
     try (Rescue.Undo tokens = rescue == null ? null : rescue.beforeFirst(conf, (String) args[1], (Credentials) args[2])) {
       status = (JobStatus) Submission.call(submitter, method, args);

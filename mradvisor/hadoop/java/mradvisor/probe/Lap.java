@@ -22,6 +22,8 @@ import mradvisor.shared.Counts;
 import mradvisor.shared.Formats;
 import mradvisor.shared.Reflect;
 import mradvisor.shared.Splits;
+import mradvisor.task.Ranges;
+import mradvisor.task.Shipped;
 import mradvisor.view.Overlay;
 import org.apache.hadoop.fs.FileUtil;
 import org.apache.hadoop.mapred.Counters;
@@ -38,6 +40,8 @@ import org.apache.hadoop.mapred.TaskAttemptID;
 import org.apache.hadoop.mapred.TaskCompletionEvent;
 import org.apache.hadoop.mapred.TaskID;
 import org.apache.hadoop.mapred.TaskUmbilicalProtocol;
+import org.apache.hadoop.mapreduce.MRJobConfig;
+import org.apache.hadoop.mapreduce.OutputCommitter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 import org.apache.hadoop.mapreduce.TaskType;
 import org.apache.hadoop.mapreduce.split.JobSplit;
@@ -74,7 +78,12 @@ final class Lap {
     ExecutorService pool = Executors.newFixedThreadPool((int) request.threads());
     try {
       Notes.current = notes;
-      setUpJob();
+      OutputCommitter committer = committer();
+      JobContextImpl job = new JobContextImpl(conf, JOB);
+      committer.setupJob(job);
+      if (request.boundaries() != null) {
+        shipBoundaries();
+      }
       Map<TaskAttemptID, MapOutputFile> outputs = new LinkedHashMap<>();
       List<Callable<Void>> maps = new ArrayList<>();
       for (int i = 0; i < request.pieces().size(); i++) {
@@ -88,6 +97,9 @@ final class Lap {
         reduce(i, outputs);
       }
       long ended = System.nanoTime();
+      if (request.boundaries() != null) {
+        committer.commitJob(job);
+      }
       return notes.report().beganNanos(began).endedNanos(ended).files(Output.list(conf));
     } catch (ExecutionException failed) {
       throw failed.getCause();
@@ -98,21 +110,28 @@ final class Lap {
     }
   }
 
-  private void setUpJob() throws Exception {
-    TaskAttemptContext context = new TaskAttemptContextImpl(conf, attempt(TaskType.MAP, 0));
-    if (Formats.hasNewOutput(conf)) {
-      ReflectionUtils.newInstance(context.getOutputFormatClass(), conf).getOutputCommitter(context).setupJob(context);
-    } else {
-      conf.getOutputCommitter().setupJob(new JobContextImpl(conf, JOB));
+  private OutputCommitter committer() throws Exception {
+    if (!Formats.hasNewOutput(conf)) {
+      return conf.getOutputCommitter();
     }
+    TaskAttemptContext context = new TaskAttemptContextImpl(conf, attempt(TaskType.MAP, 0));
+    return ReflectionUtils.newInstance(context.getOutputFormatClass(), conf).getOutputCommitter(context);
+  }
+
+  private void shipBoundaries() throws Exception {
+    local.mkdirs();
+    conf.set(MRJobConfig.MAPREDUCE_JOB_DIR, "file://" + local);
+    Files.write(new File(Shipped.file(conf, Ranges.FILE).toUri()).toPath(), request.boundaries());
+  }
+
+  static Object splitOf(Piece piece, List<Object> splits) {
+    Object split = splits.get((int) piece.split());
+    return piece.length() == null ? split : Splits.range(split, piece.start(), piece.length(), new String[0]);
   }
 
   private Callable<Void> map(int number, Map<TaskAttemptID, MapOutputFile> outputs) throws Exception {
     Piece piece = request.pieces().get(number);
-    Object split = splits.get((int) piece.split());
-    if (piece.length() != null) {
-      split = Splits.range(split, piece.start(), piece.length(), new String[0]);
-    }
+    Object split = splitOf(piece, splits);
     File splitFile = new File(local, number + ".split");
     local.mkdirs();
     Files.write(splitFile.toPath(), Splits.serialize(split, conf));
@@ -137,7 +156,7 @@ final class Lap {
     notes.reduces.add(time(task, configure(task, "r" + number)));
   }
 
-  private static TaskAttemptID attempt(TaskType type, int number) {
+  static TaskAttemptID attempt(TaskType type, int number) {
     return new TaskAttemptID(new TaskID(JOB, type, number), 0);
   }
 

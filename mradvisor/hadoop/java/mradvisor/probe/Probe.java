@@ -13,6 +13,7 @@ import mradvisor.messages.Load;
 import mradvisor.messages.Localized;
 import mradvisor.messages.Ready;
 import mradvisor.messages.RunLap;
+import mradvisor.messages.TakeKeys;
 import mradvisor.shared.Loaders;
 import mradvisor.shared.Splits;
 import mradvisor.view.Overlay;
@@ -25,12 +26,13 @@ import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.security.UserGroupInformation;
 
-/** The contained JVM. It loads a job once, then does what Python asks: a lap over a sample, or a list of what laps opened. */
+/** The contained JVM. It loads a job once, then does what Python asks: a lap, a sample of keys, or a list of what laps opened. */
 public final class Probe {
-  private JobConf conf;
+  private final JobConf conf = new JobConf(false);
   private final List<Object> splits = new ArrayList<>();
 
   public static void main(String[] args) throws IOException {
+    UserGroupInformation.setConfiguration(new Configuration(false)); // Simple authentication: no credentials here.
     Probe probe = new Probe();
     Message reply = new Ready();
     while (true) {
@@ -51,14 +53,15 @@ public final class Probe {
     if (request instanceof RunLap) {
       return new Lap(conf, splits, (RunLap) request).run();
     }
+    if (request instanceof TakeKeys) {
+      return KeyMaps.run(conf, splits, (TakeKeys) request);
+    }
     return request instanceof AskOpened ? Opened.end() : Errors.unexpected(request);
   }
 
   private void load(Load job) throws Exception {
     job.properties().forEach(System.getProperties()::putIfAbsent);
-    UserGroupInformation.setConfiguration(new Configuration(false)); // Simple authentication: no credentials here.
     UserGroupInformation.setLoginUser(UserGroupInformation.createRemoteUser(job.user()));
-    conf = new JobConf(false);
     job.settings().forEach(conf::set);
     List<String> codeUrls = new ArrayList<>(job.codeUrls());
     for (Localized cached : job.cache()) {
@@ -71,6 +74,12 @@ public final class Probe {
     for (byte[] split : job.splits()) {
       splits.add(Splits.deserialize(split, conf));
     }
+    if (job.measures()) {
+      beginMeasuring(job);
+    }
+  }
+
+  private static void beginMeasuring(Load job) {
     Scale.noteEmptyHeap();
     Opened.begin(job.jdkPackages(), job.frameworkPackages());
     Overlay.watch(new Overlay.Watcher() {

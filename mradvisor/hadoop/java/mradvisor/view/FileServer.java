@@ -13,12 +13,15 @@ import mradvisor.messages.AskBytes;
 import mradvisor.messages.AskClasses;
 import mradvisor.messages.AskHome;
 import mradvisor.messages.AskListing;
+import mradvisor.messages.AskPlace;
 import mradvisor.messages.AskStatus;
 import mradvisor.messages.ClassFiles;
 import mradvisor.messages.Entry;
 import mradvisor.messages.FileBytes;
 import mradvisor.messages.Home;
 import mradvisor.messages.Listing;
+import mradvisor.messages.Place;
+import mradvisor.task.Join;
 import mradvisor.wire.Errors;
 import mradvisor.wire.Message;
 import org.apache.hadoop.conf.Configuration;
@@ -51,6 +54,9 @@ public final class FileServer implements Closeable {
     if (request instanceof AskBytes) {
       return bytes((AskBytes) request);
     }
+    if (request instanceof AskPlace) {
+      return place(path(((AskPlace) request).path()));
+    }
     if (request instanceof AskClasses) {
       return classes(((AskClasses) request).names());
     }
@@ -64,6 +70,17 @@ public final class FileServer implements Closeable {
   private Home home(Path root) throws IOException {
     FileSystem fs = root.getFileSystem(conf);
     return new Home().path(fs.getHomeDirectory().toUri().toString()).blockBytes(fs.getDefaultBlockSize(root));
+  }
+
+  /** A new folder is on what the nearest one above it is on. */
+  private Place place(Path folder) throws IOException {
+    FileSystem fs = folder.getFileSystem(conf);
+    Path nearest = fs.makeQualified(folder);
+    while (!nearest.isRoot() && !fs.exists(nearest)) {
+      nearest = nearest.getParent();
+    }
+    FileStatus real = Join.resolved(fs, nearest, conf);
+    return new Place().scheme(real.getPath().toUri().getScheme()).canConcat(Join.canConcat(real));
   }
 
   private Listing listing(Path path, boolean ofChildren) throws IOException {
@@ -116,8 +133,8 @@ public final class FileServer implements Closeable {
     }
     byte[] data = new byte[length];
     int filled = 0;
-    open.seek(offset);
-    for (int count; filled < length && (count = open.read(data, filled, length - filled)) > 0; ) {
+    // By position: after a seek, a DataNode would send the rest of its block until the socket's buffers are full.
+    for (int count; filled < length && (count = open.read(offset + filled, data, filled, length - filled)) > 0; ) {
       filled += count;
     }
     return Arrays.copyOf(data, filled);

@@ -23,7 +23,7 @@ import org.apache.hadoop.fs.Path;
 
 /** The real files as a contained JVM sees them: read through the channel, and cached so that repeats cost nothing. */
 public final class Remote {
-  private static final int BLOCK_BYTES = 256 << 10;
+  public static final int BLOCK_BYTES = 256 << 10;
   private static final int CACHED_BLOCKS = 192;
   private static final Map<Path, FileStatus> STATUS = new HashMap<>();
   private static final Map<Path, List<FileStatus>> LISTS = new HashMap<>();
@@ -33,6 +33,9 @@ public final class Remote {
       return size() > CACHED_BLOCKS;
     }
   };
+
+  /** Smaller while many scattered pieces are read. */
+  public static volatile int blockBytes = BLOCK_BYTES;
 
   static Home home(URI root) throws IOException {
     return Channel.ask(new AskHome().path(root.toString()), Home.class);
@@ -72,10 +75,10 @@ public final class Remote {
     return bytes;
   }
 
-  private static synchronized byte[] block(Path path, long number) throws IOException {
-    String key = number + " " + path;
+  private static synchronized byte[] block(Path path, long offset, int length) throws IOException {
+    String key = offset + " " + length + " " + path;
     if (!BLOCKS.containsKey(key)) {
-      AskBytes request = new AskBytes().path(path.toUri().toString()).offset(number * BLOCK_BYTES).length(BLOCK_BYTES);
+      AskBytes request = new AskBytes().path(path.toUri().toString()).offset(offset).length(length);
       byte[] data = Channel.ask(request, FileBytes.class).data();
       if (data == null) {
         throw new FileNotFoundException(path.toString());
@@ -98,8 +101,9 @@ public final class Remote {
       if (position >= file.getLen()) {
         return length == 0 ? 0 : -1;
       }
-      byte[] block = block(file.getPath(), position / BLOCK_BYTES);
-      int from = (int) (position % BLOCK_BYTES);
+      int size = blockBytes;
+      int from = (int) (position % size);
+      byte[] block = block(file.getPath(), position - from, size);
       int count = Math.min(length, block.length - from);
       if (count <= 0 && length > 0) {
         return -1; // The file has shrunk since it was listed.

@@ -1,0 +1,48 @@
+package mradvisor.task;
+
+import java.io.IOException;
+import org.apache.hadoop.mapred.FileOutputCommitter;
+import org.apache.hadoop.mapred.JobContext;
+import org.apache.hadoop.mapred.TaskAttemptContext;
+
+/** Hadoop's committer for the old API, but for the reducers' files, which it joins before it marks the job's success. */
+public final class OldJoiner extends FileOutputCommitter {
+  private static Parts parts(org.apache.hadoop.mapreduce.JobContext job) throws IOException {
+    return new Parts(job, "part-");
+  }
+
+  @Override
+  public void setupJob(JobContext job) throws IOException {
+    super.setupJob(job);
+    parts(job).setUp();
+  }
+
+  @Override
+  public boolean needsTaskCommit(TaskAttemptContext task) throws IOException {
+    return Parts.isReducer(task) || super.needsTaskCommit(task);
+  }
+
+  @Override
+  public void commitTask(TaskAttemptContext task) throws IOException {
+    if (Parts.isReducer(task)) {
+      parts(task).keep(task, getTaskAttemptPath(task));
+    } else {
+      super.commitTask(task);
+    }
+  }
+
+  @Override
+  public void recoverTask(TaskAttemptContext task) throws IOException {
+    if (Parts.isReducer(task)) {
+      parts(task).recover(task);
+    } else {
+      super.recoverTask(task);
+    }
+  }
+
+  @Override
+  public void commitJob(JobContext job) throws IOException {
+    parts(job).join();
+    super.commitJob(job);
+  }
+}

@@ -1,0 +1,47 @@
+"""Runs mradvisor with key ranges wherever their rule allows them, since a test's input is too small to gain by them.
+
+As a program: ranged.py COUNT known|new WORDS... A known job has a shipped profile, and so is not probed.
+"""
+
+import sys
+
+import msgspec
+
+SECRET = "confidential"
+
+
+def sorted_lines(count=20_000):
+    return "".join(f"{number * 1_000_000 // count:06} {SECRET} {number % 7:>12}\n" for number in range(count))
+
+
+def command(count=3, *, known=True):
+    return [sys.executable, "-P", __file__, str(count), "known" if known else "new"]
+
+
+def main():
+    from mradvisor import __main__
+    from mradvisor.decide.search import Search
+    from mradvisor.model.reference import Reference
+    from mradvisor.model.shape import Shape
+    from mradvisor.store import database, probes
+
+    count, is_known = int(sys.argv.pop(1)), sys.argv.pop(1) == "known"
+
+    def best(search):
+        if "key_ranges" not in search._fields:
+            return Shape(quick_polling=True)
+        situation = search._situation
+        threads = 2 if "reduce_threads" in search._fields else None
+        ranges = min(count, situation.ranging.most or count)
+        return Shape(quick_polling=True, key_ranges=ranges, reduce_threads=threads)
+
+    Search.best = best
+    if is_known:
+        references = msgspec.json.Decoder(Reference).decode_lines(database.SHIPPED.read_bytes())
+        profile = next(reference.profile for reference in references if reference.name == "wordcount")
+        probes.find = lambda db, fingerprint: profile
+    __main__.main()
+
+
+if __name__ == "__main__":
+    main()
