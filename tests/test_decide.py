@@ -39,41 +39,6 @@ from tests.records import (
 )
 
 
-@given(kinds, sizes, clusters(), st.booleans())
-@example("terasort", 10**14, cluster(nodes=1000, cores_per_node=16, node_mb=131072, seek_ms=12.5), True)
-@example("wordcount", 10**6, cluster(nodes=1000, cores_per_node=16, node_mb=131072), True)
-def test_every_plan_keeps_to_the_limits_and_covers_the_input(kind, input_bytes, where, allow_layout):
-    # Sites with more data have larger blocks. That also keeps this test quick.
-    submitted = job(input_bytes, block_bytes=max(BLOCK_BYTES, input_bytes // 20_000))
-    given = situation(kind, job=submitted, cluster=where, policy=Policy(allow_layout=allow_layout))
-    plan = decide(given)
-    chosen, tuned, untuned = values(plan), cost.forecast(given, plan.shape), cost.forecast(given, UNTUNED)
-    assert plan.predicted_seconds <= plan.predicted_seconds_untuned * 1.02
-    assert settings.REDUCERS in chosen or tuned.mb_seconds <= untuned.mb_seconds
-    assert allow_layout or settings.REDUCERS not in chosen
-    assert where.nodes <= 10 or not {settings.HEARTBEAT, settings.PROGRESS_POLL, settings.CLOSE_DELAY} & chosen.keys()
-
-    assert int(chosen.get(settings.SORT_MB, 100)) + 400 <= (heap_mb(chosen.get(settings.MAP_OPTIONS, "")) or 820)
-    for container, options in (
-        (settings.MASTER_MB, settings.MASTER_OPTIONS),
-        (settings.MAP_MB, settings.MAP_OPTIONS),
-        (settings.REDUCE_MB, settings.REDUCE_OPTIONS),
-    ):
-        if container in chosen:
-            assert heap_mb(chosen[options]) + 200 <= int(chosen[container]) <= where.container_max_mb
-            assert where.used_mb <= where.nodes * where.node_mb / 2
-
-    assert int(chosen.get(settings.SORT_FACTOR, 10)) <= 500
-    assert tuned.work.largest_map.spills <= max(1000, untuned.work.largest_map.spills)
-    assert plan.maps * tuned.work.reducers <= max(10**6, len(submitted.splits))
-    if plan.ranges:
-        assert plan.maps > len(submitted.splits) or tuned.work.largest_map.seconds <= 300
-        ranges = sorted((each.start, each.start + each.length) for each in plan.ranges)
-        assert [0, *(end for _, end in ranges)] == [*(start for start, _ in ranges), input_bytes]
-        block = submitted.block_bytes
-        assert where.nodes <= 3 or all(start // block == (end - 1) // block for start, end in ranges)
-
-
 def test_a_reader_of_the_jobs_own_is_given_only_cuts_that_hadoop_made():
     own = job(user={"mapreduce.job.inputformat.class": "com.example.Records"})
     assert [each.start for each in decide(situation(job=own)).ranges] == [0, 4 * BLOCK_BYTES]

@@ -34,10 +34,10 @@ def maps_seconds(situation: Situation, shape: Shape, work: Work, running: int) -
     reading = _over_link(situation, far_bytes / nodes)
     if not work.reducers:
         return max(reading, _copies_seconds(situation, work.output_bytes / nodes, nodes))
-    written_bytes = mean_map.spills * mean_map.spill_bytes
-    if mean_map.spills > 1:
-        written_bytes += written_bytes + mean_map.output_bytes * work.compression.share
-    return max(reading, _through_disk(situation, work.maps * written_bytes / nodes))
+    moved_bytes = mean_map.spills * mean_map.spill_bytes
+    if mean_map.spills > 1:  # Each pass reads what was written last, and the last pass writes the map's output.
+        moved_bytes = 2 * mean_map.merge_passes * moved_bytes + mean_map.output_bytes * work.compression.share
+    return max(reading, _through_disk(situation, work.maps * moved_bytes / nodes))
 
 
 def _busiest_share(situation: Situation, work: Work) -> float:

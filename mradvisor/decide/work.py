@@ -60,6 +60,7 @@ class MapWork(NamedTuple):
     sort_seconds: float
     merge_seconds: float
     spills: int
+    merge_passes: float
     spill_records: float
     spill_bytes: float
     spill_write_seconds: float
@@ -174,22 +175,24 @@ class Work:
         combines_again = spills >= situation.job.number(settings.SPILLS_TO_COMBINE)
         output = self._combined_map(records) if combines_again or spills == 1 else spills * kept
         factor = self.merge_factor(spills)
+        passes = self._passes(spills, factor)
         merging = self._merge(spills * kept, spills, factor)
         if self._shape.native_sort:
             sorting, merging = sorting * NATIVE_SHARE, merging * NATIVE_SHARE
         codec, spilled_bytes = self.compression, spills * kept * flow.record_bytes
         packing = spilled_bytes * codec.pack_seconds_per_byte
-        repacking = self._passes(spills, factor) * (packing + spilled_bytes * codec.unpack_seconds_per_byte)
+        repacking = passes * (packing + spilled_bytes * codec.unpack_seconds_per_byte)
         return MapWork(
             map_seconds=mapping,
             sort_seconds=sorting + packing,
             merge_seconds=merging + repacking,
             native_seconds=packing + repacking + (sorting + merging) * self._shape.native_sort,
             spills=spills,
+            merge_passes=passes,
             spill_records=per_spill,
             spill_bytes=kept * (flow.record_bytes + 2) * codec.share,
             spill_write_seconds=write,
-            spilled_records=spills * kept * max(1.0, self._passes(spills, factor)) + output * (spills > 1),
+            spilled_records=spills * kept * max(1.0, passes) + output * (spills > 1),
             output_records=output,
             output_bytes=output * (flow.record_bytes + 2),
         )

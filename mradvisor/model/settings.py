@@ -135,7 +135,8 @@ REDUCERS = _row(Setting(
     risk=Risk.LAYOUT, old_names=("mapred.reduce.tasks",), kept_since=0))
 
 # Key ranges, and joining their parts.
-PARTITIONER = _row(Setting("mapreduce.job.partitioner.class", Unit.TEXT, risk=Risk.DATA_FLOW))
+PARTITIONER = _row(Setting(
+    "mapreduce.job.partitioner.class", Unit.TEXT, risk=Risk.DATA_FLOW, old_names=("mapreduce.partitioner.class",)))
 OLD_PARTITIONER = _row(Setting("mapred.partitioner.class", Unit.TEXT, risk=Risk.DATA_FLOW))
 COMMITTER_FACTORY = _row(Setting("mapreduce.outputcommitter.factory.class", Unit.TEXT, risk=Risk.DATA_FLOW))
 NAMED_COMMITTER = _row(Setting("mapreduce.outputcommitter.named.classname", Unit.TEXT, risk=Risk.DATA_FLOW))

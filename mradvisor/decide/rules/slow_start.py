@@ -9,7 +9,8 @@ from mradvisor.model import settings
 from mradvisor.model.shape import Shape
 from mradvisor.model.units import plural
 
-SHARES = 0.0, 0.5, 0.8, 1.0
+# The latest first, so that it wins where the model sees no difference.
+SHARES = 1.0, 0.8, 0.5, 0.0
 
 
 class SlowStart(Rule):
