@@ -4,15 +4,15 @@ from unittest import mock
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from mradvisor import render
-from mradvisor.decide import cost, interference, worth
+from mradvisor.decide import interference, worth
 from mradvisor.decide.plan import decide
 from mradvisor.model import settings
-from mradvisor.model.job import Split, heap_mb
+from mradvisor.model.job import Split
 from mradvisor.model.match import Match
 from mradvisor.model.outcome import Tasks
 from mradvisor.model.past import Pin
@@ -28,13 +28,11 @@ from tests.records import (
     LOCAL,
     REFERENCES,
     cluster,
-    clusters,
     job,
     kinds,
     past,
     refusing,
     situation,
-    sizes,
     values,
 )
 
@@ -60,7 +58,7 @@ def test_in_local_mode_one_split_is_cut_and_given_threads():
 def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
     def plan(seek_ms):
         crowded = cluster(nodes=4, cores_per_node=16, node_mb=65536, seek_ms=seek_ms)
-        return decide(situation("index", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
+        return decide(situation("exim", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
 
     with mock.patch.object(interference, "penalty_seconds", lambda *_: 0.0):
         without_the_model = plan(12.5)

@@ -85,7 +85,9 @@ class Work:
         self.reducers = situation.reducers(shape)
         self._copy_seconds = COPY_SECONDS_PER_BYTE + 2 * SYSTEM_CALL_SECONDS / situation.io_buffer_bytes(shape)
         self.compression = compression.of(situation, shape)
-        self._pieces = situation.cuts.pieces(shape.maps) / max(1, self.maps)
+        setting_up = situation.cuts.runs(shape.maps) * self.costs.task
+        opening = situation.cuts.pieces(shape.maps) * OPEN_SECONDS
+        self._fixed_seconds = (setting_up + opening) / max(1, self.maps)
         self.largest_map = self._map(self._largest_bytes)
         self.mean_map = self._map(situation.input_bytes / max(1, self.maps))
         self.reducer_bytes = self.maps * self.mean_map.output_bytes / max(1, self.reducers)
@@ -158,9 +160,7 @@ class Work:
 
     def _map(self, input_bytes: float) -> MapWork:
         situation, flow, costs = self._situation, self.flow, self.costs
-        mapping = self._pieces * (costs.task + OPEN_SECONDS) + input_bytes * (
-            costs.map_per_byte * WARM_MAP + READ_SECONDS_PER_BYTE
-        )
+        mapping = self._fixed_seconds + input_bytes * (costs.map_per_byte * WARM_MAP + READ_SECONDS_PER_BYTE)
         records = input_bytes * flow.records_per_byte if self.reducers else 0
         if not self.reducers:
             mapping += input_bytes * flow.output_per_byte * OUTPUT_SECONDS_PER_BYTE
