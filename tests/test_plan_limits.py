@@ -18,7 +18,7 @@ from mradvisor.model.job import heap_mb
 from mradvisor.model.policy import Policy
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED
-from tests.records import BLOCK_BYTES, REFERENCES, cluster, clusters, job, kinds, situation, sizes, stored, values
+from tests.records import BLOCK_BYTES, cluster, clusters, job, kinds, situation, sizes, stored, values
 
 NODES, SPLITS = 500, 100_000
 LARGE = cluster(nodes=NODES, cores_per_node=16, node_mb=65536, racks=25)
@@ -105,7 +105,7 @@ def test_plans_for_500_unlike_nodes_keep_to_the_limits_and_near_their_data(seed)
     where = replace(LARGE, groups=groups, queue=queue, seek_ms=draw.choice([0.0, 12.5]))
     submitted = large_job("small" if seed % 2 else "large")
     submitted = with_values(submitted, **{settings.REDUCERS: str(draw.choice([1, 50, 1000]))})
-    given = situation(draw.choice(sorted(REFERENCES)), job=submitted, cluster=where)
+    given = situation(draw.choice(["wordcount", "exim", "index", "terasort"]), job=submitted, cluster=where)
     plan = decide(given)
     check(given, plan)
     if seed % 2:
