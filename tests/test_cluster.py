@@ -52,6 +52,7 @@ def described(asked=None, workers=None, file=TREE, reports=REPORTS, site=None, p
     submitted = job(site=(site or {}) | (FAIR if is_fair else {}) | ({QUEUE: asked} if asked else {}))
     submitted = replace(submitted, queues=queues.possible(submitted, capacity, allocations))
     facts = ClusterFacts(
+        native_libraries=[],
         framework="yarn",
         default_fs="hdfs://namenode",
         hadoop_version="3.4.3",

@@ -1,6 +1,7 @@
 """The classes that go to the workers, against Hadoop's own. Local mode runs many small jobs in one JVM."""
 
 import os
+import random
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,9 @@ NATIVE_SORT = (
     # The local runner looks for a map's output elsewhere than YARN's shuffle does.
     "-Dnativetask.output.manager=org.apache.hadoop.mapred.nativetask.util.LocalJobOutputFiles",
 )
+PORTABLE = f"-D{settings.COMPRESS}=true", f"-D{settings.CODEC}={codec.PORTABLE_SNAPPY}"
+# snappy-java then looks for a library that is not installed.
+NO_SNAPPY = " -Dorg.xerial.snappy.use.systemlib=true -Dorg.xerial.snappy.disable.bundled.libs=true"
 SMALL_BUFFER = f"-D{settings.SORT_MB}=1"
 MAPS = 3
 ALWAYS_ALIKE = "SUCCEEDED", "MAP_OUTPUT_RECORDS", "MAP_OUTPUT_BYTES", "REDUCE_INPUT_GROUPS", "REDUCE_OUTPUT_RECORDS"
@@ -99,6 +103,31 @@ def test_the_native_collector_merges_spills_of_small_and_large_records(native_wo
 
 @needs_native
 @pytest.mark.matrix
+def test_a_reducer_without_snappy_reads_what_the_native_collector_compressed(native_worker):
+    native_worker.env["HADOOP_CLIENT_OPTS"] += NO_SNAPPY
+    log = compare(native_worker, (*NATIVE_SORT, *PORTABLE), ["Text:BytesWritable:none:600:300000"], both=[SMALL_BUFFER])
+    assert log.count(CHOSEN) == MAPS
+
+
+@pytest.mark.matrix
+def test_a_codec_changes_an_order_of_values_that_plain_hadoop_repeats(gateway, streaming):
+    """This is why it needs the order grant. The longer map output is the shorter one once it is compressed."""
+    (gateway.folder / "in").mkdir()
+    (gateway.folder / "in/alike").write_text(f"key\t{'a' * 3000}\n")
+    (gateway.folder / "in/noise").write_text(f"key\t{random.Random(1).randbytes(500).hex()}\n")
+
+    def output(*options):
+        on_disk = f"-D{settings.SHUFFLE_SEGMENT_SHARE}=0"
+        job = "-input", "in", "-output", "OUT", "-mapper", "cat", "-reducer", "cat"
+        code, _, files = gateway.outcome([gateway.hadoop], [streaming, on_disk, *options, *job])
+        assert code == 0, gateway.last.stderr[-3000:]
+        return files
+
+    assert output() == output() != output(f"-D{settings.COMPRESS}=true", f"-D{settings.CODEC}={compression.SNAPPY}")
+
+
+@needs_native
+@pytest.mark.matrix
 def test_the_native_collector_keeps_a_wrong_type_an_error_and_a_redefined_order(native_worker):
     cases = ["Text:LongWritable:mismatch:10:9", "LongWritable:Text:backwards:300:9"]
     log = compare(native_worker, NATIVE_SORT, cases, both=[SMALL_BUFFER])
@@ -114,8 +143,8 @@ def test_a_worker_with_the_jar_but_no_library_takes_the_stock_collector(native_w
 
 
 def test_a_worker_with_neither_snappy_nor_the_native_jar_gives_the_same_bytes(worker):
-    worker.env["HADOOP_CLIENT_OPTS"] += " -Dorg.xerial.snappy.use.systemlib=true -Djava.library.path=nowhere"
-    ours = *NATIVE_SORT, f"-D{settings.COMPRESS}=true", f"-D{settings.CODEC}={codec.PORTABLE_SNAPPY}"
+    worker.env["HADOOP_CLIENT_OPTS"] += NO_SNAPPY
+    ours = *NATIVE_SORT, *PORTABLE
     # The second makes the reducers merge on disk.
     both = SMALL_BUFFER, f"-D{settings.SHUFFLE_BYTES}=4000000"
     log = compare(worker, ours, ["Text:Text:none:300:9", "Text:BytesWritable:none:600:300000"], both=both)

@@ -4,12 +4,15 @@ from typing import NamedTuple
 
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.shape import Shape
+from mradvisor.model.job import Job
+from mradvisor.model.shape import UNTUNED, Shape
 
 SNAPPY = "org.apache.hadoop.io.compress.SnappyCodec"
 DEFLATE = "org.apache.hadoop.io.compress.DefaultCodec"
-# What each open stream holds at Snappy's default buffer size (SnappyCodec, SnappyCompressor, SnappyDecompressor).
-STREAM_HEAP_BYTES, STREAM_DIRECT_BYTES = 256 << 10, 512 << 10
+# CommonConfigurationKeys.IO_COMPRESSION_CODEC_SNAPPY_BUFFERSIZE_DEFAULT
+SNAPPY_BUFFER, SNAPPY_BUFFER_BYTES = "io.compression.codec.snappy.buffersize", 256 << 10
+# An open file holds one such buffer in the heap, and two direct ones (SnappyCodec, SnappyDecompressor).
+STREAM_BYTES = 3 * SNAPPY_BUFFER_BYTES
 # With no probe and no compressed run. Deflate leaves 0.28 to 0.45 of the shipped references' map output.
 USUAL_DEFLATED_SHARE = 0.45
 
@@ -35,23 +38,28 @@ QUICK_CODECS = "SnappyCodec", "Lz4Codec", "LzoCodec"
 
 
 def of(situation: Situation, shape: Shape) -> Compression:
-    """Give that of our codec if the shape has it, and otherwise that of the job's own, if any."""
-    family = _family(situation, ours=shape.compress)
+    family = family_of(situation, shape)
     if not family or not situation.job.reducers:
         return Compression()
     share = _deflated_share(situation) ** family.exponent
     return Compression(share, family.pack_seconds_per_byte, family.unpack_seconds_per_byte)
 
 
-def own_codec(situation: Situation) -> str | None:
-    """Name the codec that compresses the map output of the untuned job."""
+def has_usual_buffer(job: Job) -> bool:
+    """A larger one takes more memory than is counted. A smaller one cannot take the native collector's blocks."""
+    return job.text(SNAPPY_BUFFER) in ("", str(SNAPPY_BUFFER_BYTES))
+
+
+def codec_of(situation: Situation, shape: Shape) -> str | None:
+    """Name our codec if the shape has it, and otherwise the job's own, if any."""
+    if shape.compress:
+        return SNAPPY
     job = situation.job
     return (job.text(settings.CODEC) or DEFLATE) if job.flag(settings.COMPRESS) else None
 
 
-def _family(situation: Situation, *, ours: bool) -> Family | None:
-    codec = SNAPPY if ours else own_codec(situation)
-    if not codec:
+def family_of(situation: Situation, shape: Shape) -> Family | None:
+    if not (codec := codec_of(situation, shape)):
         return None
     return QUICK if codec.endswith(QUICK_CODECS) else THOROUGH
 
@@ -65,10 +73,10 @@ def _share_in_a_run(situation: Situation) -> float | None:
     for past in situation.past:
         if past.state != "SUCCEEDED" or not past.sent_bytes or not past.shuffled_bytes:
             continue
-        is_ours = bool(past.shape and past.shape.compress)
-        family = _family(situation, ours=is_ours)
+        shape = past.shape or UNTUNED
+        family = family_of(situation, shape)
         # The job may have had no codec of its own then.
-        if family and (is_ours or past.sent_bytes < past.shuffled_bytes):
+        if family and (shape.compress or past.sent_bytes < past.shuffled_bytes):
             return float((past.sent_bytes / past.shuffled_bytes) ** (1 / family.exponent))
     return None
 

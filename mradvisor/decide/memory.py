@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from mradvisor.decide import containers, master_memory, peaks
+from mradvisor.decide import compression, containers, master_memory, peaks
 from mradvisor.decide.containers import Need, Size
 from mradvisor.decide.rule import fixed
 from mradvisor.decide.situation import Situation
@@ -28,8 +28,6 @@ UNEVEN_SEGMENTS = 3
 SEGMENT_SLACK = 1.7
 # What open files may add to a task with no more heap: the smallest of G1's regions, the unit that it allocates in.
 STREAMS_BYTES = MB
-# Assumed: a codec's two buffers for one open file, at Snappy's and LZ4's default size.
-CODEC_BYTES = 512 << 10
 # The native collector keeps this for each record beside its buffer, and this for each spill as it merges them all.
 NATIVE_OFFSET_BYTES, NATIVE_SPILL_BYTES = 8, 128 << 10
 # Assumed: the most that a byte of shuffled data takes as Java objects.
@@ -226,7 +224,7 @@ def can_grow(situation: Situation, task: Task, container_mb: int) -> bool:
 
 
 def _codec_bytes(situation: Situation, shape: Shape) -> int:
-    return CODEC_BYTES if shape.compress or situation.job.flag(settings.COMPRESS) else 0
+    return compression.STREAM_BYTES if compression.codec_of(situation, shape) else 0
 
 
 def _stream_bytes(situation: Situation, shape: Shape) -> tuple[float, float]:

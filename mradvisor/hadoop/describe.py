@@ -18,6 +18,7 @@ from mradvisor.model.cluster import THIS_MACHINE, Cluster
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Policy
+from mradvisor.model.workers import like_gateway
 
 # core-default.xml, mapred-site.xml, hdfs-rbf-site.xml
 SITE_FILE = re.compile(r"(core|hdfs|hdfs-rbf|mapred|yarn)-(default|site)\.xml")
@@ -113,6 +114,7 @@ def cluster(facts: ClusterFacts, policy: Policy, job: Job | None = None) -> Clus
         racks=len({node.rack for node in allowed.nodes}),
         queue=allowed.queue,
         running_jobs=allowed.running_jobs,
+        workers=like_gateway(facts.native_libraries),
         link_bytes_per_second=policy.link_bytes_per_second,
         disk_bytes_per_second=policy.disk_bytes_per_second,
     )

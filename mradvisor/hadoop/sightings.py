@@ -7,8 +7,8 @@ from mradvisor.hadoop.messages.common import Count
 from mradvisor.model.workers import Sighting
 
 GROUP = "mradvisor.workers"
-# cores=0.45 snappy lz4 native native-snappy
-SAID = re.compile(r"cores=(\d{1,5}\.\d\d)((?: snappy| lz4| zstandard)*)( native)?(?: native-(snappy))?")
+# cores=0.45 snappy native native-snappy
+SAID = re.compile(r"cores=(\d{1,5}\.\d\d)( snappy)?( native)?(?: native-(snappy))?")
 
 
 def among(counters: Iterable[Count], at: float, hadoop_version: str) -> Iterator[Sighting]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mradvisor.model.record import Record
 
 SNAPPY = "snappy"
+NATIVE_LIBRARY = "libnativetask.so"
 
 
 class Sighting(Record, frozen=True):
@@ -29,14 +30,19 @@ class Workers(Record, frozen=True):
     cores: float | None = None
     """The mean of what the nodes that ran tasks let their containers use."""
     looks: int = 0
-    """How many maps this rests on. With none, nothing is known to be lacking either."""
+    """How many maps this rests on. With none, the rest is a guess, and nothing is known to be lacking."""
     is_stale: bool = False
     """Whether it will soon expire."""
 
 
-def summed_up(sightings: Sequence[Sighting], *, is_stale: bool) -> Workers:
-    if not sightings:
+def like_gateway(native_libraries: Sequence[str]) -> Workers:
+    """Guess that workers have the gateway's build of Hadoop. Where that is wrong, a map takes the stock collector."""
+    if NATIVE_LIBRARY not in native_libraries:
         return Workers()
+    return Workers(has_native_collector=True, native_codecs=frozenset({SNAPPY}))
+
+
+def summed_up(sightings: Sequence[Sighting], *, is_stale: bool) -> Workers:
     looks = sum(sighting.maps for sighting in sightings)
     return Workers(
         codecs=frozenset.intersection(*(sighting.codecs for sighting in sightings)),

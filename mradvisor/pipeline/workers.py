@@ -22,9 +22,8 @@ STALE_SECONDS, EXPIRED_SECONDS = 6 * DAY_SECONDS, 15 * DAY_SECONDS
 
 def recalled(db: Database, job: Job, cluster: Cluster) -> Cluster:
     name = executions.cluster_name(job)
-    if cluster.is_local or not name:
+    if cluster.is_local or not name or not (valid := _valid(db, name, cluster.hadoop_version)):
         return cluster
-    valid = _valid(db, name, cluster.hadoop_version)
     is_stale = all(time.time() - sighting.at > STALE_SECONDS for sighting in valid)
     return cores.with_seen_cores(replace(cluster, workers=workers.summed_up(valid, is_stale=is_stale)))
 

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from mradvisor.decide import collectors, compression, memory, shipping, task_options
 from mradvisor.decide.rule import Rule
-from mradvisor.decide.rules import codec
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
 from mradvisor.model import settings, workers
@@ -24,8 +23,6 @@ ASSUMED = {
     "io.serializations": f"{IO}serializer.WritableSerialization",
     "map.sort.class": "org.apache.hadoop.util.QuickSort",
     "mapreduce.job.reduce.shuffle.consumer.plugin.class": "org.apache.hadoop.mapreduce.task.reduce.Shuffle",
-    # Its blocks hold up to 192 KB, and the reducer's buffer must take one (BlockCompressStream).
-    "io.compression.codec.snappy.buffersize": str(compression.STREAM_HEAP_BYTES),
 }
 # It merges all its spills at once, with an open file and up to 600 KB for each.
 MOST_SPILLS = 100
@@ -51,7 +48,7 @@ class NativeCollector(Rule):
         return RETRIED if any(past.retried and not past.disturbed for past in native_runs) else None
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        if shape.uber or (shape.compress and not _can_use_our_codec(situation)):
+        if shape.uber or not _has_codec(situation, shape):
             return False
         if situation.reducers(shape) > situation.sort_mb(shape) * REDUCERS_PER_MB:
             return False
@@ -62,11 +59,15 @@ class NativeCollector(Rule):
         return {settings.COLLECTOR: listed, **task_options.of(situation, shape, "map")}
 
     def reason(self, situation: Situation, shape: Shape) -> str:
-        return "workers have Hadoop's native collector, which sorts these keys faster; the stock one is its fallback"
+        who_has = "workers have" if situation.cluster.workers.looks else "the gateway's Hadoop has"
+        return f"{who_has} the native collector, which sorts these keys faster; the stock one is its fallback"
 
 
-def _can_use_our_codec(situation: Situation) -> bool:
-    return workers.SNAPPY in situation.cluster.workers.native_codecs and codec.is_known_to_work(situation)
+def _has_codec(situation: Situation, shape: Shape) -> bool:
+    if not (codec := compression.codec_of(situation, shape)):
+        return True
+    has_snappy = workers.SNAPPY in situation.cluster.workers.native_codecs
+    return codec == compression.SNAPPY and has_snappy and compression.has_usual_buffer(situation.job)
 
 
 def _map_output_class(job: Job, part: str, default: str) -> str:
@@ -84,9 +85,6 @@ def _hindrances(situation: Situation) -> Iterator[str]:
     if any(map(job.flag, ENCRYPTION)):
         yield "encrypted spills or an encrypted shuffle"
     yield from (f"another {name}" for name, usual in ASSUMED.items() if job.items(name)[:1] not in ([], [usual]))
-    has_snappy = workers.SNAPPY in situation.cluster.workers.native_codecs
-    if (own := compression.own_codec(situation)) and not (own == compression.SNAPPY and has_snappy):
-        yield f"the codec {own}"
     if job.number(settings.MAX_SPILLS) >= 0 or job.number(settings.MAX_TASK_WRITES) >= 0:
         yield "limits on a task's spills and writes, which it would not heed"
     if job.number(settings.MAP_ATTEMPTS) < 2:

@@ -60,6 +60,8 @@ class ClusterFacts(Message):
     default_fs: str
     hadoop_version: str
     java_version: str
+    native_libraries: list[str]
+    """The files in lib/native of the gateway's Hadoop."""
     cores: int
     """Of the gateway."""
     free_heap_mb: int

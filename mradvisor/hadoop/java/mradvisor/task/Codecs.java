@@ -14,13 +14,9 @@ import org.apache.hadoop.util.ReflectionUtils;
 final class Codecs {
   private static final byte[] TEXT = "there and back again, there and back again".getBytes(StandardCharsets.UTF_8);
 
-  static String className(String codec) {
-    return "org.apache.hadoop.io.compress." + codec + "Codec";
-  }
-
-  static boolean works(String className, Configuration conf) {
+  static boolean works(Class<? extends CompressionCodec> kind, Configuration conf) {
     try {
-      CompressionCodec codec = (CompressionCodec) ReflectionUtils.newInstance(conf.getClassByName(className), conf);
+      CompressionCodec codec = ReflectionUtils.newInstance(kind, conf);
       ByteArrayOutputStream packed = new ByteArrayOutputStream();
       try (OutputStream out = codec.createOutputStream(packed)) {
         out.write(TEXT);

@@ -8,6 +8,7 @@ import org.apache.hadoop.io.Text;
 import org.apache.hadoop.io.WritableComparator;
 import org.apache.hadoop.io.WritableUtils;
 import org.apache.hadoop.io.compress.DefaultCodec;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.Reporter;
@@ -72,7 +73,9 @@ public final class NativeSort<K, V> implements MapOutputCollector<K, V> {
     plain.setMapOutputValueClass(valueClass);
     plain.setNumReduceTasks(partitions);
     plain.setInt(MRJobConfig.IO_SORT_MB, job.getInt(MRJobConfig.IO_SORT_MB, 100));
-    plain.set(MRJobConfig.MAP_OUTPUT_COMPRESS_CODEC, job.getMapOutputCompressorClass(DefaultCodec.class).getName());
+    Class<?> codec = job.getMapOutputCompressorClass(DefaultCodec.class);
+    // It knows its codecs by their names, and these two have one format.
+    plain.set(MRJobConfig.MAP_OUTPUT_COMPRESS_CODEC, (codec == PortableSnappy.class ? SnappyCodec.class : codec).getName());
     plain.setCompressMapOutput(job.getCompressMapOutput());
     plain.setBoolean("mapreduce.sort.avoidance", false);
     // Its own reports would set the map's progress back to 0, and keep a map that hangs from its timeout.

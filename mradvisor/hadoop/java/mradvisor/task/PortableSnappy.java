@@ -26,7 +26,7 @@ public final class PortableSnappy extends SnappyCodec {
   private boolean hasLibrary() {
     synchronized (PortableSnappy.class) {
       if (works == null) {
-        works = Codecs.works(SnappyCodec.class.getName(), getConf());
+        works = Codecs.works(SnappyCodec.class, getConf());
       }
       return works;
     }

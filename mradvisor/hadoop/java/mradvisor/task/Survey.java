@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.io.compress.SnappyCodec;
 import org.apache.hadoop.mapred.MapOutputCollector;
 import org.apache.hadoop.mapred.TaskAttemptID;
 
@@ -16,7 +17,6 @@ public final class Survey<K, V> implements MapOutputCollector<K, V> {
   public static final String GROUP = "mradvisor.workers";
   /** A look loads several libraries. The first maps start together, and so on different nodes. */
   private static final int MAPS_THAT_LOOK = 8;
-  private static final String[] CODECS = {"Snappy", "Lz4", "ZStandard"};
 
   @Override
   public void init(Context context) throws IOException {
@@ -30,14 +30,12 @@ public final class Survey<K, V> implements MapOutputCollector<K, V> {
   private static String look(Configuration conf) {
     List<String> seen = new ArrayList<>();
     seen.add(String.format(Locale.ROOT, "cores=%.2f", Cores.ofThisNode()));
-    for (String codec : CODECS) {
-      if (Codecs.works(Codecs.className(codec), conf)) {
-        seen.add(codec.toLowerCase(Locale.ROOT));
-      }
+    if (Codecs.works(SnappyCodec.class, conf)) {
+      seen.add("snappy");
     }
     if (NativeLibrary.loads(conf)) {
       seen.add("native");
-      if (NativeLibrary.hasCodec(Codecs.className("Snappy"), conf)) {
+      if (NativeLibrary.hasCodec(SnappyCodec.class.getName(), conf)) {
         seen.add("native-snappy");
       }
     }
