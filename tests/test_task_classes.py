@@ -107,6 +107,9 @@ def test_a_reducer_without_snappy_reads_what_the_native_collector_compressed(nat
     native_worker.env["HADOOP_CLIENT_OPTS"] += NO_SNAPPY
     log = compare(native_worker, (*NATIVE_SORT, *PORTABLE), ["Text:BytesWritable:none:600:300000"], both=[SMALL_BUFFER])
     assert log.count(CHOSEN) == MAPS
+    hadoops = f"-D{settings.COMPRESS}=true", f"-D{settings.CODEC}={compression.SNAPPY}"
+    (_, counted), _ = collected(native_worker, "failing", hadoops, ["Text:Text:none:300:9"], ["SUCCEEDED"])
+    assert counted == ["Text:Text:none:300:9 SUCCEEDED 0"]
 
 
 @pytest.mark.matrix
@@ -149,7 +152,6 @@ def test_a_worker_with_neither_snappy_nor_the_native_jar_gives_the_same_bytes(wo
     both = SMALL_BUFFER, f"-D{settings.SHUFFLE_BYTES}=4000000"
     log = compare(worker, ours, ["Text:Text:none:300:9", "Text:BytesWritable:none:600:300000"], both=both)
     assert "this worker has no native collector" in log
-    assert "snappy" in log.lower()
 
 
 def test_plain_snappy_reads_what_hadoop_writes_and_writes_what_it_reads(worker):

@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import cluster, workloads
 from benchmarks.cluster import bed, home
-from mradvisor.decide import collectors, compression
+from mradvisor.decide import collectors, compression, memory
 from mradvisor.decide.rules.codec import PORTABLE_SNAPPY
 from mradvisor.decide.rules.native_collector import NativeCollector
 from mradvisor.hadoop import shim
@@ -39,7 +39,8 @@ def yarn(top, tmp_path, cache):
     """Give a gateway whose Hadoop, which is the workers' too, has the native libraries."""
     (top / "lib/native").unlink(missing_ok=True)
     (top / "lib/native").symlink_to(NATIVE)
-    return Gateway(top / "bin/hadoop", tmp_path, cache, local=False)
+    (tmp_path / "on-yarn").mkdir()
+    return Gateway(top / "bin/hadoop", tmp_path / "on-yarn", cache, local=False)
 
 
 def collectors_taken(top, job):
@@ -48,37 +49,34 @@ def collectors_taken(top, job):
     return {line.split()[-1] for log in logs for line in log.splitlines() if "Map output collector class =" in line}
 
 
-def test_first_and_later_runs_give_plain_bytes_also_once_the_library_is_gone(top, yarn, jar, text):
+def test_first_and_later_runs_give_plain_bytes_also_once_the_library_is_gone(top, yarn, gateway, jar, examples, text):
     yarn.plain("fs", "-put", text, "/text")
     yarn.configure(SLOW_WORKERS)
 
-    def words(combiner):
-        return [jar, "Driver", "Plain", combiner, "Sum", "/text", "OUT"]
-
-    expected = yarn.outcome([yarn.hadoop], words("-"))
-    assert "part-r-00000" in expected[2]
-
-    def tuned(combiner):
-        assert yarn.outcome([*MRADVISOR, "--probe", "always"], words(combiner)) == expected, yarn.last.stderr[-3000:]
+    def tuned(*words, probe="always"):
+        expected = gateway.outcome([gateway.hadoop], [*words, text, "OUT"])
+        assert "part-r-00000" in expected[2]
+        found = yarn.outcome([*MRADVISOR, "--probe", probe], [*words, "/text", "OUT"])
+        assert found == expected, yarn.last.stderr[-3000:]
         [job] = yarn.report()
         assert (job["outcome"]["state"], job["outcome"]["rescue"]) == ("SUCCEEDED", None)
         assert not job["outcome"]["counters"].get("NUM_FAILED_MAPS")
         return job
 
-    first = tuned("-")
+    first = tuned(jar, "Driver", "Plain", "-", "Sum")
     assert changed(first)[settings.CODEC] == PORTABLE_SNAPPY
     assert changed(first)[settings.COLLECTOR].startswith(collectors.SURVEY)
     assert collectors_taken(top, first) == {collectors.NATIVE}
     counters = first["outcome"]["counters"]
     assert counters["REDUCE_SHUFFLE_BYTES"] < counters["MAP_OUTPUT_BYTES"] / 2
 
-    combining = tuned("Sum")
+    combining = tuned(examples, "wordcount")
     assert changed(combining)[settings.CODEC] == compression.SNAPPY
     assert collectors_taken(top, combining) == {collectors.NATIVE}
     assert combining["outcome"]["counters"]["COMBINE_INPUT_RECORDS"]
 
     (top / "lib/native").unlink()
-    lacking = tuned("Sum")
+    lacking = tuned(examples, "wordcount", probe="auto")
     assert collectors.NATIVE in changed(lacking)[settings.COLLECTOR]
     assert collectors_taken(top, lacking) == {collectors.STOCK}
 
@@ -86,14 +84,15 @@ def test_first_and_later_runs_give_plain_bytes_also_once_the_library_is_gone(top
 def test_a_full_heap_and_a_full_native_buffer_stay_within_the_planned_container(top, yarn, hadoop):
     site = {settings.SORT_MB: "200"}
     situation = records.situation("terasort", job=records.job(site=site), cluster=records.cluster(container_min_mb=1))
-    planned = NativeCollector().settings(situation, Shape(native_sort=True))
+    shape = Shape(native_sort=True)
+    planned, size = NativeCollector().settings(situation, shape), memory.size(situation, shape, "map")
     sources = shim.HERE / "java/mradvisor/task", Path(__file__).parent / "workers"
     jar = workloads.build_jar(hadoop, yarn.folder / "collected.jar", *sources)
     (yarn.folder / "seed").write_text("1\n")
     yarn.plain("fs", "-put", "seed", "/seed")
     options = site | {
         "mapreduce.job.jar": jar,
-        "mapreduce.admin.map.child.java.opts": "-XX:InitialRAMPercentage=100 -XX:+AlwaysPreTouch",
+        "mapreduce.admin.map.child.java.opts": f"-Xms{size.heap_mb}m -XX:+AlwaysPreTouch",
     }
     # One value in twenty is long, so these records come to about 225 MB.
     words = (
