@@ -1,5 +1,6 @@
 """The maps that Cuts makes read every byte once, are even, and are near their data."""
 
+import dataclasses
 from collections import Counter, defaultdict
 
 import pytest
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 
 from mradvisor.decide.cuts import Cuts
 from mradvisor.decide.groups import MAX_PIECES, OPEN_BYTES
+from mradvisor.decide.layouts import Layouts
 from mradvisor.decide.plan import decide
 from mradvisor.decide.sizes import LEAST_BYTES
 from mradvisor.model.classes import ONE_RUN, TURNS
@@ -16,16 +18,17 @@ from mradvisor.model.job import Split
 from mradvisor.model.policy import Policy
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
+from mradvisor.model.settings import COMBINE, MIN_SPLIT
 from tests import records
 from tests.records import stored
 
-COMBINE, FORMAT = "mradvisor.combine", "mapreduce.job.inputformat.class"
+FORMAT = "mapreduce.job.inputformat.class"
 BLOCK = 64 * MB
 ALL = "splits", "files", "turns"
 
 
 def cuts_of(job, granted=ALL):
-    return Cuts(job, records.cluster(nodes=len(job.hosts)), granted.__contains__)
+    return Cuts(Layouts(job, records.cluster(nodes=len(job.hosts))), granted.__contains__)
 
 
 def maps_of(cuts, wanted):
@@ -198,3 +201,44 @@ def test_small_files_stay_apart_where_the_site_or_the_layout_says_so():
     assert runner_for(replace(job, final=frozenset(["mapreduce.job.cache.archives"]))) is None
     map_only = replace(job, values=job.values | {"mapreduce.job.reduces": "0"})
     assert (runner_for(map_only), runner_for(map_only, policy=Policy(allow_layout=True))) == (None, ONE_RUN)
+
+
+def test_blocks_are_still_merged_where_no_class_of_ours_may_read_them():
+    job = stored([size * BLOCK for size in (10, 23, 37, 41, 59)])
+    given = {"job": job, "cluster": records.cluster(nodes=4)}
+    free = decide(records.situation(**given))
+    forbidden = decide(records.situation(**given, policy=Policy(forbid=frozenset([COMBINE]))))
+    assert COMBINE in free.values
+    assert (MIN_SPLIT in forbidden.values, COMBINE in forbidden.values) == (True, False)
+    assert {MIN_SPLIT, COMBINE} & {change.name for change in free.portable} == {MIN_SPLIT}
+
+
+@pytest.mark.parametrize("hosts", [(), ("*",), ("store.example",)])
+def test_the_files_of_an_object_store_make_even_maps_that_no_one_host_draws(hosts):
+    job = stored([100_000] * 2000)
+    splits = [replace(split, path=split.path.replace("hdfs", "s3a"), hosts=hosts) for split in job.splits]
+    cuts = cuts_of(job := replace(job, splits=tuple(splits)))
+    maps = maps_of(cuts, 4)
+    assert sizes_of(maps) == [job.split_bytes / 4] * 4
+    assert [pieces[0].host for pieces in maps].count(None) >= 3
+    assert cuts.local_share(4) <= 0.25
+
+
+@pytest.mark.parametrize(
+    ("format_class", "runner"),
+    [
+        ("org.apache.hadoop.mapred.KeyValueTextInputFormat", ONE_RUN),
+        ("org.apache.hadoop.mapred.SequenceFileInputFormat", TURNS),
+        ("com.example.WholeSequenceFiles", TURNS),
+    ],
+)
+def test_in_the_old_api_one_key_serves_only_files_that_must_hold_its_class(format_class, runner):
+    job = stored([MB] * 48, **{"mapred.mapper.new-api": "false", "mapred.input.format.class": format_class})
+    assert cuts_of(job).runner(4) == runner
+
+
+def test_a_situation_with_another_job_is_laid_out_anew():
+    first = records.situation(job=stored([MB] * 3))
+    assert dataclasses.replace(first, policy=Policy(allow_layout=True)).layouts is first.layouts
+    assert first.cuts.layout(None) == (3, MB)
+    assert dataclasses.replace(first, job=stored([MB] * 5)).cuts.layout(None) == (5, MB)

@@ -11,17 +11,19 @@ from mradvisor.model.job import ROLES, Job
 from mradvisor.model.proof import Aspect
 
 FORMAT_SETTINGS = *ROLES["input"], "mapreduce.input.multipleinputs.dir.formats"
-# In the old API one run of a mapper has one key and one value for all records, and these formats' files may each hold
-# other classes.
-CLASSES_BY_FILE = re.compile(r"org\.apache\.hadoop\.mapred\.SequenceFileInput(Format|Filter)")
+# In the old API one run of a mapper has one key and one value for all records. With these formats their classes are
+# the same for every file, as those of a sequence file need not be.
+FIXED_CLASSES = re.compile(
+    r"|org\.apache\.hadoop\.mapred\.(Text|KeyValueText|FixedLength|SequenceFileAsText|SequenceFileAsBinary)InputFormat"
+)
 
 
 def runner(job: Job, sizes: Sizes, is_granted: Callable[[Aspect], bool]) -> str | None:
     """Name the class that runs the mapper over a map's pieces. One run is preferred, since it is set up once."""
     if not all(split.path for split in job.splits) or _is_cut_by_choice(job, sizes):
         return None
-    is_uniform = not job.splits[0].tag and not CLASSES_BY_FILE.fullmatch(job.role("input"))
-    if is_uniform and is_granted("files"):
+    fits_every_file = job.flag(settings.NEW_API) or FIXED_CLASSES.fullmatch(job.role("input"))
+    if fits_every_file and not any(split.tag for split in job.splits[:1]) and is_granted("files"):
         return classes.ONE_RUN
     return classes.TURNS if is_granted("turns") else None
 

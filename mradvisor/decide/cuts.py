@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 
 from mradvisor.decide import combining
 from mradvisor.decide.groups import Groups
-from mradvisor.decide.placement import Placement
-from mradvisor.decide.sizes import Layout, Sizes
-from mradvisor.decide.stretches import Stretches
+from mradvisor.decide.layouts import Layouts
+from mradvisor.decide.sizes import Layout
 from mradvisor.model import classes
-from mradvisor.model.cluster import Cluster
-from mradvisor.model.job import Job
 from mradvisor.model.plan import Range
 from mradvisor.model.proof import Aspect
 
@@ -21,42 +18,38 @@ PLAIN_MARGIN = 0.05
 class Cuts:
     """`maps` is the wanted number in each method, or None for the job's own splits."""
 
-    def __init__(self, job: Job, cluster: Cluster, is_granted: Callable[[Aspect], bool]) -> None:
-        self._job, self._is_granted = job, is_granted
-        self._sizes = Sizes(job)
-        self._placement = Placement(job, cluster, self._sizes.lengths)
+    def __init__(self, layouts: Layouts, is_granted: Callable[[Aspect], bool], *, may_combine: bool = True) -> None:
+        self._layouts, self._is_granted, self._may_combine = layouts, is_granted, may_combine
         self._layout = functools.cache(self._laid_out)
 
     @functools.cached_property
     def is_supposed(self) -> bool:
         """Tell whether nothing is granted. The layouts are then those that the owner's word could bring."""
-        return not self._is_granted("splits") and not combining.runner(self._job, self._sizes, self._is_granted)
+        return not self._is_granted("splits") and not self._runner_if(self._is_granted)
 
     def _may(self, aspect: Aspect) -> bool:
         return aspect in ("splits", "turns") if self.is_supposed else self._is_granted(aspect)
 
+    def _runner_if(self, is_granted: Callable[[Aspect], bool]) -> str | None:
+        return combining.runner(self._layouts.job, self._layouts.sizes, is_granted) if self._may_combine else None
+
     @functools.cached_property
     def _runner(self) -> str | None:
-        return combining.runner(self._job, self._sizes, self._may)
+        return self._runner_if(self._may)
 
-    @functools.cached_property
-    def _stretches(self) -> Stretches:
-        return Stretches(self._job, self._sizes, self._placement)
-
-    @functools.cached_property
+    @property
     def _groups(self) -> Groups:
-        return Groups(self._job, self._sizes, self._placement, may_cut=self._may("splits"))
+        return self._layouts.cut_groups if self._may("splits") else self._layouts.whole_groups
 
     def _laid_out(self, maps: int | None) -> Layout:
-        if not maps or not self._job.splits:
-            count, largest_bytes = len(self._job.splits), int(self._sizes.lengths.max(initial=0))
-            return Layout(maps=count, largest_bytes=largest_bytes, pieces=count, local_share=self._placement.own_share)
+        if not maps or not self._layouts.job.splits:
+            return self._layouts.own
         if not self._runner:
-            return self._stretches.layout(maps)
+            return self._layouts.stretches.layout(maps)
         combined = self._groups.layout(maps)
         if not self._may("splits"):
             return combined
-        plain = self._stretches.layout(maps)
+        plain = self._layouts.stretches.layout(maps)
         is_even = plain.maps <= combined.maps and plain.largest_bytes <= combined.largest_bytes * (1 + PLAIN_MARGIN)
         return plain if is_even and plain.local_share >= combined.local_share - PLAIN_MARGIN else combined
 
@@ -81,4 +74,4 @@ class Cuts:
         return self._runner if self._layout(maps).is_combined else None
 
     def ranges(self, maps: int) -> Iterator[Range]:
-        return self._groups.ranges(maps) if self.runner(maps) else self._stretches.ranges(maps)
+        return self._groups.ranges(maps) if self.runner(maps) else self._layouts.stretches.ranges(maps)

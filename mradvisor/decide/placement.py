@@ -21,11 +21,12 @@ class Placement:
         self.hosts = _hosts(job, cluster, set(replicas))
         """The nodes that maps ask for. There are none if the splits name no hosts."""
         numbers = {host.name: number for number, host in enumerate(self.hosts)}
-        nodes = np.array([numbers.get(name, -1) for name in replicas], dtype=np.int64)
+        nodes = np.fromiter(map(numbers.get, replicas, itertools.repeat(-1)), np.int64, len(replicas))
         splits = np.repeat(np.arange(len(held)), np.array(list(map(len, held)), dtype=np.int64))
         self._replica_nodes, self._replica_splits = nodes[nodes >= 0], splits[nodes >= 0]
         self._held_bytes = np.bincount(self._replica_nodes, lengths[self._replica_splits], len(self.hosts))
         self._total_bytes = max(1, int(lengths.sum()))
+        self.share = functools.cache(self._share)
 
     def seats(self, maps: int) -> list[Host]:
         """Give each map's node, the best first. It is empty if there are no hosts."""
@@ -51,7 +52,7 @@ class Placement:
         """Give the chance that a given node holds a given byte."""
         return float(self._held_bytes.mean()) / self._total_bytes if self.hosts else self.own_share
 
-    def share(self, maps: int) -> float:
+    def _share(self, maps: int) -> float:
         """Estimate what so many even maps can read locally: what their nodes hold, and have the maps to read."""
         if not self.hosts:
             return self.own_share

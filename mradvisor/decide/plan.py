@@ -47,9 +47,7 @@ def decide(situation: Situation) -> Plan:
         shape=UNTUNED,
     )
     if any(needs_shim(change.after) for change in changes):
-        plain = Search(situation, _free(objections), like=search, has_shim=False)
-        portable = plain.nearest(shape) if overruled else plain.best_near(shape)
-        plan = replace(plan, portable=_changes(situation, plain, portable))
+        plan = replace(plan, portable=_portable(situation, objections, search, shape, is_held=bool(overruled)))
     if situation.policy.mode is Mode.OBSERVE:
         observing = Objection(why=Why.OBSERVING, detail="the config sets mode = observe")
         return outlook.predicted(situation, search, UNTUNED, replace(plan, advised=changes, untuned=observing))
@@ -128,6 +126,19 @@ def _changes(situation: Situation, search: Search, shape: Shape) -> tuple[Change
                     saves_seconds=saves,
                 )
     return tuple(changes.values())
+
+
+def _portable(
+    situation: Situation, objections: Objections, search: Search, shape: Shape, *, is_held: bool
+) -> tuple[Change, ...]:
+    """Give the best changes near the shape that work without the shim."""
+    like: Search | None = search
+    if situation.cuts.runner(shape.maps):  # As many maps are then other maps, so the forecasts do not serve.
+        policy = replace(situation.policy, forbid=situation.policy.forbid | {settings.COMBINE})
+        situation, like = dataclasses.replace(situation, policy=policy), None
+        objections = _objections(situation, *_reach(situation))
+    plain = Search(situation, _free(objections), like=like, has_shim=False)
+    return _changes(situation, plain, plain.nearest(shape) if is_held else plain.best_near(shape))
 
 
 def _offers(situation: Situation, objections: Objections, search: Search, shape: Shape) -> Iterator[Offer]:

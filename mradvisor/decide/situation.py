@@ -3,11 +3,12 @@
 import functools
 import re
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 from mradvisor import engines
 from mradvisor.decide import experience, jvm_options, surroundings
 from mradvisor.decide.cuts import Cuts
+from mradvisor.decide.layouts import Layouts
 from mradvisor.decide.room import Room
 from mradvisor.model import settings
 from mradvisor.model.chain import Chain
@@ -48,6 +49,12 @@ class Situation:
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
     ranging: Ranging = field(default_factory=Ranging)
+    layouts: Layouts | None = field(default=None, compare=False, repr=False)
+    """It is a field so that `dataclasses.replace` hands it on."""
+
+    def __post_init__(self) -> None:
+        if not self.layouts or self.layouts.job is not self.job or self.layouts.cluster is not self.cluster:
+            object.__setattr__(self, "layouts", Layouts(self.job, self.cluster))
 
     def objection(self, aspect: Aspect) -> Objection | None:
         """Say why a class of change is not granted. Only the proof grants one; the sample's trials can refuse it."""
@@ -148,7 +155,8 @@ class Situation:
 
     @functools.cached_property
     def cuts(self) -> Cuts:
-        return Cuts(self.job, self.cluster, lambda aspect: not self.objection(aspect))
+        layouts, may_combine = cast("Layouts", self.layouts), settings.COMBINE not in self.policy.forbid
+        return Cuts(layouts, lambda aspect: not self.objection(aspect), may_combine=may_combine)
 
     def maps(self, shape: Shape) -> int:
         return self.cuts.layout(shape.maps)[0]

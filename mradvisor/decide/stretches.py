@@ -1,5 +1,6 @@
 """Cuts each file anew by itself: adjacent blocks are merged, or cut into more. The job's own format reads them."""
 
+import functools
 import itertools
 import math
 from collections import Counter
@@ -36,12 +37,13 @@ class Stretches:
         self._lengths = np.add.reduceat(lengths, self._firsts)
         free = cuttable[self._firsts] & self._anywhere
         self._most_parts = np.where(free, np.maximum(1, self._lengths // LEAST_BYTES), self._blocks)
+        self.layout = functools.cache(self._layout)
 
     def _parts(self, maps: int) -> NDArray[np.int64]:
         shares = self._lengths / max(1, self._lengths.sum())
         return np.asarray(np.clip(np.ceil(shares * maps - SLOP), 1, self._most_parts), dtype=np.int64)
 
-    def layout(self, wanted: int) -> Layout:
+    def _layout(self, wanted: int) -> Layout:
         lengths, parts = self._lengths, self._parts(wanted)
         largest, maps = -(-lengths // parts), int(parts.sum())
         if not self._anywhere:

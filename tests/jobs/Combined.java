@@ -20,6 +20,7 @@ public class Combined extends Configured implements Tool {
     MAPPERS.put("lines", Lines.class);
     MAPPERS.put("named", Named.class);
     MAPPERS.put("heads", Heads.class);
+    MAPPERS.put("unlucky", Unlucky.class);
   }
 
   public static class Lines extends Mapper<LongWritable, Text, Text, LongWritable> {
@@ -34,6 +35,19 @@ public class Combined extends Configured implements Tool {
     @Override
     protected void map(Writable key, Text value, Context context) throws IOException, InterruptedException {
       context.write(new Text(key + " " + value), new LongWritable(1));
+    }
+  }
+
+  /** A first attempt fails at its third record, when it has emitted two. */
+  public static class Unlucky extends Keys {
+    private int records;
+
+    @Override
+    protected void map(Writable key, Text value, Context context) throws IOException, InterruptedException {
+      if (++records == 3 && context.getTaskAttemptID().getId() == 0) {
+        throw new IOException("timed out");
+      }
+      super.map(key, value, context);
     }
   }
 
