@@ -1,5 +1,6 @@
 """Runs jobs whose maps read several splits, and compares them with plain Hadoop."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -35,9 +36,13 @@ def pinned(gateway, maps, refused=None):
 
 
 def same_as_plain(gateway, launcher, *words):
-    expected = gateway.outcome([gateway.hadoop], words)
+    def outcome(command):
+        code, said, files = gateway.outcome(command, words)
+        return code, re.sub(r"^packageJobJar: .*\n", "", said), files  # Streaming names a temporary jar there.
+
+    expected = outcome([gateway.hadoop])
     assert expected[0] == 0, gateway.last.stderr[-3000:]
-    assert gateway.outcome(launcher, words) == expected, gateway.last.stderr[-3000:]
+    assert outcome(launcher) == expected, gateway.last.stderr[-3000:]
     jobs = gateway.report()
     assert [(job["outcome"]["state"], job["outcome"]["not_taken"]) for job in jobs] == [("SUCCEEDED", [])] * len(jobs)
     return jobs

@@ -50,6 +50,17 @@ def left_alone(job):
     return {each["name"]: each["objection"]["why"] for each in job["left_alone"]}
 
 
+def keeps_splits(job):
+    """Say whether each of the job's own splits still has a run of the mapper to itself."""
+    if changed(job).get("mradvisor.combine") == "mradvisor.task.Turns":
+        return MIN_SPLIT not in changed(job)
+    return job["maps"] == job["maps_before"]
+
+
+def against_new_splits(job):
+    return {refusal["objection"]["why"] for refusal in job["proof"]["refusals"].get("splits", ())}
+
+
 def held_back(job):
     """Why the job lost any tuning, apart from its own settings and the layout, which is never changed unasked."""
     return {why for why in left_alone(job).values() if why not in ("user-set", "layout")}

@@ -15,7 +15,17 @@ from benchmarks import cluster
 from mradvisor import places
 from mradvisor.hadoop import embedded
 from tests.careless import rescued
-from tests.harness import MIN_SPLIT, SORT_MB, THREADS, UBER, Gateway, changed, held_back, left_alone
+from tests.harness import (
+    MIN_SPLIT,
+    SORT_MB,
+    THREADS,
+    UBER,
+    Gateway,
+    against_new_splits,
+    changed,
+    held_back,
+    keeps_splits,
+)
 
 pytestmark = pytest.mark.matrix
 JAR_LISTS = {version: cluster.HERE / f"jar_lists/{version}.txt" for version in ("2.10.2", "3.3.6", "3.4.3")}
@@ -45,7 +55,8 @@ def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text)
         assert re.match(rf"(1\.)?{java}\b", job["cluster"]["java_version"])
         assert not held_back(job)
         assert MIN_SPLIT in changed(job)
-    assert left_alone(gateway.advise(jar, "Driver", "Limit", "Sum", "Sum", text, "dry"))[MIN_SPLIT] == "mapper-state"
+    [job] = gateway.compare(jar, "Driver", "Limit", "Sum", "Sum", text, "OUT")
+    assert (keeps_splits(job), against_new_splits(job)) == (True, {"mapper-state"})
 
 
 @pytest.mark.parametrize(("version", "java"), [*SUPPORTED[:2], ("3.4.3", 25), ("3.5.0", 17)])

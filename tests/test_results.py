@@ -7,7 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness import MIN_SPLIT, SORT_MB, THREADS, changed, held_back, left_alone, site_xml
+from tests.harness import (
+    MIN_SPLIT,
+    SORT_MB,
+    THREADS,
+    against_new_splits,
+    changed,
+    held_back,
+    keeps_splits,
+    left_alone,
+    site_xml,
+)
 
 MERGED = [f"{MIN_SPLIT}=1000000"]
 MANY_SPILLS = [f"{SORT_MB}=1", "mapreduce.map.sort.spill.percent=0.01"]
@@ -19,7 +29,7 @@ COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.inp
 @pytest.mark.parametrize("mapper", ["Header", "LateDistinct"])
 def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
     [job] = gateway.compare(jar, "Driver", mapper, "Sum", "Sum", text, "OUT", careless=MERGED)
-    assert left_alone(job)[MIN_SPLIT] == "mapper-state"
+    assert (keeps_splits(job), against_new_splits(job)) == (True, {"mapper-state"})
 
 
 def test_a_streaming_mapper_with_state_keeps_its_splits(gateway, streaming, text):
@@ -242,8 +252,8 @@ def test_a_failure_that_the_untuned_job_shares_does_not_end_its_tuning(gateway, 
 def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(gateway, jar, text):
     first, second = gateway.compare(jar, "Driver", "-Ddriver.then=Header", "Plain", "Sum", "Sum", text, "OUT")
     assert MIN_SPLIT in changed(first)
-    assert left_alone(second)[MIN_SPLIT] == "mapper-state"
-    assert second["outcome"]["maps"] == 8
+    assert (keeps_splits(second), against_new_splits(second)) == (True, {"mapper-state"})
+    assert second["outcome"]["maps"] == second["maps"]
 
 
 def test_a_job_is_probed_again_when_its_data_flow_drifts(gateway, examples, text):

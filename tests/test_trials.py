@@ -7,7 +7,7 @@ import pytest
 from sqlite_utils import Database
 
 from mradvisor.store import probes
-from tests.harness import MIN_SPLIT, THREADS, changed, left_alone
+from tests.harness import MIN_SPLIT, THREADS, changed, keeps_splits, left_alone
 
 STATELESS = "-Dmradvisor.stateless=true"
 
@@ -24,7 +24,7 @@ def probed(gateway, jar, text, *words):
 def test_a_trial_overrules_a_false_word_and_sees_a_mapper_grow(gateway, jar, text):
     advice = gateway.advise(jar, "Driver", STATELESS, "Distinct", "Sum", "Sum", text, "out")
     profile = profile_of(gateway, advice)
-    assert left_alone(advice)[MIN_SPLIT] == "mapper-state"
+    assert keeps_splits(advice)
     assert profile.objections.keys() == {"splits", "memory"}
 
 
