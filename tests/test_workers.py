@@ -101,6 +101,11 @@ def test_a_slow_link_gets_no_codec_where_little_crosses_it_or_nothing_shrinks():
     assert not planned(past=(noise,)).shape.compress
 
 
+def test_local_mode_gets_no_codec_and_no_word_about_one():
+    local = records.cluster(framework="local", seek_ms=12.5)
+    assert not Codec().options(records.situation("terasort", job=records.job(site=records.LOCAL), cluster=local))
+
+
 def test_snappy_replaces_a_sites_slow_codec_but_not_a_quick_one_or_the_users():
     deflating = {settings.COMPRESS: "true", settings.CODEC: compression.DEFLATE}
     quick = deflating | {settings.CODEC: f"{IO}compress.Lz4Codec"}

@@ -26,7 +26,7 @@ class Codec(Rule):
 
     def options(self, situation: Situation) -> Sequence[object]:
         is_quick_already = compression.family_of(situation, UNTUNED) is compression.QUICK
-        return [True] if situation.job.reducers and not is_quick_already else []
+        return super().options(situation) if situation.job.reducers and not is_quick_already else []
 
     def objection(self, situation: Situation) -> Objection | None:
         """Merges take their files in the order of their compressed sizes, and with them a key's values.
