@@ -3,7 +3,6 @@
 The constants were fitted to full runs of several jobs on the machine that docs/performance.md describes.
 """
 
-from mradvisor.decide import start_up
 from mradvisor.decide.situation import Situation
 from mradvisor.model.job import Task
 from mradvisor.model.shape import Shape
@@ -36,7 +35,7 @@ def is_short(work_seconds: float) -> bool:
 
 def master_seconds(situation: Situation, shape: Shape, *, quick: bool) -> float:
     room = situation.room
-    cpu_seconds = (LEAN_MASTER_SECONDS if quick else MASTER_SECONDS) * start_up.share(situation, shape, "master")
+    cpu_seconds = LEAN_MASTER_SECONDS if quick else MASTER_SECONDS
     if room.cores_per_node >= 2:
         cpu_seconds *= 1 - (QUICK_ON_SPARE_CORE if quick else ON_SPARE_CORE)
     return MASTER_WAIT_SECONDS + cpu_seconds / room.core_speed
@@ -53,7 +52,7 @@ class TaskJvm:
         if room.cores_per_node >= 2 and 2 * running <= room.cores:
             self._own_share -= QUICK_ON_SPARE_CORE if self._is_quick else ON_SPARE_CORE
         start_seconds = QUICK_JVM_SECONDS if self._is_quick else JVM_SECONDS
-        self.start_seconds = start_seconds * start_up.share(situation, shape, task) * self._own_share
+        self.start_seconds = start_seconds * self._own_share
 
     def seconds(self, java_seconds: float, other_seconds: float = 0.0) -> float:
         """Time a task with its start. `other_seconds` is work in native code, which no flag changes."""

@@ -1,6 +1,6 @@
 """Writes every setting of a candidate plan's maps or reducers. Several rules share each, and all must say the same."""
 
-from mradvisor.decide import jvm_options, memory, start_up
+from mradvisor.decide import jvm_options, memory
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
 from mradvisor.model import settings
@@ -36,4 +36,4 @@ def _flags(situation: Situation, shape: Shape, task: Task) -> list[str]:
         flags.append(jvm_options.QUICK_COMPILER)
     elif lean and not situation.chooses(task, jvm_options.COMPILER):
         flags += jvm_options.LATE_OPTIMIZER
-    return flags + start_up.flags(situation, shape, task)
+    return flags

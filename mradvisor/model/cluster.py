@@ -66,8 +66,6 @@ class Cluster(Record, frozen=True):
     workers: Workers = Workers()
     container_step_mb: int | None = None
     """What the fair scheduler rounds a request up to. The capacity scheduler's step is its smallest container."""
-    class_data: str = ""
-    """The name of the class-data archive that is ready for the job's containers, if one is."""
 
     @property
     def is_local(self) -> bool:

@@ -33,7 +33,6 @@ class Shape(Record, frozen=True, omit_defaults=True):
     small_maps: bool = False
     small_reducers: bool = False
     small_master: bool = False
-    quick_start: bool = False
 
 
 UNTUNED = Shape()

@@ -13,7 +13,6 @@ from mradvisor.decide.rules.master_jvm import MasterJvm
 from mradvisor.decide.rules.merge_factor import MergeFactor
 from mradvisor.decide.rules.native_collector import NativeCollector
 from mradvisor.decide.rules.polling import Polling
-from mradvisor.decide.rules.quick_start import QuickStart
 from mradvisor.decide.rules.reducers import Reducers
 from mradvisor.decide.rules.shuffle_memory import ShuffleMemory
 from mradvisor.decide.rules.slow_start import SlowStart
@@ -43,7 +42,6 @@ RULES: tuple[Rule, ...] = (
     ReduceCompiler(),
     ShuffleMemory(),
     MasterJvm(),
-    QuickStart(),
     MapContainer(),
     ReduceContainer(),
     MasterContainer(),

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mradvisor.decide import cost, jvm_cost, jvm_options, master_memory, memory, start_up
+from mradvisor.decide import cost, jvm_cost, jvm_options, master_memory, memory
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
@@ -27,7 +27,6 @@ def options(situation: Situation, shape: Shape) -> str:
             flags.append(jvm_options.SERIAL)
             if shape.uber:
                 flags += [f"-Xmn{YOUNG_MB}m", jvm_options.HUGE_PAGES]
-    flags += start_up.flags(situation, shape, "master")
     return jvm_options.extended(job, key, key, flags)
 
 
