@@ -59,7 +59,7 @@ for name, refuses in {
     "closes the file system": "ranges",
     "secondary sort": "ranges",
     "combiner that changes the key": "ranges",
-    "reflection": ALL,
+    "reflection": "files turns",
     "number of maps": ALL,
     "codec of its own": ALL,
     "all the settings": f"{ALL} {settings.ARCHIVES} {settings.MAP_MB} {settings.REDUCE_MB} {OF_MAP_OUTPUT}",
@@ -94,7 +94,7 @@ CASES |= {
         f"""Map<String, Long> m = new TreeMap<>();
         {CLEANUP} {{ for (String s : m.keySet()) c.write(new Text(s), new LongWritable(m.get(s))); }}""",
     ),
-    "changes its settings": Snippet("turns", f'{CONF}.set("a", line); {EMIT}'),
+    "changes its settings": Snippet("files turns", f'{CONF}.set("a", line); {EMIT}'),
     "changes settings of its own": Snippet("", f'new Configuration(false).set("a", line); {EMIT}'),
     "static list that grows": Snippet("turns", f"l.add(line); {EMIT}", STATIC_LIST),
     "static list that grows in setup": Snippet("turns", mapper=f'{STATIC_LIST} {SETUP} {{ l.add("a"); }}'),
@@ -214,7 +214,7 @@ CASES |= {
         key="Pair",
         settings=OLD + SORTED,
     ),
-    "unknown code in a reducer": Snippet(ALL, reduce=f"new Thread().start(); {SUM}"),
+    "unknown code in a reducer": Snippet("ranges", reduce=f"new Thread().start(); {SUM}"),
     "joined strings": Snippet("", reduce=f'String s = ""; {EACH} s += v; {result("s")}'),
     "chain of values": Snippet(
         "",
@@ -223,6 +223,82 @@ CASES |= {
     ),
     "list of keys": Snippet("", reduce=f'l.add("" + k); {SUM}', reducer="List<String> l = new ArrayList<>();"),
     "combiner with a list": Snippet("", combine=f"List<Long> l = new ArrayList<>(); {EACH} l.add(v.get()); {SUM}"),
+}
+
+# Less usual ways to the file's name, the task's number and the number of reducers.
+BY_FILE = (("app.a", "${mapreduce.map.input.file}"),)
+JOB_CONF = f"((org.apache.hadoop.mapred.JobConf) {CONF})"
+CASES |= {
+    "file by a padded name": Snippet("files", emit(f'{CONF}.get(" mapreduce.map.input.file ")')),
+    "file in a default": Snippet("files", emit(f'{CONF}.get("a", "${{map.input.file}}")')),
+    "file in a default that is built": Snippet(ALL, emit(f'{CONF}.get("a", "${{map.input." + line + "}}")')),
+    "default with a price": Snippet("", emit(f'{CONF}.get("a", "$5")')),
+    "file by a name that is built": Snippet("files", emit(f'{CONF}.get("app." + line)'), settings=BY_FILE),
+    "other name that is built": Snippet("", emit(f'{CONF}.get("other." + line)'), settings=BY_FILE),
+    "file through a copy of the settings": Snippet("files", emit(f'new Configuration({CONF}).get("map.input.file")')),
+    "file by a variable that the reducer sets": Snippet(
+        ALL, reducer=f'{SETUP} {{ {CONF}.set("a", "${{mapred.task.partition}}"); }}'
+    ),
+    "file by a pattern": Snippet(ALL, emit(f'{CONF}.getValByRegex("input.file")')),
+    "file in cleanup": Snippet("files", mapper=f"{CLEANUP} {{ c.setStatus(String.valueOf(c.getInputSplit())); }}"),
+    "file through a reference": Snippet("files", f"Supplier<InputSplit> s = c::getInputSplit; {emit('s.get()')}"),
+    "partition in a default": Snippet("ranges", reduce=result(f'{CONF}.get("a", "${{mapred.task.partition}}")')),
+    "reducers by a name that is built": Snippet(
+        f"ranges {settings.REDUCERS}",
+        reduce=result(f'{CONF}.get("app." + k)'),
+        settings=(("app.a", "${mapreduce.job.reduces}"),),
+    ),
+    "reducer's file name": Snippet("ranges", reduce=result('FileOutputFormat.getUniqueFile(c, "a", "")')),
+    "partitioner's class": Snippet(ALL, reduce=result(f'{CONF}.getClass("mapreduce.job.partitioner.class", null)')),
+    "class of its own by a setting": Snippet("", reduce=result(f'{CONF}.getClass("a", Text.class)')),
+}
+
+# In one run, each file's reader is opened after the mapper has begun.
+FORMAT = "public static int n; public static class F extends TextInputFormat { public F() { %s } }"
+READ_BY = (("mapreduce.job.inputformat.class", "@$F"),)
+CASES |= {
+    "setting for the next reader": Snippet(
+        "files turns", mapper=f'{SETUP} {{ {CONF}.set("textinputformat.record.delimiter", ";"); }}'
+    ),
+    "format of its own": Snippet("", emit("n"), outer=FORMAT % "", settings=READ_BY),
+    "format that counts its objects": Snippet("files turns", emit("n"), outer=FORMAT % "n++;", settings=READ_BY),
+}
+
+# Files that a task opens beside its output.
+SIDE_WRITER = f"RecordWriter<Object, Object> side; {SETUP} {{ side = new TextOutputFormat<>().getRecordWriter(c); }}"
+NAMING = """public static class F extends TextOutputFormat<Text, LongWritable> {
+  public Path getDefaultWorkFile(TaskAttemptContext c, String end) { return new Path(%s); } }"""
+CASES |= {
+    "mapper with a writer of its own": Snippet("turns ranges", f"side.write(v, null); {EMIT}", SIDE_WRITER),
+    "reducer with a writer of its own": Snippet("ranges", reduce="side.write(k, null);", reducer=SIDE_WRITER),
+    "named output that stays empty": Snippet(
+        "ranges", reduce=f'new org.apache.hadoop.mapred.lib.MultipleOutputs({JOB_CONF}).getCollector("a", null);'
+    ),
+    "named outputs that are never used": Snippet("", reduce=f"new MultipleOutputs(c).close(); {SUM}"),
+    "map's file named after its input": Snippet(
+        "files turns", outer=NAMING % f'{CONF}.get("map.input.file")', settings=(WRITTEN, MAP_ONLY)
+    ),
+    "key that is salted as it is written": Snippet(
+        "ranges", EMITS_PAIR, outer=BY_ALL.replace("Long(b)", "Long(System.nanoTime())"), key="Pair"
+    ),
+    "key that is salted by the mapper": Snippet(
+        "", EMITS_PAIR.replace("p.a =", "p.b = System.nanoTime(); p.a ="), outer=BY_ALL, key="Pair"
+    ),
+    "counter that a reducer sets": Snippet("ranges", reduce='c.getCounter("a", "b").setValue(1);'),
+    "rank from a counter": Snippet("ranges", reduce=COUNT + result('c.getCounter("a", "b").getValue()')),
+    "total for the driver": Snippet(
+        "ranges", reduce="n++;", outer="static int n; static int after() { return n; }", local=True
+    ),
+    "rank in a ThreadLocal": Snippet(
+        "ranges",
+        reduce=result("n.get()[0]++"),
+        reducer="static ThreadLocal<int[]> n = ThreadLocal.withInitial(() -> new int[1]);",
+    ),
+    "unknown code in a mapper that has no settings": Snippet("files turns", f"new Thread().start(); {EMIT}"),
+    "unknown code beside a key of its own": Snippet(
+        ALL, f"new Thread().start(); {EMITS_PAIR}", outer=BY_ALL, key="Pair"
+    ),
+    "unknown code in a combiner": Snippet(ALL, combine=f"new Thread().start(); {SUM}"),
 }
 
 # Settings that code reads through an accessor, or by another name.

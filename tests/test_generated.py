@@ -8,6 +8,11 @@ from tests.generated.verdicts import CLAIMS, harmless_share, judge_programs
 
 # Some way under the shares that `python -m tests.generated 5000 1` prints, since a few hundred programs vary more.
 LEAST_GRANTED = {"order": 0.75, "splits": 0.55, "uber": 0.8, "threads": 0.8}
+# The oracle does not vary files, turns or ranges. test_proof.py holds their rules to written jobs.
+OF_REGROUPINGS = (
+    *(Rule.SPLIT_ASKED, Rule.READER_SHARES, Rule.TURN_LEFT, Rule.TURN_BOUND),
+    *(Rule.CARRIED_KEYS, Rule.ONCE_PER_REDUCER, Rule.RANGE_BOUND, Rule.RANGE_KEYS),
+)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +49,7 @@ def test_nothing_is_granted_that_a_program_notices(verdicts):
     assert_none([verdict for verdict in verdicts if verdict.false_grants()])
 
 
-@pytest.mark.parametrize("rule", Rule)
+@pytest.mark.parametrize("rule", [rule for rule in Rule if rule not in OF_REGROUPINGS])
 def test_the_proof_is_wrong_without_any_one_rule(verdicts, rule):
     assert any(verdict.false_grants(without=rule) for verdict in verdicts if not verdict.false_grants())
 

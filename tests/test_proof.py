@@ -14,11 +14,12 @@ from mradvisor.proof.classfile import ClassFile
 from mradvisor.proof.plays import PLAYS
 from mradvisor.proof.rules import REGROUPINGS
 from mradvisor.proof.table import TABLE
-from tests import proof_cases, regrouping_cases
+from tests import proof_cases, recent_cases, regrouping_cases
 from tests.records import situation
 from tests.snippets import compile_all, job_of, refused
 
-CASES = proof_cases.CASES | regrouping_cases.CASES
+IN_JAVA_8 = proof_cases.CASES | regrouping_cases.CASES
+CASES = IN_JAVA_8 | recent_cases.CASES
 NUMBERS = {name: number for number, name in enumerate(CASES)}
 CHANGES = {"order", "splits", "uber", "threads"}
 
@@ -26,8 +27,10 @@ CHANGES = {"order", "splits", "uber", "threads"}
 @pytest.fixture(scope="module")
 def compiled(tmp_path_factory):
     folder = tmp_path_factory.mktemp("snippets")
-    releases = {"old": ["-source", "8", "-target", "8"], "new": []}
-    return {name: compile_all(CASES.values(), folder / name, release) for name, release in releases.items()}
+    return {
+        "old": compile_all(IN_JAVA_8.values(), folder / "old", ["-source", "8", "-target", "8"]),
+        "new": compile_all(CASES.values(), folder / "new", []),
+    }
 
 
 @pytest.fixture
@@ -68,8 +71,14 @@ def test_a_job_is_refused_just_the_regroupings_and_settings_that_it_can_notice(c
         assert aspects | kept == set(CASES[name].refused.split()), list(map(str, found))
 
 
+@pytest.mark.parametrize("name", recent_cases.CASES)
+def test_a_job_in_recent_java_is_refused_just_what_it_can_notice(classes, name):
+    found = refused(job(name), classes)
+    assert set(found) == set(CASES[name].refused.split()), found
+
+
 def test_the_cases_have_names_of_their_own():
-    assert not proof_cases.CASES.keys() & regrouping_cases.CASES.keys()
+    assert len(CASES) == len(proof_cases.CASES) + len(regrouping_cases.CASES) + len(recent_cases.CASES)
 
 
 def test_a_refusal_names_the_class_the_method_and_the_line(classes):
@@ -97,7 +106,7 @@ def test_the_table_names_every_play_and_no_other():
         ("reader of its own", "splits", None),
         ("reflection", "files", None),
         ("reflection", "turns", Word.STATELESS),
-        ("reflection", "ranges", None),
+        ("unknown code in a reducer", "ranges", None),
         ("streaming scripts", "files", None),
         ("streaming scripts", "turns", Word.STATELESS),
         ("streaming scripts", "ranges", None),

@@ -29,6 +29,12 @@ class DamagedError(Exception):
     """The bytes are not a class file."""
 
 
+class ClassName(str):
+    """A constant that is a class, among others that may be strings."""
+
+    __slots__ = ()
+
+
 class Member(NamedTuple):
     owner: str
     name: str
@@ -189,7 +195,8 @@ class ClassFile:
             arguments = [reader.number(2) for _ in range(reader.number(2))]
         factory = self.member(self._entry(handle, HANDLE)[1][1]).owner
         name, kind = map(self.text, self._entry(signature, NAME_AND_TYPE)[1])
-        return Member(factory, name, kind), [self.constant(argument)[1] for argument in arguments]
+        constants = map(self.constant, arguments)
+        return Member(factory, name, kind), [ClassName(value) if tag == CLASS else value for tag, value in constants]
 
 
 def _pool(reader: Reader) -> dict[int, tuple[int, Any]]:

@@ -7,7 +7,7 @@ from mradvisor.proof.classfile import DamagedError, Method, signature
 from mradvisor.proof.events import Place
 from mradvisor.proof.flow import Block, Cycle, Instruction
 from mradvisor.proof.graph import FALSE, NOTHING, NULL_VALUE, TRUE, Node, whole_number
-from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, THROWABLE, Sort
+from mradvisor.proof.objects import CLASS, MAYBE_NULL, STRING, THROWABLE
 from mradvisor.proof.paths import RETURNED, THROWN, Exits, State
 
 if TYPE_CHECKING:
@@ -318,16 +318,8 @@ class Frame:
         elif opcode == 192:
             self._push(machine.cast(self._pop(), named), "L")
         elif opcode == 193:
-            self._push(self._is_instance(self._pop(), named), "I")
+            self._push(machine.is_instance(self._pop(), named), "I")
         elif opcode in (194, 195):  # A lock changes no value.
             self._pop()
         else:
             raise DamagedError("it has an instruction that is not known")
-
-    def _is_instance(self, reference: Node, cls: str) -> Node:
-        objects = reference.refs
-        if all(obj.is_exact and obj.sort in (Sort.INSTANCE, Sort.LIBRARY) and obj.cls[0] != "[" for obj in objects):
-            answers = {self._machine.classes.is_a(obj.cls, cls) for obj in objects}
-            if len(answers) == 1 and not any(obj.is_shared for obj in objects):
-                return self._graph.constant(int(answers.pop()))
-        return self._graph.make("is instance", [reference], cls)

@@ -52,10 +52,10 @@ class Given:
         """Give the class that the first of these settings names, as its file is named."""
         return next(filter(None, map(self.text, names)), default).replace(".", "/")
 
-    def variables(self, name: str | None = None) -> set[str]:
-        """Give the names that a setting's value is made from, directly or not. With no name, those of any setting."""
+    def variables(self, name: str = "", *, is_whole: bool = False) -> set[str]:
+        """Give the names that are used, directly or not, in the value of any setting whose name begins so."""
         uses = [pair.rpartition("$")[::2] for pair in self.text(VARIABLES).split()]
-        found = [used for key, used in uses if name in (key, None)]
+        found = [used for key, used in uses if key == name or (key.startswith(name) and not is_whole)]
         for other in found:  # The list grows as it is read.
             found += [used for key, used in uses if key == other and used not in found]
         return set(found)

@@ -131,6 +131,14 @@ class Heap(Paths):
         if is_null is not FALSE and self.graph.both(self.state.guard, is_null) is not FALSE:
             self.may_throw(is_null)
 
+    def is_instance(self, reference: Node, cls: str) -> Node:
+        objects = reference.refs
+        if all(obj.is_exact and obj.sort in (Sort.INSTANCE, Sort.LIBRARY) and obj.cls[0] != "[" for obj in objects):
+            answers = {self.classes.is_a(obj.cls, cls) for obj in objects}
+            if len(answers) == 1 and not any(obj.is_shared for obj in objects):
+                return self.graph.constant(int(answers.pop()))
+        return self.graph.make("is instance", [reference], cls)
+
     def narrowed(self, refs: Refs, cls: str) -> Refs:
         """Give those of the objects that may be of the class."""
         if cls == OBJECT:

@@ -27,6 +27,7 @@ from mradvisor.proof.classes import Classes, ReadClasses, UnreadableError
 from mradvisor.proof.classfile import DamagedError
 from mradvisor.proof.events import Act, short
 from mradvisor.proof.given import LOADERS, Given
+from mradvisor.proof.kinds import is_library
 from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import Cell
 from mradvisor.proof.paths import TooLargeError
@@ -44,6 +45,8 @@ ACCOUNTED_FOR = (
     *("mapreduce.map.output.", "mapreduce.job.output.", "mapreduce.chain.", "mapreduce.input.", "mapred.map.runner"),
     *("mapreduce.output.lazyoutputformat.", "mapreduce.job.classloader", "mapreduce.job.classpath"),
 )
+# What unknown code that does not have the settings can notice, beside a shared JVM.
+NOTICED_BY: dict[Role, tuple[Aspect, ...]] = {Role.MAP: ("splits", "files", "turns"), Role.REDUCE: ("order", "ranges")}
 
 
 def obstacles(job: Job, read_classes: ReadClasses) -> list[Obstacle]:
@@ -220,11 +223,12 @@ def _drop_unseen_leavings(machine: Machine, tasks: list[Task]) -> None:
 
 def _unknown(task: Task, given: Given) -> Iterator[Obstacle]:
     """Refuse code that is not known. Only through the settings could a mapper notice order, or a reducer the splits."""
-    own_aspect: Aspect = "splits" if task.role is Role.MAP else "order"
-    noticed: tuple[Aspect, ...] = ("uber", "threads", own_aspect, *REGROUPINGS)
+    noticed: tuple[Aspect, ...] = ("uber", "threads", *NOTICED_BY.get(task.role, ("order", *REGROUPINGS)))
     if task.runs_script:
         detail = f"the job's {task.role} is a script, which cannot be inspected"
-        yield obstacle(Rule.UNKNOWN_CODE, detail, *noticed)
+        yield obstacle(Rule.UNKNOWN_CODE, detail, *noticed, "ranges")  # Its environment has the number of reducers.
+    if not is_library(given.key_class):  # Unknown code may make the keys, and ranges write each one out twice.
+        noticed += ("ranges",)
     for event in task.events:
         if event.is_unknown or (event.act is Act.FOREIGN_CALL and given.is_local):
             aspects = EVERY_CHANGE if event.act is Act.UNKNOWN_WITH_SETTINGS else noticed

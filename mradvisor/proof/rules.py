@@ -29,6 +29,7 @@ class Rule(StrEnum):
     JVM_WIDE = "jvm-wide"
     SIDE_EFFECT = "side-effect"
     SPLIT_ASKED = "split-asked"
+    READER_SHARES = "reader-shares"
     TURN_LEFT = "turn-left"
     TURN_BOUND = "turn-bound"
     CARRIED_KEYS = "carried-keys"
@@ -43,7 +44,7 @@ REASONS = {
     **dict.fromkeys((Rule.CARRIED_STATE, Rule.TASK_BOUND, Rule.ONCE_PER_TASK, Rule.OWN_READER), Why.MAPPER_STATE),
     **dict.fromkeys((Rule.STATIC_LEFT, Rule.STATIC_SHARED, Rule.JVM_WIDE), Why.STATIC_STATE),
     **dict.fromkeys((Rule.PRINTS, Rule.SIDE_EFFECT), Why.SIDE_FILES),
-    **dict.fromkeys((Rule.SPLIT_ASKED, Rule.TURN_BOUND), Why.MAPPER_STATE),
+    **dict.fromkeys((Rule.SPLIT_ASKED, Rule.READER_SHARES, Rule.TURN_BOUND), Why.MAPPER_STATE),
     **dict.fromkeys((Rule.CARRIED_KEYS, Rule.ONCE_PER_REDUCER, Rule.RANGE_BOUND), Why.REDUCER_STATE),
     Rule.TURN_LEFT: Why.STATIC_STATE,
     Rule.RANGE_KEYS: Why.ORDER_MATTERS,

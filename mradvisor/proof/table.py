@@ -133,12 +133,13 @@ add(
         "length": play("size"),
         "append appendCodePoint": WRITES,
         "insert": Effect(Does.CHANGES, Looks.TEXT),
-        "deleteCharAt replace reverse setCharAt trimToSize ensureCapacity": CHANGES,
+        "repeat deleteCharAt replace reverse setCharAt trimToSize ensureCapacity": CHANGES,
         "setLength delete": play("truncate", CHANGES),
     },
 )
 add(LANG, "Appendable", {"append": WRITES})
 add(LANG, "invoke/StringConcatFactory", {"makeConcatWithConstants": play("concatenate", TEXT), "makeConcat": TEXT})
+add(LANG, "runtime/SwitchBootstraps", {"typeSwitch enumSwitch": play("first_case")})
 add(LANG, "runtime/ObjectMethods", {"toString hashCode equals": play("of_record")})
 add(
     LANG,
@@ -152,6 +153,7 @@ add(
         "exit": Effect(act=Act.EXIT),
     },
 )
+add(LANG, "IO", {"print println": Effect(looks=Looks.TEXT, fails_by=0, act=Act.PRINT)})
 add(LANG, "Runtime", {"getRuntime gc": TOTAL})
 add(LANG, "Runtime", {"maxMemory totalMemory freeMemory availableProcessors": replace(OF_JVM, fails_by=0)})
 add(LANG, "Runtime", {"exec": SIDE_EFFECT, "exit halt": Effect(act=Act.EXIT), "addShutdownHook": JVM_WIDE})
@@ -201,6 +203,7 @@ add(
     },
 )
 add(UTIL, "List", {"get getFirst getLast": SURFACE, "indexOf lastIndexOf": LOOKUP, "subList listIterator": VIEW})
+add(UTIL, "List", {"addFirst addLast removeFirst removeLast": CHANGES, "reversed": VIEW})
 add(UTIL, "List", {"set replaceAll": MOVES, "sort": play("sort", CHANGES)})
 add(UTIL, "List Set Map", {"of copyOf ofEntries entry": replace(COPY, has_own_members=False)})
 add(UTIL, "Queue Stack", {"peek element peekFirst peekLast getFirst getLast empty": SURFACE})
@@ -510,7 +513,7 @@ for output in f"{NEW}/lib/output", OLD:
     for formats, how in ("TextOutputFormat", "text"), ("SequenceFileOutputFormat MapFileOutputFormat", "bytes"):
         add(output, formats, {"<init>": TOTAL, "getRecordWriter": play("record_writer", detail=how)})
 add(f"{NEW}/lib/output", "MultipleOutputs", {"<init> close": TOTAL, "write": play("write_named")})
-add(f"{OLD}/lib", "MultipleOutputs", {"<init> close": TOTAL, "getCollector": COPY})
+add(f"{OLD}/lib", "MultipleOutputs", {"<init> close": TOTAL, "getCollector": replace(COPY, act=Act.TASK_FILE)})
 add(OLD, "OutputCollector", {"collect": play("write_named")})
 for partitioners in f"{NEW}/lib/partition", f"{OLD}/lib":
     add(partitioners, "KeyFieldBasedPartitioner", {"<init> setConf configure": TOTAL, "getPartition": TEXT})

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from mradvisor.model.job import ROLES
 from mradvisor.proof.classfile import BRIDGE, Method, class_of, signature
 from mradvisor.proof.contexts import Context, Emit, Values
+from mradvisor.proof.effect import Source
 from mradvisor.proof.events import Act, Event, Loop, Place, short
 from mradvisor.proof.given import package_of
 from mradvisor.proof.graph import NOTHING, TRUE, Node, sources
@@ -57,7 +58,7 @@ class Outlet:
     writes: dict[Cell, Place] = field(default_factory=dict)
     """Those of its own cells that records change."""
     key_has_effects: bool = False
-    """Writing a key out changes something, so that it cannot be done twice."""
+    """Writing a key out changes something or draws a number, so that it cannot be done twice."""
 
 
 @dataclass
@@ -70,6 +71,8 @@ class Task:
     """Over its records or its keys. None if the job's code has a loop of its own."""
     loops: list[Loop] = field(default_factory=list)
     own_reader: str = ""
+    reader_writes: dict[Cell, Place] = field(default_factory=dict)
+    """Those of `writes` that are made while its input is opened."""
     runs_script: bool = False
     leavings: list[Event] = field(default_factory=list)
     """What it leaves in each of the cells in `writes`, whether or not anything reads it."""
@@ -220,6 +223,7 @@ class Scripts:
         task.runs_script = mapper.startswith(SCRIPT_RUNNERS)
         machine.input_types = self._input_types(stages[0])
         reader = self._reader(form, conf, task)
+        task.reader_writes = dict(task.writes)
         emit, close_outlet = self._outlet(conf, task.outlet)
         if any(self._role(role, self._new_maps) in DELEGATES for role in ("input", "mapper")):
             machine.record(Act.ASK_SPLIT, (), "asks each split for its format and its mapper, for MultipleInputs")
@@ -428,6 +432,7 @@ class Scripts:
         owners = (slot[0] for slot in written if not isinstance(slot, int))
         outlet.key_has_effects |= any(owner.is_shared or owner.born < began for owner in owners)
         outlet.key_has_effects |= any(event.act not in (Act.FAIL, Act.GROW) for event in events)
+        outlet.key_has_effects |= any(node.op == Source.CHANCE and node.age > began for node in sources([data]))
         return data
 
     def _output_format(self, is_new: bool) -> str:
@@ -441,6 +446,12 @@ class Scripts:
             return given.first("mapreduce.output.lazyoutputformat.outputformat")
         return form
 
+    def _send_to_output(self, receiver: Node, owner: str, name: str, descriptor: str, *arguments: Node) -> Node:
+        self._machine.is_in_output = True
+        result = self._machine.send(receiver, owner, name, descriptor, *arguments)
+        self._machine.is_in_output = False
+        return result
+
     def _output(self, conf: Node, is_new: bool) -> tuple[Emit, Callable[[], object]]:
         """Open the job's output. Give what writes a record to it, and what closes it."""
         machine = self._machine
@@ -451,7 +462,7 @@ class Scripts:
             machine.record(Act.UNKNOWN, (), f"commits the output through {short(committer.owner)}")
         context, base = Context(machine, conf).reference, f"{api}/RecordWriter"
         output_format = instantiate(machine, form, conf)
-        opener = functools.partial(machine.send, output_format, f"{api}/OutputFormat", "getRecordWriter")
+        opener = functools.partial(self._send_to_output, output_format, f"{api}/OutputFormat", "getRecordWriter")
         if is_new:
             writer = opener(f"({ATTEMPT})L{base};", context)
         else:
@@ -459,7 +470,7 @@ class Scripts:
             file_system = self._graph.make("file system", (), None, value_of(FILE_SYSTEM))
             descriptor = f"(L{FILE_SYSTEM};{JOB_CONF}Ljava/lang/String;Lorg/apache/hadoop/util/Progressable;)L{base};"
             writer = opener(descriptor, file_system, conf, name, context)
-        send = functools.partial(machine.send, writer, base)
+        send = functools.partial(self._send_to_output, writer, base)
         return (
             functools.partial(send, "write", f"({ANY}{ANY})V"),
             functools.partial(send, "close", f"({ATTEMPT if is_new else REPORTER})V", context),

@@ -9,10 +9,12 @@ from mradvisor.proof import contents, library
 from mradvisor.proof.classfile import Member, class_of
 from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import Act
-from mradvisor.proof.graph import NOTHING, Node, bare, sources
+from mradvisor.proof.graph import NOTHING, TRUE, Node, bare, sources
+from mradvisor.proof.kinds import is_library
 from mradvisor.proof.objects import (
     CONTENT,
     OBJECT,
+    STRING,
     Sort,
     value_of,
 )
@@ -32,6 +34,13 @@ if TYPE_CHECKING:
 
 
 RECORD_CELLS, PART_READER = ("<key>", "<value>"), "<reader>"
+# A writer's cell that is set if its file is not the task's output.
+BESIDE = "<beside>"
+NAMING = Member(
+    f"{NEW}/lib/output/FileOutputFormat",
+    "getDefaultWorkFile",
+    f"(L{NEW}/TaskAttemptContext;Ljava/lang/String;)Lorg/apache/hadoop/fs/Path;",
+)
 
 
 @play
@@ -62,8 +71,23 @@ def read_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
 @play
 def record_writer(machine: Machine, call: Call, effect: Effect) -> Node | None:
     writer, reference = machine.allocate(Sort.LIBRARY, class_of(call.returns), about=effect.detail)
-    machine.state.slots[writer, CONTENT] = machine.graph.make("call", call.arguments[2:])  # The old API's file name.
+    name = call.arguments[2:]  # The old API's.
+    # A reducer's file keeps its name under every plan but ranges, which take no format of the job's own.
+    if not machine.is_in_output or not machine.given.reducers:
+        name += _own_file_name(machine, call)
+    machine.state.slots[writer, CONTENT] = machine.graph.make("call", name)
+    if not machine.is_in_output:
+        machine.state.slots[writer, BESIDE] = TRUE
+        machine.record(Act.TASK_FILE, name, "opens a writer beside its task's output")
     return reference
+
+
+def _own_file_name(machine: Machine, call: Call) -> list[Node]:
+    """Run the method by which a subclass of one of the new API's formats may name the file."""
+    found = (machine.classes.method(obj.cls, *NAMING[1:]) for obj in call.objects if obj.sort is Sort.INSTANCE)
+    if all(not method or is_library(method.owner) for method in found):
+        return []
+    return [machine.send(call.this, *NAMING, call.arguments[0], machine.graph.make("extension", (), None, STRING))]
 
 
 def as_text(machine: Machine, value: Node) -> Node:
@@ -77,7 +101,10 @@ def write_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
         return call.unknown(machine)
     ways = [as_text if how == "text" else serialize for how in sorted({obj.about for obj in call.objects})]
     written = [way(machine, value) for way in ways for value in call.arguments]
-    machine.record(Act.EMIT, [*written, *contents.read(machine, call.this, call.objects)])
+    is_beside = any(machine.held(obj, BESIDE) is not NOTHING for obj in call.objects)
+    machine.record(
+        Act.TASK_FILE if is_beside else Act.EMIT, [*written, *contents.read(machine, call.this, call.objects)]
+    )
     machine.may_throw()
     return NOTHING
 

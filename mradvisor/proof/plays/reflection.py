@@ -18,7 +18,7 @@ from mradvisor.proof.objects import (
     value_of,
 )
 from mradvisor.proof.plays.registry import play
-from mradvisor.proof.plays.settings import text_of
+from mradvisor.proof.plays.settings import origins_of, text_of
 from mradvisor.proof.table import (
     IO,
     OLD,
@@ -56,7 +56,8 @@ def class_named(machine: Machine, call: Call, effect: Effect) -> Node | None:
         return get_class(machine, call, effect)
     name = text_of(machine, call.arguments[0])
     if name and call.name == "getClass":
-        if not all(machine.held(obj, CONTENT).op == "settings" for obj in call.objects):
+        is_as_submitted = all(machine.held(obj, CONTENT).op == "settings" for obj in call.objects)
+        if not is_as_submitted or origins_of(machine, name):
             return call.unknown(machine)
         if not (name := machine.given.text(name)):
             return call.arguments[1]

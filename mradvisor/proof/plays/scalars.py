@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from mradvisor.proof import contents, library
-from mradvisor.proof.classfile import Member
+from mradvisor.proof.classfile import ClassName, Member
 from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import short
-from mradvisor.proof.graph import Node, bare
+from mradvisor.proof.graph import FALSE, Node, bare
 from mradvisor.proof.heap import in_order
 from mradvisor.proof.kinds import BOXES
 from mradvisor.proof.objects import (
@@ -161,6 +161,28 @@ def of_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
     operands = [*call.arguments, *fields]
     member = Member(OBJECT, call.name, f"({f'L{OBJECT};' * len(operands)}){call.returns}")
     return library.apply(machine, TEXT if call.name == "toString" else TOTAL, Call(member, None, [], operands))
+
+
+@play
+def first_case(machine: Machine, call: Call, effect: Effect) -> Node | None:
+    """Play a switch on patterns: give the number of the first label that fits, from a given one on, or -1 for null."""
+    graph, (subject, start) = machine.graph, call.arguments
+    if not subject.refs:  # A switch on a primitive's type is a preview feature.
+        return call.unknown(machine)
+    chosen = graph.constant(len(call.details))
+    for number, label in reversed(list(enumerate(call.details))):
+        is_tried = graph.test("le", start, graph.constant(number))
+        chosen = graph.select(graph.both(is_tried, _fits(machine, subject, label)), graph.constant(number), chosen)
+    return graph.select(machine.is_null(subject), graph.constant(-1), chosen)
+
+
+def _fits(machine: Machine, subject: Node, label: object) -> Node:
+    graph, refs = machine.graph, subject.refs - MAYBE_NULL
+    if not isinstance(label, ClassName):
+        return graph.holds(graph.make("call", [subject], ("is label", label)))
+    if not machine.narrowed(refs, label):
+        return FALSE
+    return graph.test("ne", machine.is_instance(graph.retyped(subject, refs), label), graph.constant(0))
 
 
 @play

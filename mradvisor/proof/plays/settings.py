@@ -9,7 +9,8 @@ from mradvisor.model import settings
 from mradvisor.proof import library
 from mradvisor.proof.effect import Call, Effect, Source
 from mradvisor.proof.events import Act
-from mradvisor.proof.graph import NOTHING, Node, bare
+from mradvisor.proof.given import VARIABLE
+from mradvisor.proof.graph import NOTHING, Node, bare, sources
 from mradvisor.proof.heap import HAS_SETTINGS
 from mradvisor.proof.objects import (
     CONTENT,
@@ -86,18 +87,43 @@ def text_of(machine: Machine, node: Node) -> str | None:
     return None if REST in text else text
 
 
+def origins_of(machine: Machine, name: str, *, is_cut: bool = False) -> list[Node]:
+    """Give a source for each thing that a setting's value follows. A name that is cut stands for all that begin so."""
+    graph = machine.graph
+    name = name.lstrip() if is_cut else name.strip()  # Configuration.handleDeprecation trims it.
+    names = machine.given.variables(name, is_whole=not is_cut) | (set() if is_cut else {name})
+    origins = [graph.make(source, (), used) for used in sorted(names) if (source := _source_of(used))]
+    if is_cut and any(name.startswith(prefix) or prefix.startswith(name) for prefix in HADOOP_PREFIXES):
+        return [graph.make(Source.TUNED, (), UNNAMED), *origins]
+    return origins
+
+
+def _may_hold_variable(values: list[Node]) -> bool:
+    """Say whether the code writes "${" into a value, where Hadoop would put another setting's value."""
+    texts = (node for node in sources(values, lambda node: node.op == "guard") if node.op in ("constant", "joined"))
+    return any("${" in str(text.detail) for text in texts)
+
+
+def _origins_of_default(machine: Machine, defaults: list[Node]) -> list[Node]:
+    """Give the sources behind the variables in a default value, which Configuration.get expands too."""
+    if not _may_hold_variable(defaults):
+        return []
+    text = text_of(machine, defaults[0])
+    if text is None or text.count("${") != len(VARIABLE.findall(text)) or ":-" in text:
+        return [machine.graph.make(Source.TUNED, (), "a variable in a default value")]
+    return [origin for name in VARIABLE.findall(text) for origin in origins_of(machine, name)]
+
+
 @play
 def setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
     graph = machine.graph
-    name, is_cut, _ = beginning_of(machine, call.arguments[0], of_setting=True).partition(REST)
-    if is_cut:
-        may_be_hadoops = any(name.startswith(prefix) or prefix.startswith(name) for prefix in HADOOP_PREFIXES)
-        origins = [graph.make(Source.TUNED, (), UNNAMED)] if may_be_hadoops else []
-    else:
-        names = sorted({name, *machine.given.variables(name)})
-        origins = [graph.make(source, (), used) for used in names if (source := _source_of(used))]
-    if any(origin.op in (Source.SPLIT, Source.FILE) for origin in origins):
-        machine.record(Act.ASK_SPLIT, (), f"reads {name}")
+    name, rest, _ = beginning_of(machine, call.arguments[0], of_setting=True).partition(REST)
+    is_cut = bool(rest)
+    name = name if is_cut else name.strip()
+    origins = [*origins_of(machine, name, is_cut=is_cut), *_origins_of_default(machine, call.arguments[1:])]
+    for origin in origins:
+        if origin.op in (Source.SPLIT, Source.FILE):
+            machine.record(Act.ASK_SPLIT, (), f"reads {origin.detail}")
     value = library.apply(machine, effect, call)
     if origins:
         value = graph.make("call", [value, *origins], None, value.refs)
@@ -124,6 +150,8 @@ def _source_of(name: str) -> str:
 @play
 def set_setting(machine: Machine, call: Call, effect: Effect) -> Node | None:
     if any(obj.about == HAS_SETTINGS for obj in call.objects):
+        if _may_hold_variable(call.arguments[1:]):
+            return machine.unknown("makes one setting from another", call.operands)
         machine.record(Act.CONFIGURE, call.arguments)
     return None
 
