@@ -16,6 +16,7 @@ from mradvisor.decide.sizes import LEAST_BYTES
 from mradvisor.model.classes import ONE_RUN, TURNS
 from mradvisor.model.job import Split
 from mradvisor.model.policy import Policy
+from mradvisor.model.proof import Word
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.settings import COMBINE, MIN_SPLIT
@@ -192,6 +193,9 @@ def test_the_trials_refuse_turns_for_all_but_a_mappers_own_state():
     assert runner_for(seen=seen("splits", Why.MAPPER_STATE) | seen("uber", Why.OUTPUT_VARIES)) is None
     assert runner_for(seen=seen("memory", Why.MAPPER_STATE)) != ONE_RUN
     assert runner_for(seen=seen("memory", Why.MAPPER_STATE), proof=records.refusing("splits")) == TURNS
+    vouched = {"proof": records.refusing(*ALL), "policy": Policy(words=frozenset([Word.STATELESS]))}
+    assert runner_for(**vouched)
+    assert runner_for(seen=seen("splits", Why.MAPPER_STATE), **vouched) is None
 
 
 def test_small_files_stay_apart_where_the_site_or_the_layout_says_so():

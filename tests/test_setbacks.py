@@ -137,7 +137,7 @@ def test_a_rescue_is_listed_counted_and_reported(db, capsys):
 
 
 def test_each_word_is_offered_with_the_gain_that_it_then_brings():
-    proof = refusing("order", "splits")
+    proof = refusing("order", "splits", "turns")
     plan = decide(situation(proof=proof))
     assert [offer.words for offer in plan.offers] == [
         (Word.STATELESS,),
@@ -148,7 +148,8 @@ def test_each_word_is_offered_with_the_gain_that_it_then_brings():
         given = decide(situation(proof=proof, policy=Policy(words=frozenset(offer.words))))
         assert offer.predicted_seconds == given.predicted_seconds
         assert offer.saves_seconds == pytest.approx(plan.predicted_seconds - given.predicted_seconds, abs=0.11)
-    assert [offer.words for offer in decide(situation(proof=refusing("splits"))).offers] == [(Word.STATELESS,)]
+    stateful = decide(situation(proof=refusing("splits", "turns")))
+    assert [offer.words for offer in stateful.offers] == [(Word.STATELESS,)]
     assert not decide(situation()).offers
     assert not decide(situation(proof=refusing("order", "rerun"))).offers
 

@@ -49,12 +49,13 @@ def _against(situation: Situation, runner: str) -> Objection | None:
 
 
 def _seen_against_turns(situation: Situation) -> Objection | None:
-    """Give what the trials say of turns. State that a mapper keeps says nothing, since each turn has a new mapper."""
+    """Give what the trials say of turns. State that is proved to be a mapper's own ends with its turn."""
     if not (profile := situation.profile):
         return None
-    if (merged := profile.objection("splits")) and merged.why is not Why.MAPPER_STATE:
-        return merged
+    # Without a proof, what merged splits changed may be a file named after the task, which each turn would overwrite.
     is_on_trust = situation.proof.objection("turns")
+    if (merged := profile.objection("splits")) and (is_on_trust or merged.why is not Why.MAPPER_STATE):
+        return merged
     # The trial of uber mode runs mappers in turn in one JVM. What grows is the mapper's own only if that is proved.
     return profile.objection("uber") or (profile.objections.get("memory") if is_on_trust else None)
 
