@@ -40,7 +40,7 @@ class Stretches:
         self.layout = functools.cache(self._layout)
 
     def _parts(self, maps: int) -> NDArray[np.int64]:
-        shares = self._lengths / max(1, self._lengths.sum())
+        shares = self._lengths / max(1, int(self._lengths.sum()))
         return np.asarray(np.clip(np.ceil(shares * maps - SLOP), 1, self._most_parts), dtype=np.int64)
 
     def _layout(self, wanted: int) -> Layout:
