@@ -42,10 +42,10 @@ def test_every_kind_of_mapper_and_file_gives_the_same_bytes_and_counters(files, 
 
 
 @pytest.mark.matrix
-def test_the_proof_gives_turns_to_a_mapper_that_asks_for_its_file(files, jar):
-    kinds = "lines", "named", "old-named"
-    jobs = same_as_plain(files, pinned(files, 2), jar, "Combined", ",".join(kinds), "in", "OUT")
-    assert runners(jobs) == {"lines": ONE_RUN, "named": TURNS, "old-named": TURNS}
+@pytest.mark.parametrize(("mapper", "runner"), [("Plain", ONE_RUN), ("FileName", TURNS)])
+def test_the_proof_gives_turns_to_a_mapper_that_asks_for_its_file(files, jar, mapper, runner):
+    [job] = same_as_plain(files, pinned(files, 2), jar, "Driver", mapper, "Sum", "Sum", "in/text", "OUT")
+    assert changed(job).get(COMBINE) == runner, job["proof"]
 
 
 @pytest.mark.matrix

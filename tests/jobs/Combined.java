@@ -17,17 +17,9 @@ public class Combined extends Configured implements Tool {
   private static final Map<String, Class<? extends Mapper>> MAPPERS = new HashMap<>();
 
   static {
-    MAPPERS.put("lines", Lines.class);
     MAPPERS.put("named", Named.class);
     MAPPERS.put("heads", Heads.class);
     MAPPERS.put("unlucky", Unlucky.class);
-  }
-
-  public static class Lines extends Mapper<LongWritable, Text, Text, LongWritable> {
-    @Override
-    protected void map(LongWritable key, Text value, Context context) throws IOException, InterruptedException {
-      context.write(value, key);
-    }
   }
 
   /** Its output holds each record's key, so that a reader which began elsewhere shows. */
