@@ -14,7 +14,7 @@ from mradvisor.model import ranges, settings
 from mradvisor.model.cluster import NodeGroup
 from mradvisor.model.job import Split
 from mradvisor.model.policy import Mode, Policy
-from mradvisor.model.proof import Word
+from mradvisor.model.proof import Proof, Word
 from mradvisor.model.ranges import Ranging
 from mradvisor.model.reasons import Why
 from mradvisor.model.record import MB
@@ -61,6 +61,14 @@ def test_local_mode_gets_threads_for_its_ranges():
     local = eight_files(LOCAL | {"fs.defaultFS": "file:///"}, file_mb=50)
     shape = planned(job=local, cluster=THIS_MACHINE, profile=replace(SORT, reducer_held_mb=2.0)).shape
     assert shape.key_ranges == shape.reduce_threads == 4
+
+
+def test_in_local_mode_a_shuffle_that_is_large_for_the_heap_needs_a_reducer_that_only_folds():
+    local = {"job": eight_files(LOCAL, file_mb=100), "profile": replace(SORT, reducer_held_mb=2.0)}
+    assert not planned(**local, cluster=THIS_MACHINE).shape.reduce_threads
+    assert planned(**local, cluster=THIS_MACHINE, proof=Proof(folds_values=True)).shape.reduce_threads
+    small_heap = replace(THIS_MACHINE, node_mb=1000)
+    assert not planned(**local, cluster=small_heap, proof=Proof(folds_values=True)).shape.reduce_threads
 
 
 def test_a_job_that_shuffles_little_takes_no_sample():

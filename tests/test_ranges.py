@@ -1,10 +1,12 @@
 """Key ranges in local mode: several reducers, and plain Hadoop's one file."""
 
+import random
+
 import pytest
 
 from mradvisor.model import settings
 from tests import ranged
-from tests.harness import changed, left_alone, our_lines
+from tests.harness import MRADVISOR, changed, left_alone, our_lines, site_xml
 
 matrix = pytest.mark.matrix
 LAZY = "-Dranged.lazy=true"
@@ -39,7 +41,7 @@ def reducers_run(gateway):
 
 
 def test_a_known_job_gets_even_ranges_of_sorted_input_and_keeps_no_key(gateway, jar, lines):
-    job = same_as_plain(gateway, [jar, "Ranged", "new", "all", lines])
+    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", lines])
     assert changed(job).get(settings.REDUCERS) == "3", job["left_alone"]
     assert reducers_run(gateway) == 3
     assert not job["probe"]["ran"]
@@ -48,15 +50,16 @@ def test_a_known_job_gets_even_ranges_of_sorted_input_and_keeps_no_key(gateway, 
     assert ranged.SECRET not in gateway.last.stderr
 
 
+@matrix
 @pytest.mark.parametrize(
     "words",
     [
-        ["old", "all"],
-        pytest.param([FIRST_ALGORITHM, "old", "all"], marks=matrix),
-        pytest.param([FIRST_ALGORITHM, "-Dmapreduce.output.basename=.a b", BACKWARDS, "new", "all"], marks=matrix),
-        pytest.param(["new", "none"], marks=matrix),
-        pytest.param([LAZY, "new", "none"], marks=matrix),
-        pytest.param([LAZY, "new", "last"], marks=matrix),
+        ["old", "All"],
+        [FIRST_ALGORITHM, "old", "All"],
+        [FIRST_ALGORITHM, "-Dmapreduce.output.basename=.a b", BACKWARDS, "new", "All"],
+        ["new", "None"],
+        [LAZY, "new", "None"],
+        [LAZY, "new", "Last"],
     ],
     ids=" ".join,
 )
@@ -67,7 +70,7 @@ def test_the_folder_is_plain_hadoops(gateway, jar, lines, words):
 
 @matrix
 def test_a_first_run_takes_its_keys_from_its_probe(gateway, jar, lines):
-    job = same_as_plain(gateway, [jar, "Ranged", "new", "all", lines], [*ranged.command(known=False), "--probe=always"])
+    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", lines], [*ranged.command("new"), "--probe=always"])
     assert job["probe"]["ran"]
     assert reducers_run(gateway) == 3, job["left_alone"]
 
@@ -75,7 +78,7 @@ def test_a_first_run_takes_its_keys_from_its_probe(gateway, jar, lines):
 @matrix
 def test_the_trial_refuses_a_reducer_that_its_owner_wrongly_calls_stateless(gateway, jar, text):
     words = jar, "Driver", f"-D{settings.STATELESS}=true", f"-D{settings.REORDER}=true", "Plain", "-", "Top", text
-    job = same_as_plain(gateway, words, [*ranged.command(known=False), "--probe=always"])
+    job = same_as_plain(gateway, words, [*ranged.command("new"), "--probe=always"])
     assert reducers_run(gateway) == 1
     assert settings.PARTITIONER in left_alone(job)
 
@@ -84,11 +87,37 @@ def test_the_trial_refuses_a_reducer_that_its_owner_wrongly_calls_stateless(gate
 @pytest.mark.parametrize(("keys", "reducers"), [(1, 1), (2, 2)])
 def test_few_keys_make_fewer_ranges(gateway, jar, keys, reducers):
     (gateway.folder / "few").write_text("".join(f"{number % keys}\n" for number in range(5000)))
-    job = same_as_plain(gateway, [jar, "Ranged", "new", "all", "few"])
+    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", "few"])
     assert reducers_run(gateway) == int(changed(job).get(settings.REDUCERS, 1)) == reducers
 
 
 @matrix
 def test_no_sample_no_ranges(gateway, jar, lines):
-    job = same_as_plain(gateway, [jar, "Ranged", "new", "all", lines], [*ranged.command(), "--probe=never"])
+    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", lines], [*ranged.command(), "--probe=never"])
     assert (reducers_run(gateway), left_alone(job)[settings.PARTITIONER]) == (1, "probe-off")
+
+
+@matrix
+def test_a_reducer_that_fails_leaves_no_part(gateway, jar, lines):
+    words = jar, "Ranged", "new", "Broken", lines, "OUT"
+    expected = gateway.outcome([gateway.hadoop], words)
+    assert gateway.outcome(ranged.command("unproved"), words) == expected == (1, expected[1], {})
+    assert changed(gateway.report()[0])[settings.REDUCERS] == "3"
+
+
+@matrix
+def test_a_driver_that_counts_its_tasks_keeps_its_reducer(gateway, jar, lines):
+    job = same_as_plain(gateway, [jar, "Tally", "wait", lines])
+    assert reducers_run(gateway) == 1
+    assert settings.PARTITIONER in left_alone(job)
+
+
+@matrix
+def test_a_large_job_gets_ranges_with_default_settings(gateway, jar):
+    gateway.env["HADOOP_CLIENT_OPTS"] = "-Xmx2g"
+    (gateway.conf / "core-site.xml").write_text(site_xml({"hadoop.tmp.dir": gateway.folder / "hadoop-tmp"}))
+    numbers = random.Random(1)
+    with (gateway.folder / "large").open("w") as large:
+        large.writelines(f"{numbers.getrandbits(48):012x}\n" for _ in range(10_000_000))
+    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", "large"], [*MRADVISOR, "--probe=always"])
+    assert reducers_run(gateway) > 1, job["left_alone"]

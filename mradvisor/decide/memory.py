@@ -260,9 +260,10 @@ def maps_fit_local_heap(situation: Situation, shape: Shape) -> bool:
 
 
 def reducers_fit_local_heap(situation: Situation, shape: Shape) -> bool:
-    """Tell whether twice what each running reducer holds fits, beside all of the shuffle as Java objects."""
+    """Tell whether twice what each running reducer holds fits, beside the shuffle, as objects if it may keep them."""
     if not situation.profile or (held_mb := situation.profile.reducer_held_mb) is None:
         return False
     work = work_of(situation, shape)
-    values_mb = OBJECT_BYTES * work.reducer_bytes * work.reducers / MB
+    # Each reducer sizes its fetching by the whole heap, so all that is shuffled may lie there, and needs slack too.
+    values_mb = max(2 * work.reducer_bytes * work.reducers / MB, _gathered_mb(situation, work, "reduce"))
     return 2 * held_mb * min(work.reducers, situation.reduce_threads(shape)) + values_mb <= situation.cluster.node_mb

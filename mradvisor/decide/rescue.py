@@ -60,7 +60,7 @@ def is_due(outcome: Outcome, *, threw_every_time: bool, cut_on_trust: bool) -> b
     """Say whether a tuned job that has ended like this is submitted again. In doubt it is.
 
     `threw_every_time` is for a task whose own code threw the same exception in all the attempts that it was allowed.
-    `cut_on_trust` is for new splits that rest on the owner's word, which may be mistaken.
+    `cut_on_trust` is for new splits or key ranges that rest on the owner's word, which may be mistaken.
     """
     cause = outcome.failure and outcome.failure.cause
     if outcome.state != "FAILED":

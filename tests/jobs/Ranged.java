@@ -12,8 +12,10 @@ import org.apache.hadoop.mapreduce.*;
 import org.apache.hadoop.mapreduce.lib.input.FileInputFormat;
 import org.apache.hadoop.mapreduce.lib.output.*;
 import org.apache.hadoop.util.GenericOptionsParser;
+import org.apache.hadoop.yarn.api.records.ContainerId;
+import org.apache.hadoop.yarn.client.api.YarnClient;
 
-/** Ranged [-D ...] new|old all|last|none IN OUT: counts lines, and writes those of the given kind. */
+/** Ranged [-D ...] new|old REDUCER IN OUT: counts lines. The old API has only the reducer All. */
 public class Ranged {
   public static class Lines extends Mapper<LongWritable, Text, Text, LongWritable> {
     @Override
@@ -51,6 +53,74 @@ public class Ranged {
     boolean writes(Text line) {
       return false;
     }
+  }
+
+  /** Meets trouble near the end of the keys, when it has written most of its part. */
+  abstract static class Troubled extends All {
+    abstract void trouble(Context context) throws Exception;
+
+    @Override
+    protected void reduce(Text line, Iterable<LongWritable> ones, Context context) throws IOException, InterruptedException {
+      try {
+        if (line.toString().startsWith("990000")) {
+          trouble(context);
+        }
+      } catch (Exception met) {
+        throw new IOException(met);
+      }
+      super.reduce(line, ones, context);
+    }
+  }
+
+  public static class Unlucky extends Troubled {
+    @Override
+    void trouble(Context context) throws IOException {
+      if (context.getTaskAttemptID().getId() == 0) {
+        throw new IOException("timed out");
+      }
+    }
+  }
+
+  public static class Broken extends Troubled {
+    @Override
+    void trouble(Context context) throws IOException {
+      throw new IOException("a bad line");
+    }
+  }
+
+  /** Loses the first reducer's finished part, so that the join fails. */
+  public static class LosesPart extends Troubled {
+    @Override
+    void trouble(Context context) throws Exception {
+      if (context.getNumReduceTasks() > 1) {
+        Path part = awaitFirstPart(context);
+        part.getFileSystem(context.getConfiguration()).delete(part, true);
+      }
+    }
+  }
+
+  /** Has YARN fail the first master once the first reducer is done, and gets no further under that master. */
+  public static class LosesMaster extends Troubled {
+    @Override
+    void trouble(Context context) throws Exception {
+      if (context.getNumReduceTasks() > 1 && context.getConfiguration().getInt(MRJobConfig.APPLICATION_ATTEMPT_ID, 0) == 1) {
+        awaitFirstPart(context);
+        Thread.sleep(3000); // The master notes the task's end in its history.
+        YarnClient yarn = YarnClient.createYarnClient();
+        yarn.init(context.getConfiguration());
+        yarn.start();
+        yarn.failApplicationAttempt(ContainerId.fromString(System.getenv("CONTAINER_ID")).getApplicationAttemptId());
+        Thread.sleep(Long.MAX_VALUE);
+      }
+    }
+  }
+
+  private static Path awaitFirstPart(JobContext job) throws IOException, InterruptedException {
+    Path part = new Path(FileOutputFormat.getOutputPath(job), "_temporary/1/_temporary/mradvisor-parts/0");
+    while (!part.getFileSystem(job.getConfiguration()).exists(part)) {
+      Thread.sleep(100);
+    }
+    return part;
   }
 
   /** Only its order of bytes is backwards. Its order of objects is still Text's. */
@@ -93,7 +163,7 @@ public class Ranged {
     Job job = Job.getInstance(conf);
     job.setJarByClass(Ranged.class);
     job.setMapperClass(Lines.class);
-    job.setReducerClass(args[1].equals("all") ? All.class : args[1].equals("last") ? Last.class : None.class);
+    job.setReducerClass(Class.forName("Ranged$" + args[1]).asSubclass(Reducer.class));
     job.setOutputKeyClass(Text.class);
     job.setOutputValueClass(LongWritable.class);
     if (conf.getBoolean("ranged.lazy", false)) {
@@ -103,6 +173,10 @@ public class Ranged {
     FileOutputFormat.setOutputPath(job, new Path(args[3]));
     boolean passed = job.waitForCompletion(true);
     System.out.println(job.getNumReduceTasks() + " reducer, " + job.getPartitionerClass().getName());
+    if (passed) {
+      System.out.println(job.getCounters().findCounter(TaskCounter.REDUCE_INPUT_GROUPS).getValue() + " keys");
+      System.out.println(job.getCounters().findCounter(TaskCounter.REDUCE_OUTPUT_RECORDS).getValue() + " lines");
+    }
     System.exit(passed ? 0 : 1);
   }
 
