@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Random;
 import mradvisor.messages.SampledKeys;
 import mradvisor.messages.TakeKeys;
 import org.apache.hadoop.io.DataOutputBuffer;
@@ -14,7 +15,7 @@ import org.apache.hadoop.mapred.JobConf;
 import org.apache.hadoop.mapreduce.RecordWriter;
 import org.apache.hadoop.mapreduce.TaskAttemptContext;
 
-/** Gathers the keys that mappers emit, and puts them in the job's order. Of too many, it keeps evenly spaced ones. */
+/** Gathers the keys that mappers emit, and puts them in the job's order. Of too many, it keeps some by chance. */
 final class Keys extends RecordWriter<Object, Object> {
   private final DataOutputBuffer pair = new DataOutputBuffer();
   private final Serializer<Object> keys;
@@ -22,12 +23,13 @@ final class Keys extends RecordWriter<Object, Object> {
   private final RawComparator<?> order;
   private final TakeKeys request;
   private final List<Emitted> all = new ArrayList<>();
+  /** Every second key would be of one kind, if the mapper emits two kinds in turn. */
+  private final Random chance = new Random(0);
 
   private List<Emitted> ofPiece = new ArrayList<>();
   private double pieceWeight;
-  private long emitted;
   private long keptBytes;
-  private long stride = 1;
+  private long oneIn = 1;
 
   private static final class Emitted {
     final byte[] key;
@@ -59,18 +61,17 @@ final class Keys extends RecordWriter<Object, Object> {
 
   private void endPiece() {
     for (Emitted kept : ofPiece) {
-      kept.weight = pieceWeight * stride;
+      kept.weight = pieceWeight * oneIn;
     }
     all.addAll(ofPiece);
     ofPiece = new ArrayList<>();
-    emitted = 0;
     keptBytes = 0;
-    stride = 1;
+    oneIn = 1;
   }
 
   @Override
   public synchronized void write(Object key, Object value) throws IOException {
-    if (emitted++ % stride != 0) {
+    if (chance.nextDouble() * oneIn >= 1) {
       return;
     }
     pair.reset();
@@ -87,12 +88,14 @@ final class Keys extends RecordWriter<Object, Object> {
   private void thin() {
     List<Emitted> half = new ArrayList<>();
     keptBytes = 0;
-    for (int i = 0; i < ofPiece.size(); i += 2) {
-      half.add(ofPiece.get(i));
-      keptBytes += ofPiece.get(i).key.length;
+    for (Emitted kept : ofPiece) {
+      if (chance.nextBoolean()) {
+        half.add(kept);
+        keptBytes += kept.key.length;
+      }
     }
     ofPiece = half;
-    stride *= 2;
+    oneIn *= 2;
   }
 
   synchronized SampledKeys sorted() {
