@@ -1,12 +1,10 @@
 """Key ranges in local mode: several reducers, and plain Hadoop's one file."""
 
-import random
-
 import pytest
 
 from mradvisor.model import settings
 from tests import ranged
-from tests.harness import MRADVISOR, changed, left_alone, our_lines, site_xml
+from tests.harness import changed, left_alone, our_lines, site_xml
 
 matrix = pytest.mark.matrix
 LAZY = "-Dranged.lazy=true"
@@ -116,8 +114,12 @@ def test_a_driver_that_counts_its_tasks_keeps_its_reducer(gateway, jar, lines):
 def test_a_large_job_gets_ranges_with_default_settings(gateway, jar):
     gateway.env["HADOOP_CLIENT_OPTS"] = "-Xmx2g"
     (gateway.conf / "core-site.xml").write_text(site_xml({"hadoop.tmp.dir": gateway.folder / "hadoop-tmp"}))
-    numbers = random.Random(1)
+    count = 10_000_000
     with (gateway.folder / "large").open("w") as large:
-        large.writelines(f"{numbers.getrandbits(48):012x}\n" for _ in range(10_000_000))
-    job = same_as_plain(gateway, [jar, "Ranged", "new", "All", "large"], [*MRADVISOR, "--probe=always"])
-    assert reducers_run(gateway) > 1, job["left_alone"]
+        large.writelines(f"{number * 6_180_341 % count:08}\n" for number in range(count))
+    words = jar, "Ranged", "new", "All", "large", "out"
+    gateway.advise(*words)  # A dry run's probe has more time than a launch's.
+    gateway.last = gateway.ours("jar", *words)
+    assert reducers_run(gateway) > 1, gateway.report()[0]["left_alone"]
+    with (gateway.folder / "out/part-r-00000").open() as counts:
+        assert all(line == f"{number:08}\t1\n" for number, line in zip(range(count), counts, strict=True))
