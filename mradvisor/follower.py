@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from mradvisor import error_log, watchdog
-from mradvisor.decide import rescue
+from mradvisor.decide import lingering, rescue
 from mradvisor.hadoop import ending, executions, sightings
 from mradvisor.hadoop.frames import Frame
 from mradvisor.hadoop.messages.common import Pass
@@ -29,6 +29,7 @@ class Followed:
     is_rescuable: bool
     attempts: dict[str, int]
     cut_on_trust: bool
+    master: lingering.Master | None = None
 
     @property
     def outcome(self) -> Outcome:
@@ -43,12 +44,24 @@ class Follower:
     def __init__(self, ledger: Ledger) -> None:
         self._ledger = ledger
         self._followed: dict[str, Followed] = {}
+        self._ended: list[tuple[float, lingering.Master]] = []
 
     def add(self, job_id: str, followed: Followed) -> None:
         self._followed[job_id] = followed
 
     def local_jobs(self) -> list[Followed]:
         return [followed for followed in self._followed.values() if followed.is_local]
+
+    def lingering_masters(self) -> list[lingering.Master]:
+        """List the masters whose jobs ended so lately that they may still be there."""
+        self._ended = [(at, master) for at, master in self._ended if time.monotonic() - at < lingering.STAYS_SECONDS]
+        return [master for _, master in self._ended]
+
+    def _note_end(self, followed: Followed, report: Ended) -> None:
+        if master := followed.master:
+            # After a failure the driver is likely to ask for the tasks' diagnostics.
+            can_leave = master.can_leave and report.end.state is JobState.SUCCEEDED
+            self._ended.append((time.monotonic(), master._replace(job_id=report.end.job_id, can_leave=can_leave)))
 
     def answer(self, frame: Frame) -> Resubmit | Pass:
         """Record what the shim says of a job. Only a failure can get an answer other than Pass."""
@@ -65,6 +78,7 @@ class Follower:
                     again = Outcome(state="SUBMITTED", job_id=report.second_id, maps=report.maps)
                     followed.outcome = replace(followed.outcome, rescue=again)
                 elif isinstance(report, Ended):
+                    self._note_end(followed, report)
                     answer = _ended(followed, report)
             except Exception as error:
                 error_log.swallowed("reading the shim's report", error)

@@ -10,10 +10,10 @@ import time
 from msgspec.structs import replace
 
 from mradvisor import error_log, places, render, watchdog
-from mradvisor.decide import rescue
+from mradvisor.decide import lingering, rescue
 from mradvisor.follower import REPORT_SECONDS, REPORTS, Followed, Follower
 from mradvisor.hadoop import describe
-from mradvisor.hadoop.apply import application, rescue_orders
+from mradvisor.hadoop.apply import application, earlier_master, rescue_orders
 from mradvisor.hadoop.channel import Channel
 from mradvisor.hadoop.frames import FailedError, Frame, WireError
 from mradvisor.hadoop.messages.common import Message, Pass, Unreadable
@@ -109,7 +109,9 @@ class Session:
         neighbours = self._follower.local_jobs() if job.is_local else []
         job = replace(job, has_exposed_neighbour=not all(other.is_rescuable for other in neighbours))
         assert facts.cluster, "only a dry run is cut off from its cluster"
-        entry, plan = self._decide(job, facts.job_id, policy, describe.cluster(facts.cluster, policy, job))
+        cluster = describe.cluster(facts.cluster, policy, job)
+        masters = [] if job.is_local else self._follower.lingering_masters()
+        entry, plan = self._decide(job, facts.job_id, policy, lingering.without(cluster, job, masters))
         reach = max([plan.reach, *(other.entry.job.decision.plan.reach for other in neighbours)])
         followed = Followed(
             entry=entry,
@@ -117,6 +119,7 @@ class Session:
             is_rescuable=plan.no_rescue is None and reach > Reach.POLLING,
             attempts=rescue.attempts(job),
             cut_on_trust=bool(policy.words and (plan.ranges or self._intake.task_files)),
+            master=None if job.is_local else lingering.master_of(facts.job_id, job, cluster, policy, plan),
         )
         self._follower.add(facts.job_id, followed)
         run_id = self._ledger.run_id
@@ -127,6 +130,7 @@ class Session:
             slip=str(pending.stem(run_id, entry.number)),
             rescue=rescue_orders(rescue.task_files(job)) if followed.is_rescuable else None,
             task_files=self._intake.task_files,
+            earlier_masters=[earlier_master(**step._asdict()) for step in lingering.steps(job, cluster, plan, masters)],
         )
 
     def _decide(self, job: Job, job_id: str, policy: Policy, cluster: Cluster) -> tuple[Entry, Plan]:

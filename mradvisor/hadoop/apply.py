@@ -7,7 +7,7 @@ import msgspec
 
 from mradvisor.engines.engine import WAITING_CALLS
 from mradvisor.hadoop import diagnostics, ending
-from mradvisor.hadoop.messages.hook import Apply, Cut, CutPage, Following, RescueOrders
+from mradvisor.hadoop.messages.hook import Apply, Cut, CutPage, EarlierMaster, Following, RescueOrders
 from mradvisor.model import settings
 from mradvisor.model.outcome import Cause
 from mradvisor.model.plan import Plan, Range
@@ -16,6 +16,8 @@ PAGE_CUTS = 2000
 TASK_PACKAGE = "mradvisor.task."
 # More names than this would take heap that the driver had.
 MAX_OUTPUT_ENTRIES = 20_000
+# The longest wait for an ended job's master to exit. It takes 5 s, but a node that has died never says so.
+MASTER_WAIT_MS = 15_000
 
 
 def application(
@@ -25,6 +27,7 @@ def application(
     slip: str | None,
     rescue: RescueOrders | None,
     task_files: Mapping[str, bytes] = {},
+    earlier_masters: Sequence[EarlierMaster] = (),
 ) -> Apply:
     """Build the message. `xml` is the plan as it was rendered."""
     return Apply(
@@ -36,13 +39,18 @@ def application(
         runner=plan.values.get(settings.COMBINE),
         ships_code=any(TASK_PACKAGE in change.after for change in plan.settings),
         task_files=dict(task_files),
+        earlier_masters=list(earlier_masters),
         following=Following(waiting_calls=list(WAITING_CALLS), max_tasks=ending.MAX_TASKS, slip=slip, rescue=rescue),
     )
 
 
 def rescue_orders(task_files: str) -> RescueOrders:
     self_kill = diagnostics.CAUSES[Cause.ABOVE_MAXIMUM]
-    return RescueOrders(task_files=task_files, max_entries=MAX_OUTPUT_ENTRIES, self_kill=self_kill)
+    return RescueOrders(task_files=task_files, max_entries=MAX_OUTPUT_ENTRIES, self_kill=self_kill, master_wait_ms=MASTER_WAIT_MS)
+
+
+def earlier_master(job_id: str, *, is_dismissed: bool, is_awaited: bool) -> EarlierMaster:
+    return EarlierMaster(job_id=job_id, is_dismissed=is_dismissed, wait_ms=MASTER_WAIT_MS if is_awaited else 0)
 
 
 def _cut_pages(ranges: Sequence[Range]) -> Iterator[bytes]:

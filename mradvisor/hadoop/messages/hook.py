@@ -117,6 +117,8 @@ class RescueOrders(Part):
     """The most names in the output folder that the hook may remember."""
     self_kill: str
     """A pattern for what a master says when it kills its own job. It serves if the advisor has died."""
+    master_wait_ms: int
+    """The longest wait for the failed job's master to exit, which would remove the second job's temporary output."""
 
 
 class Following(Part):
@@ -130,6 +132,16 @@ class Following(Part):
     """The start of the names of the files in which the outcome is left if the advisor has died."""
     rescue: RescueOrders | None
     """None for a job that is to stay failed."""
+
+
+class EarlierMaster(Part):
+    """That of a job of this driver which has just ended."""
+
+    job_id: str
+    is_dismissed: bool
+    """Whether it is told to exit now."""
+    wait_ms: int
+    """The longest that the new job is held until it has gone."""
 
 
 class Apply(Message):
@@ -149,6 +161,7 @@ class Apply(Message):
     """Whether the master and the tasks need the classes of `mradvisor.task`."""
     task_files: dict[str, bytes]
     """Files for the tasks, which find them with `Shipped.file(conf, name)`."""
+    earlier_masters: list[EarlierMaster]
     following: Following
 
 

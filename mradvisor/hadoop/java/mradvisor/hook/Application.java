@@ -54,12 +54,12 @@ final class Application {
     }
   }
 
-  private static ApplicationReport report(ClientProtocol runner, JobID id)
+  static ApplicationReport report(ClientProtocol runner, JobID id)
       throws IOException, YarnException, ReflectiveOperationException {
     return client(runner).getApplicationReport(TypeConverter.toYarn(id).getAppId());
   }
 
-  private static YarnClient client(ClientProtocol runner) throws ReflectiveOperationException {
+  static YarnClient client(ClientProtocol runner) throws ReflectiveOperationException {
     return (YarnClient) Reflect.get(runner, "resMgrDelegate");
   }
 }

@@ -252,6 +252,9 @@ final class Followed {
       return false;
     }
     String why = reasonToRescue(noted(end, seconds()).isRescuable(true));
+    if (why != null && !local) {
+      EndedMaster.await(submitter, id, orders.rescue().masterWaitMs());
+    }
     Execution second = why == null ? null : held.submit(id, why, submitter, priority);
     if (second != null) {
       execution = second;

@@ -188,6 +188,7 @@ final class Submission implements InvocationHandler {
     ownMaps = splits.all.size();
     List<Object> maps = plan.cutPages().isEmpty() && plan.runner() == null ? splits.all : Recut.of(splits.all, plan, conf);
     lasting = plan.lasting();
+    EndedMaster.see(stock, plan.earlierMasters());
     followed = Followed.begin(id, stock, rescue, plan.following());
     splits.all = maps; // Last, since after an error the job has its own format again, which cannot read Pieces.
   }
