@@ -65,6 +65,12 @@ public class Driver extends Configured implements Tool {
     if (!job.waitForCompletion(true)) {
       return 1;
     }
+    if (conf.getBoolean("driver.again", false)) {
+      fs.delete(out, true);
+      if (!Job.getInstance(job.getConfiguration()).waitForCompletion(true)) {
+        return 1;
+      }
+    }
     while (!new File(conf.get("driver.until", "/")).exists()) {
       Thread.sleep(50);
     }
