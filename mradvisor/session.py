@@ -107,7 +107,8 @@ class Session:
             return Pass()
         # In local mode one job's buffers can fail another that runs beside it.
         neighbours = self._follower.local_jobs() if job.is_local else []
-        job = replace(job, has_exposed_neighbour=not all(other.is_rescuable for other in neighbours))
+        is_exposed = not all(other.is_rescuable for other in neighbours)
+        job = replace(job, has_neighbour=bool(neighbours), has_exposed_neighbour=is_exposed)
         assert facts.cluster, "only a dry run is cut off from its cluster"
         cluster = describe.cluster(facts.cluster, policy, job)
         masters = [] if job.is_local else self._follower.lingering_masters()

@@ -48,7 +48,9 @@ def test_a_known_job_runs_in_half_the_memory(yarn, examples, source):
 
 @pytest.mark.parametrize("is_serial", [True, False], ids=["serial", "default"])
 @pytest.mark.parametrize("in_master", [False, True], ids=["task", "master"])
-def test_a_jvm_with_a_full_heap_and_many_cores_fits_what_we_leave_beside_it(yarn, examples, source, in_master, is_serial):
+def test_a_jvm_with_a_full_heap_and_many_cores_fits_what_we_leave_beside_it(
+    yarn, examples, source, in_master, is_serial
+):
     """No counter has a master's peak, except that of a task which runs in it."""
     constants = master_memory if in_master else footprint
     heap_mb, outside_mb = 320, constants.SERIAL_OUTSIDE_MB if is_serial else constants.DEFAULT_OUTSIDE_MB
@@ -61,7 +63,9 @@ def test_a_jvm_with_a_full_heap_and_many_cores_fits_what_we_leave_beside_it(yarn
     options = [f"-D{name}={value}" for name, value in plan.items()]
     said = yarn.plain("jar", examples, "wordcount", *options, source, f"{source}-out").stderr
     peaks_mb = [int(peak) >> 20 for peak in re.findall(r"Peak \w+ Physical memory \(bytes\)=(\d+)", said)]
-    print("OUTSIDE", in_master, is_serial, [p - heap_mb for p in peaks_mb], outside_mb, re.findall(r"Peak.*Virt.*", said))
+    print(
+        "OUTSIDE", in_master, is_serial, [p - heap_mb for p in peaks_mb], outside_mb, re.findall(r"Peak.*Virt.*", said)
+    )
     assert len(peaks_mb) == 2
     assert heap_mb < min(peaks_mb) <= max(peaks_mb) < heap_mb + outside_mb
 

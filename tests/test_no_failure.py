@@ -71,15 +71,17 @@ def test_on_yarn_no_plan_takes_heap_from_a_task(kind, input_bytes, own_mb, pin):
 @given(kinds, inputs, st.sampled_from([150, 480, 8000]), st.sampled_from([0, 60, 256]), st.integers(1, 4), pins)
 @example("terasort", 10**8, 8000, 0, 1, None)
 @example("wordcount", SMALL, 480, 256, 4, Pin(run="r", shape=Shape(reduce_threads=2)))
-def test_in_local_mode_no_buffer_grows_and_threads_have_room(kind, input_bytes, free_mb, held_mb, reducers, pin):
+def test_in_local_mode_buffers_and_threads_have_room(kind, input_bytes, free_mb, held_mb, reducers, pin):
     profile = replace(REFERENCES[kind].profile, held_mb=held_mb, reducer_held_mb=held_mb)
     submitted = job(input_bytes, site=LOCAL, user={settings.REDUCERS: str(reducers)})
     plan = decide(situation(job=submitted, cluster=local(free_mb, cores_per_node=8), profile=profile, pin=pin))
-    sort_mb = plan.shape.sort_mb or 100
-    assert sort_mb <= 100
-    assert not values(plan).keys() & set(settings.SHUFFLE)
-    assert not plan.shape.threads or plan.shape.threads * (sort_mb + 2 * held_mb) <= free_mb
-    assert not plan.shape.reduce_threads or min(reducers, plan.shape.reduce_threads) * 2 * held_mb <= free_mb
+    sort_mb, threads = plan.shape.sort_mb or 100, plan.shape.threads or 1
+    assert not values(plan).keys() & {*settings.TASK_MB.values(), *settings.TASK_OPTIONS.values()}
+    assert (sort_mb <= 100 and threads == 1) or threads * (2 * sort_mb + 2 * held_mb) <= free_mb
+    running = min(plan.shape.key_ranges or reducers, plan.shape.reduce_threads or 1)
+    if running > 1 or plan.shape.shuffle_in_memory:
+        assert running * 2 * held_mb <= free_mb
+        assert running * int(values(plan)[settings.SHUFFLE_BYTES]) <= 0.6 * free_mb * MB
 
 
 def test_threads_need_a_figure_for_what_tasks_hold():

@@ -28,6 +28,8 @@ UNEVEN_SEGMENTS = 3
 SEGMENT_SLACK = 1.7
 # What open files may add to a task with no more heap: the smallest of G1's regions, the unit that it allocates in.
 STREAMS_BYTES = MB
+# By their manuals, bzip2 takes 3.7 MB to unpack a stream, and Zstandard a window of 2 MB at its default level.
+LARGE_CODECS, LARGE_CODEC_BYTES = ("BZip2Codec", "ZStandardCodec"), 4 * MB
 # The native collector keeps this for each record beside its buffer, and this for each spill as it merges them all.
 NATIVE_OFFSET_BYTES, NATIVE_SPILL_BYTES = 8, 128 << 10
 # Assumed: the most that a byte of shuffled data takes as Java objects.
@@ -140,20 +142,23 @@ def native_fits(situation: Situation, shape: Shape) -> bool:
     return not _native_lacks_mb(situation, shape, "map") or can_grow(situation, "map", map_mb(situation, shape))
 
 
-def _shuffle_mb(situation: Situation, shape: Shape, work: Work) -> float:
+def most_fetched_mb(situation: Situation, shape: Shape, work: Work, base_bytes: int) -> float:
     """Give the most that MergeManagerImpl holds, however much comes: its limit, and one segment past it."""
     if shape.shuffle_in_memory:
         room = shuffle_room(situation, work)
         return room.buffer_mb + room.segment_mb
     job = situation.job
-    limit_bytes = small_shuffle_base_bytes(situation, work) * job.number(settings.SHUFFLE_SHARE)
+    limit_bytes = base_bytes * job.number(settings.SHUFFLE_SHARE)
     return limit_bytes * (1 + job.number(settings.SHUFFLE_SEGMENT_SHARE)) / MB
 
 
-def _gathered_mb(situation: Situation, work: Work, task: Task) -> float:
-    """Leave a reducer that may keep a key's values room for the day on which every record has the same key."""
-    if task == "map" or situation.proof.folds_values:
+def gathered_mb(situation: Situation, work: Work, task: Task) -> float:
+    """Leave code that may keep a key's values room for the day on which every record has the same key."""
+    if situation.proof.folds_values:
         return 0.0
+    if task == "map":
+        spill_bytes = work.largest_map.spill_records * work.flow.record_bytes
+        return OBJECT_BYTES * spill_bytes / MB if situation.job.role("combiner") else 0.0
     return OBJECT_BYTES * work.reducer_bytes * work.reducers / MB
 
 
@@ -165,9 +170,10 @@ def _need(situation: Situation, shape: Shape, task: Task, held: peaks.Held) -> N
         buffers_mb, streams_mb = float(situation.sort_mb(shape) if work.reducers else 0), map_streams / MB
     else:
         input_bytes = situation.input_bytes * work.largest_partition_share
-        buffers_mb, streams_mb = _shuffle_mb(situation, shape, work), reduce_streams / MB
+        buffers_mb = most_fetched_mb(situation, shape, work, small_shuffle_base_bytes(situation, work))
+        streams_mb = reduce_streams / MB
     held_mb = held.mb(input_bytes)
-    heap_mb = footprint.heap_mb(held_mb + _gathered_mb(situation, work, task), buffers_mb + streams_mb, serial=serial)
+    heap_mb = footprint.heap_mb(held_mb + gathered_mb(situation, work, task), buffers_mb + streams_mb, serial=serial)
     # A codec's buffers are partly direct ones, and code that is not understood may keep all that it holds outside.
     unseen_mb = streams_mb + (0 if containers.is_understood(situation) else held_mb)
     outside_mb = footprint.outside_mb(heap_mb, serial=serial) + _native_mb(situation, shape, task)
@@ -224,7 +230,9 @@ def can_grow(situation: Situation, task: Task, container_mb: int) -> bool:
 
 
 def _codec_bytes(situation: Situation, shape: Shape) -> int:
-    return compression.STREAM_BYTES if compression.codec_of(situation, shape) else 0
+    if not (codec := compression.codec_of(situation, shape)):
+        return 0
+    return LARGE_CODEC_BYTES if codec.endswith(LARGE_CODECS) else compression.STREAM_BYTES
 
 
 def _stream_bytes(situation: Situation, shape: Shape) -> tuple[float, float]:
@@ -251,19 +259,3 @@ def streams_fit(situation: Situation, shape: Shape) -> bool:
     freed = max(0, situation.sort_mb(UNTUNED) - situation.sort_mb(shape)) * MB
     maps_fit = shape.small_maps or maps - own_maps - freed <= STREAMS_BYTES
     return maps_fit and (shape.small_reducers or reducers - own_reducers <= STREAMS_BYTES)
-
-
-def maps_fit_local_heap(situation: Situation, shape: Shape) -> bool:
-    """Tell whether maps that run at once fit. Their buffers may take half of what the mappers leave."""
-    threads = situation.threads(shape)
-    return threads * situation.sort_mb(shape) <= (situation.cluster.node_mb - 2 * threads * situation.held_mb) / 2
-
-
-def reducers_fit_local_heap(situation: Situation, shape: Shape) -> bool:
-    """Tell whether twice what each running reducer holds fits, beside the shuffle, as objects if it may keep them."""
-    if not situation.profile or (held_mb := situation.profile.reducer_held_mb) is None:
-        return False
-    work = work_of(situation, shape)
-    # Each reducer sizes its fetching by the whole heap, so all that is shuffled may lie there, and needs slack too.
-    values_mb = max(2 * work.reducer_bytes * work.reducers / MB, _gathered_mb(situation, work, "reduce"))
-    return 2 * held_mb * min(work.reducers, situation.reduce_threads(shape)) + values_mb <= situation.cluster.node_mb

@@ -46,7 +46,9 @@ def application(
 
 def rescue_orders(task_files: str) -> RescueOrders:
     self_kill = diagnostics.CAUSES[Cause.ABOVE_MAXIMUM]
-    return RescueOrders(task_files=task_files, max_entries=MAX_OUTPUT_ENTRIES, self_kill=self_kill, master_wait_ms=MASTER_WAIT_MS)
+    return RescueOrders(
+        task_files=task_files, max_entries=MAX_OUTPUT_ENTRIES, self_kill=self_kill, master_wait_ms=MASTER_WAIT_MS
+    )
 
 
 def earlier_master(job_id: str, *, is_dismissed: bool, is_awaited: bool) -> EarlierMaster:

@@ -75,6 +75,8 @@ class Job(Record, frozen=True, dict=True):
     """Whether its output is a folder of files."""
     ends_on_full_heap: bool = False
     """Whether the driver's JVM runs the tasks, and is told to end if its heap fills."""
+    has_neighbour: bool = False
+    """Whether it shares the driver's heap with another job."""
     has_exposed_neighbour: bool = False
     """Whether it shares the driver's heap with a job that could not be submitted again."""
     more_paths: tuple[str, ...] = ()

@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide import memory
+from mradvisor.decide import local_heap
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
-from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.reasons import Objection
 from mradvisor.model.shape import Shape
-
-UNKNOWN_MEMORY = Objection(why=Why.LIMITS, detail="what a reducer holds is not known, and threads share one heap")
 
 
 class LocalReduceThreads(Rule):
@@ -24,14 +22,16 @@ class LocalReduceThreads(Rule):
         return []
 
     def objection(self, situation: Situation) -> Objection | None:
-        unknown = situation.profile and situation.profile.reducer_held_mb is None
-        return situation.objection("threads") or (UNKNOWN_MEMORY if unknown else situation.unprobed)
+        return situation.objection("threads") or local_heap.reducers_objection(situation)
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return situation.reducers(shape) > 1 and memory.reducers_fit_local_heap(situation, shape)
+        return situation.reducers(shape) > 1 and local_heap.reducers_fit(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
-        return {settings.LOCAL_REDUCE_THREADS: shape.reduce_threads}
+        values = {settings.LOCAL_REDUCE_THREADS: shape.reduce_threads}
+        if base_bytes := local_heap.shared_base_bytes(situation, shape):
+            values[settings.SHUFFLE_BYTES] = base_bytes
+        return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:
         return f"{shape.reduce_threads} reducers run at once, on {situation.cluster.cores} cores"

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide import memory
+from mradvisor.decide import local_heap
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.model import settings
@@ -22,7 +22,7 @@ class LocalThreads(Rule):
         return situation.objection("threads") or situation.unbounded_memory
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
-        return memory.maps_fit_local_heap(situation, shape)
+        return local_heap.maps_fit(situation, shape)
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         return {settings.LOCAL_THREADS: shape.threads}

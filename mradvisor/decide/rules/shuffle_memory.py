@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide import memory, task_options
+from mradvisor.decide import local_heap, memory, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
@@ -22,23 +22,24 @@ class ShuffleMemory(Rule):
     names = (*reversed(settings.SHUFFLE), settings.REDUCE_MB, settings.REDUCE_OPTIONS)
 
     def options(self, situation: Situation) -> Sequence[object]:
-        if situation.cluster.is_local:  # The heap cannot grow, and the reducer may need all of it.
-            return []
         large = situation.job.reducers and work_of(situation, UNTUNED).reducer_bytes >= memory.MIN_SHUFFLE_MB * MB
         return [True] if large else []
 
     def objection(self, situation: Situation) -> Objection | None:
-        return situation.objection("order")
+        in_driver = local_heap.shuffle_objection(situation) if situation.cluster.is_local else None
+        return situation.objection("order") or in_driver
 
     def fits(self, situation: Situation, shape: Shape) -> bool:
         work = work_of(situation, shape)
         if memory.shuffle_room(situation, work).buffer_mb > MAX_MB:
             return False
+        if situation.cluster.is_local:
+            return local_heap.reducers_fit(situation, shape)
         # In uber mode the room is the master's, and that rule checks it.
         return shape.uber or memory.can_grow(situation, "reduce", memory.reducer_mb(situation, shape, work))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
-        """The reducer keeps the heap that it had; the buffer comes on top."""
+        """In a container the reducer keeps the heap that it had; the buffer comes on top."""
         work = work_of(situation, shape)
         room = memory.shuffle_room(situation, work)
         values: dict[str, object] = {
@@ -48,7 +49,7 @@ class ShuffleMemory(Rule):
             settings.SHUFFLE_SEGMENT_SHARE: round(min(MAX_SEGMENT_SHARE, room.segment_mb / room.buffer_mb), 3),
             settings.SHUFFLE_MERGE_SHARE: MERGE_SHARE,
         }
-        if not shape.uber:
+        if not (shape.uber or situation.cluster.is_local):
             values[settings.REDUCE_MB] = memory.reducer_mb(situation, shape, work)
             values |= task_options.of(situation, shape, "reduce")
         return values

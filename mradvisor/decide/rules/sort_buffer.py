@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from mradvisor.decide import memory, task_options
+from mradvisor.decide import local_heap, memory, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
@@ -40,15 +40,18 @@ class SortBuffer(Rule):
         return roomy and work.largest_map.spills <= most_spills
 
     def _has_room(self, situation: Situation, shape: Shape) -> bool:
-        """Tell whether the heap can grow by as much. Scripts share the container, and a local JVM runs already."""
-        if situation.runs_children or situation.cluster.is_local:
+        """Tell whether the heap can grow by as much. Scripts share the container."""
+        if situation.runs_children:
             return False
+        if situation.cluster.is_local:
+            return local_heap.sort_buffer_can_grow(situation, shape)
         # In uber mode the room is the master's, and that rule checks it.
         return shape.uber or memory.can_grow(situation, "map", memory.map_mb(situation, shape))
 
     def settings(self, situation: Situation, shape: Shape) -> Mapping[str, object]:
         values: dict[str, object] = {settings.SORT_MB: shape.sort_mb}
-        if not shape.uber and memory.extra_map_heap_mb(situation, shape):
+        has_own_container = not (shape.uber or situation.cluster.is_local)
+        if has_own_container and memory.extra_map_heap_mb(situation, shape):
             values |= {settings.MAP_MB: memory.map_mb(situation, shape), **task_options.of(situation, shape, "map")}
         return values
 
