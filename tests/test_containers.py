@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from mradvisor import findings
 from mradvisor.decide import memory, task_options
 from mradvisor.decide.plan import decide
+from mradvisor.decide.rules.shuffle_memory import ShuffleMemory
 from mradvisor.decide.work import work_of
 from mradvisor.model import settings
 from mradvisor.model.execution import Execution, Setup
@@ -88,7 +89,8 @@ shapes = st.builds(
     Shape,
     **dict.fromkeys(("lean_maps", "lean_reducers", "lean_master", "shuffle_in_memory", "uber"), st.booleans()),
     **dict.fromkeys(("small_maps", "small_reducers", "small_master"), st.sampled_from([True, True, False])),
-    **dict.fromkeys(("wide_merge", "large_io_buffer"), st.booleans()),
+    **dict.fromkeys(("wide_merge", "large_io_buffer", "compress"), st.booleans()),
+    key_ranges=st.sampled_from([None, 4]),
     sort_mb=st.sampled_from([None, 8, 400]),
     maps=st.sampled_from([None, 2]),
 )
@@ -270,6 +272,31 @@ def test_an_uber_master_is_as_small_as_its_parts():
     assert master_mb(small_master=True, small_maps=True, small_reducers=True) == 1024
 
 
+def test_what_may_grow_is_scaled_to_the_combined_split_that_a_map_now_reads():
+    def heap_mb(maps):
+        given = known([run(400)], {settings.MAP_MB: "16384"}, proof=replace(FOLDING, growth=GROWS))
+        return memory.size(given, replace(SMALL, maps=maps), "map").heap_mb
+
+    assert heap_mb(None) < 1024
+    assert heap_mb(2) >= 100 + 1.5 * 4 * (400 - 80 - 100)
+
+
+def test_a_combiner_that_may_keep_a_keys_values_has_room_for_a_whole_spill():
+    def heap_mb(sort_mb):
+        given = known(user={"mapreduce.job.combine.class": "a.B"}, site={settings.MAP_MB: "16384"}, proof=Proof())
+        return memory.size(given, replace(SMALL, sort_mb=sort_mb), "map").heap_mb - sort_mb
+
+    assert heap_mb(8) < 512 < 8 * 12 * 1.5 + heap_mb(8) < heap_mb(100)
+
+
+@pytest.mark.parametrize(("codec", "stream_mb"), [("SnappyCodec", 0.5), ("BZip2Codec", 3.7)])
+def test_a_smaller_reducer_holds_a_codecs_buffers_for_each_file_that_it_merges(codec, stream_mb):
+    site = {settings.COMPRESS: "true", settings.CODEC: codec, settings.SORT_FACTOR: "100"}
+    given = known(job=job(10**9, site=SITE | site, block_bytes=5 * MB))
+    size = memory.size(given, SMALL, "reduce")
+    assert min(size.heap_mb - 192, size.container_mb - size.heap_mb - 240) >= 100 * stream_mb
+
+
 @given(shapes, st.sampled_from([1024, 2048]))
 def test_a_map_holds_the_native_collector_outside_its_heap_and_the_fallback_inside(shape, own_mb):
     given, shape = known(site={settings.MAP_MB: str(own_mb)}), replace(shape, native_sort=True, uber=False)
@@ -294,6 +321,9 @@ def test_a_kept_shuffle_takes_an_uneven_maps_output_and_no_less_than_it_did_untu
     room = memory.shuffle_room(given, work_of(given, UNTUNED))
     assert room.segment_mb >= min(room.buffer_mb, max(0.7 * 0.25 * 820, 3 * 400 / maps))
     assert 820 + room.extra_heap_mb >= room.buffer_mb + 1.7 * room.segment_mb
+    written = ShuffleMemory().settings(given, Shape(shuffle_in_memory=True))
+    limit_mb = written[settings.SHUFFLE_BYTES] * written[settings.SHUFFLE_SEGMENT_SHARE] / MB
+    assert limit_mb >= min(400, 0.99 * room.segment_mb)
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ from mradvisor.model.shape import UNTUNED, Shape
 # A shuffle of less than this is not worth a setting. It is also the least buffer for reducers that share a larger one.
 MIN_SHUFFLE_MB = 64
 # What a smaller reducer sizes its shuffle by is never less than this, so that a small map's output stays off the disk.
-LEAST_SHUFFLE_BASE_MB = 128
+LEAST_SHUFFLE_BASE_MB = 64
 # One map's output for one reducer can be this many times the estimate, and still stay in memory.
 UNEVEN_SEGMENTS = 3
 # A default collector needs a segment in one piece, and so this many times its size free.
@@ -107,7 +107,7 @@ def _native_lacks_mb(situation: Situation, shape: Shape, task: Task) -> int:
     if not (native_mb := _native_mb(situation, shape, task)):
         return 0
     size = own(situation, task)
-    outside_mb = footprint.outside_mb(size.heap_mb, serial=_is_serial(situation, shape, task))
+    outside_mb = footprint.outside_mb(task, size.heap_mb, serial=_is_serial(situation, shape, task))
     return max(0, native_mb - max(0, size.container_mb - size.heap_mb - outside_mb))
 
 
@@ -176,7 +176,7 @@ def _need(situation: Situation, shape: Shape, task: Task, held: peaks.Held) -> N
     heap_mb = footprint.heap_mb(held_mb + gathered_mb(situation, work, task), buffers_mb + streams_mb, serial=serial)
     # A codec's buffers are partly direct ones, and code that is not understood may keep all that it holds outside.
     unseen_mb = streams_mb + (0 if containers.is_understood(situation) else held_mb)
-    outside_mb = footprint.outside_mb(heap_mb, serial=serial) + _native_mb(situation, shape, task)
+    outside_mb = footprint.outside_mb(task, heap_mb, serial=serial) + _native_mb(situation, shape, task)
     return Need(heap_mb, outside_mb + math.ceil(unseen_mb), held.virtual_mb + _native_mb(situation, shape, task))
 
 

@@ -20,7 +20,7 @@ def _heap_and_container_mb(seen: Seen, task: Task, tasks: Tasks) -> tuple[int, i
     own_sort_mb = seen.execution.as_job(tuned=False).number(settings.SORT_MB) if sort_mb else 0
     heap_mb = footprint.heap_mb(held_mb, max(sort_mb, own_sort_mb), serial=False)
     scripts_mb = footprint.HEADROOM * held_mb if seen.setup.runs_children else 0
-    needed_mb = footprint.container_mb(heap_mb + footprint.outside_mb(heap_mb, serial=False) + scripts_mb)
+    needed_mb = footprint.container_mb(heap_mb + footprint.outside_mb(task, heap_mb, serial=False) + scripts_mb)
     step_mb = max(STEP_MB, job.number(settings.SMALLEST_CONTAINER_MB) if needed_mb < settings.PLAIN_CONTAINER_MB else 0)
     return heap_mb, int(math.ceil(needed_mb / step_mb) * step_mb)
 

@@ -6,14 +6,18 @@ Hadoop's peak is the resident memory of the task's processes, read at each progr
 
 import math
 
+from mradvisor.model.job import Task
+
 # Our young generation.
 YOUNG_MB = 64
 # A default collector may keep a third of the heap for young objects (NewRatio=2), so what stays alive needs half as
 # much again. Ours has a young generation of a fixed size.
 GENERATIONS = 1.5
-# What a task's JVM takes beside its heap, measured with the whole heap touched: 81 MB with the serial collector and
-# the quick compiler, 153 MB with Java 8's defaults for 64 cores, and 206 MB with Java 17's.
-LEAST_OUTSIDE_MB, SERIAL_OUTSIDE_MB, DEFAULT_OUTSIDE_MB = 80, 192, 256
+# What a task's JVM takes beside its heap, measured with the whole heap touched. The least was 81 MB, with the serial
+# collector and the quick compiler. On Java 25 with 64 cores and Snappy, a map took 158 MB and a reducer 205 with the
+# serial collector and huge pages, and 165 and 221 with the defaults (tests/test_containers_on_yarn.py).
+LEAST_OUTSIDE_MB, DEFAULT_OUTSIDE_MB = 80, 256
+SERIAL_OUTSIDE_MB: dict[Task, int] = {"map": 192, "reduce": 240}
 # Assumed: the most that a collector's tables add for each megabyte of heap, beyond the first gigabyte.
 TABLES_SHARE = 0.1
 # Over a figure that is an upper bound already.
@@ -39,8 +43,8 @@ def tables_mb(heap_mb: float) -> int:
     return math.ceil(TABLES_SHARE * max(0.0, heap_mb - 1024))
 
 
-def outside_mb(heap_mb: float, *, serial: bool) -> int:
-    return (SERIAL_OUTSIDE_MB if serial else DEFAULT_OUTSIDE_MB) + tables_mb(heap_mb)
+def outside_mb(task: Task, heap_mb: float, *, serial: bool) -> int:
+    return (SERIAL_OUTSIDE_MB[task] if serial else DEFAULT_OUTSIDE_MB) + tables_mb(heap_mb)
 
 
 def container_mb(needed_mb: float) -> int:
