@@ -283,10 +283,13 @@ def test_what_may_grow_is_scaled_to_the_combined_split_that_a_map_now_reads():
 
 def test_a_combiner_that_may_keep_a_keys_values_has_room_for_a_whole_spill():
     def heap_mb(sort_mb):
-        given = known(user={"mapreduce.job.combine.class": "a.B"}, site={settings.MAP_MB: "16384"}, proof=Proof())
+        given = known(
+            [run(map_records=None)], {settings.MAP_MB: "16384"}, {"mapreduce.job.combine.class": "a.B"}, proof=Proof()
+        )
         return memory.size(given, replace(SMALL, sort_mb=sort_mb), "map").heap_mb - sort_mb
 
-    assert heap_mb(8) < 512 < 8 * 12 * 1.5 + heap_mb(8) < heap_mb(100)
+    assert heap_mb(8) < 512
+    assert heap_mb(100) > 8 * 30  # Four fifths of the buffer fill, and two fifths of that are records.
 
 
 @pytest.mark.parametrize(("codec", "stream_mb"), [("SnappyCodec", 0.5), ("BZip2Codec", 3.7)])

@@ -93,6 +93,6 @@ def test_a_real_job_keeps_its_shuffle_in_a_small_heap_and_writes_the_same_bytes(
     (gateway.conf / "core-site.xml").write_text(site_xml({"hadoop.tmp.dir": tmp_path / "hadoop-tmp"}))
     gateway.env["HADOOP_CLIENT_OPTS"] = "-Xmx900m"
     [ran] = gateway.compare(*workloads.prepare("exim", hadoop, tmp_path, 150).command("OUT"))
-    print(changed(ran), ran["left_alone"], ran["outcome"]["counters"], ran["outcome"]["seconds"])
     assert changed(ran)[settings.SHUFFLE_KEPT_SHARE] == "1.0"
-    assert not ran["outcome"]["rescue"]
+    counters = ran["outcome"]["counters"]
+    assert counters["SPILLED_RECORDS"] == counters["MAP_OUTPUT_RECORDS"]

@@ -95,7 +95,7 @@ def test_threads_need_a_figure_for_what_tasks_hold():
     grows = Objection(why=Why.MAPPER_STATE, detail="")
     assert not plan(objections={"memory": grows}).threads
     assert not plan(Proof(growth=grows)).threads
-    assert plan(Proof(refusals={"splits": (Refusal(objection=grows),)})).threads
+    assert plan(Proof(refusals=dict.fromkeys(("splits", "turns"), (Refusal(objection=grows),)))).threads
 
 
 def test_more_maps_do_not_fill_a_jobs_own_threads_unless_that_is_safe():
