@@ -123,6 +123,7 @@ class Session:
             master=None if job.is_local else lingering.master_of(facts.job_id, job, cluster, policy, plan),
         )
         self._follower.add(facts.job_id, followed)
+        steps = lingering.steps(job, cluster, policy, plan, masters)
         run_id = self._ledger.run_id
         return application(
             plan,
@@ -131,7 +132,7 @@ class Session:
             slip=str(pending.stem(run_id, entry.number)),
             rescue=rescue_orders(rescue.task_files(job)) if followed.is_rescuable else None,
             task_files=self._intake.task_files,
-            earlier_masters=[earlier_master(**step._asdict()) for step in lingering.steps(job, cluster, plan, masters)],
+            earlier_masters=[earlier_master(**step._asdict()) for step in steps],
         )
 
     def _decide(self, job: Job, job_id: str, policy: Policy, cluster: Cluster) -> tuple[Entry, Plan]:

@@ -68,7 +68,6 @@ def test_every_lever_at_once_passes_in_smaller_containers(yarn, jar, tmp_path):
     with closing(Database(yarn.data / "mradvisor.db")) as db:
         pins.put(db, first["fingerprint"], Pin(run="r", shape=shape))
     files, second = run_again(yarn, *words)
-    print(changed(second), second["shape"], second["left_alone"], second["outcome"], sep="\n")
     assert files == first_files != {}
     assert not second["outcome"]["rescue"]
     counters = second["outcome"]["counters"]
@@ -98,7 +97,6 @@ def test_a_jvm_with_a_full_heap_and_many_cores_fits_what_we_leave_beside_it(
     options = [f"-D{name}={value}" for name, value in plan.items()]
     said = yarn.plain("jar", examples, "wordcount", *options, source, f"{source}-out").stderr
     peaks = re.findall(r"Peak (Map|Reduce) Physical memory \(bytes\)=(\d+)", said)
-    print("OUTSIDE", [(int(peak) >> 20) - heap_mb for _, peak in peaks])
     assert len(peaks) == 2
     masters_mb = master_memory.SERIAL_OUTSIDE_MB if is_serial else master_memory.DEFAULT_OUTSIDE_MB
     for task, peak_bytes in peaks:

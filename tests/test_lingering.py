@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from msgspec.structs import replace
 
 from mradvisor.decide import lingering
 from mradvisor.decide.plan import decide
@@ -26,9 +25,9 @@ def earlier(site=(), policy=None):
     return lingering.master_of("job_1_1", job(site=SITE | dict(site)), FULL, policy or Policy(), TUNED)
 
 
-def step(master, output="hdfs://namenode/second", where=FULL, plan=TUNED):
+def step(master, output="hdfs://namenode/second", where=FULL, mode=Mode.TUNE):
     """Give whether the next job dismisses the master, and whether it waits for it."""
-    found = lingering.steps(job(site=SITE | {settings.OUTPUT: output}), where, plan, [master])
+    found = lingering.steps(job(site=SITE | {settings.OUTPUT: output}), where, Policy(mode=mode), TUNED, [master])
     return found[0][1:] if found else (False, False)
 
 
@@ -37,7 +36,7 @@ def test_a_master_is_dismissed_only_if_the_next_one_would_wait_for_its_room():
     assert step(earlier(), where=cluster(queue=Queue(masters_limit_mb=4096, masters_used_mb=1536))) == (False, False)
     assert step(earlier(), where=cluster()) == (False, False)
     assert step(earlier()._replace(queues=frozenset(["root.other"]))) == (False, False)
-    assert step(earlier(), plan=replace(TUNED, reach=Reach.NOTHING)) == (False, False)
+    assert step(earlier(), SITE[settings.OUTPUT], mode=Mode.OBSERVE) == (False, False)
 
 
 @pytest.mark.parametrize(
@@ -80,13 +79,6 @@ def events(yarn_hadoop, job_ids):
     }
     log = (yarn_hadoop.parents[1] / "resourcemanager.log").read_text()
     found = {name: match for name, pattern in patterns.items() if (match := re.search(pattern, log))}
-    print(
-        "\n".join(
-            l[:170]
-            for l in log.splitlines()
-            if re.search(rf"({first}|{second}).*State change|Signal Cont|Submit App", l)
-        )
-    )
     return sorted(found, key=lambda name: found[name].start())
 
 
@@ -98,29 +90,20 @@ def source(yarn):
 
 
 @pytest.mark.matrix
-def test_a_real_master_that_is_dismissed_leaves_its_job_succeeded_and_its_history_whole(yarn, yarn_hadoop, jar, source):
-    words = jar, "Driver", "-Ddriver.then=Plain", "Plain", "Sum", "Sum", source, "OUT"
+def test_a_real_job_into_the_same_folder_follows_the_dismissed_masters_clean_exit(yarn, yarn_hadoop, jar, source):
+    words = jar, "Driver", "-Ddriver.again=true", "Plain", "Sum", "Sum", source, "OUT"
     code, _, files = yarn.outcome([*MRADVISOR, "--probe", "never"], words)
-    assert (code, files.keys()) == (0, {"_SUCCESS", "part-r-00000", "next/_SUCCESS", "next/part-r-00000"})
+    assert (code, files.keys()) == (0, {"_SUCCESS", "part-r-00000"})
     job_ids = [ran["outcome"]["job_id"] for ran in yarn.report()]
-    assert events(yarn_hadoop, job_ids)[0] == "signal"
+    assert events(yarn_hadoop, job_ids) == ["signal", "exit", "submission"]
     left = yarn.plain("fs", "-ls", "-R", "/tmp/hadoop-yarn/staging").stdout
     assert re.search(rf"{job_ids[0]}-\S*-SUCCEEDED-\S*\.jhist$", left, re.MULTILINE)
     assert f".staging/{job_ids[0]}" not in left
 
 
 @pytest.mark.matrix
-def test_a_real_job_into_the_same_folder_is_submitted_after_the_last_masters_exit(yarn, yarn_hadoop, jar, source):
-    words = jar, "Driver", "-Ddriver.again=true", "Plain", "Sum", "Sum", source, "OUT"
-    code, _, files = yarn.outcome([*MRADVISOR, "--probe", "never"], words)
-    assert (code, files.keys()) == (0, {"_SUCCESS", "part-r-00000"})
-    job_ids = [ran["outcome"]["job_id"] for ran in yarn.report()]
-    assert events(yarn_hadoop, job_ids) == ["signal", "exit", "submission"]
-
-
-@pytest.mark.matrix
 def test_a_real_rescue_is_submitted_after_the_failed_masters_exit(yarn, yarn_hadoop, jar, source):
-    plan = {settings.UBER: "true", settings.SORT_MB: "2000"}
+    plan = {settings.UBER: "true", settings.SORT_MB: "5000"}
     code = yarn.outcome(launcher(yarn, plan), [jar, "Driver", "Plain", "Sum", "Sum", source, "OUT"])[0]
     assert (code, states(yarn)) == (0, [("FAILED", "SUCCEEDED")])
     outcome = yarn.report()[0]["outcome"]

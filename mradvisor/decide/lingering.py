@@ -16,7 +16,6 @@ from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Mode, Policy
-from mradvisor.model.risk import Reach
 
 # MRAppMaster.shutDownJob sleeps for 5 s, after it has stopped its services and before its JVM exits.
 STAYS_SECONDS = 7.0
@@ -64,9 +63,9 @@ def without(cluster: Cluster, job: Job, masters: Sequence[Master]) -> Cluster:
     return replace(cluster, queue=replace(cluster.queue, masters_used_mb=used_mb))
 
 
-def steps(job: Job, cluster: Cluster, plan: Plan, masters: Sequence[Master]) -> list[Step]:
-    """Dismiss a master only where the job would wait for it. An untuned job keeps plain Hadoop's timing."""
-    if plan.reach is Reach.NOTHING:
+def steps(job: Job, cluster: Cluster, policy: Policy, plan: Plan, masters: Sequence[Master]) -> list[Step]:
+    """Dismiss a master only where the job would wait for it. One that is only observed keeps plain Hadoop's timing."""
+    if policy.mode is not Mode.TUNE:
         return []
     queue = cluster.queue
     used_mb = max(queue.masters_used_mb, _leaving_mb(job, masters))

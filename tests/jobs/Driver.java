@@ -67,7 +67,9 @@ public class Driver extends Configured implements Tool {
     }
     if (conf.getBoolean("driver.again", false)) {
       fs.delete(out, true);
-      if (!Job.getInstance(job.getConfiguration()).waitForCompletion(true)) {
+      Job again = Job.getInstance(job.getConfiguration());
+      again.setJarByClass(Driver.class);
+      if (!again.waitForCompletion(true)) {
         return 1;
       }
     }
