@@ -4,7 +4,7 @@ That heap is not made larger. The JVM starts before any job is seen, and code th
 as Hadoop's own merges do. So our buffers go where the proof and the probe show that the tasks leave room.
 """
 
-from mradvisor.decide import memory, peaks
+from mradvisor.decide import containers, memory, peaks
 from mradvisor.decide.rule import fixed
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import Work, work_of
@@ -43,7 +43,9 @@ def reducers_objection(situation: Situation) -> Objection | None:
 
 
 def shuffle_objection(situation: Situation) -> Objection | None:
-    return NEIGHBOUR if situation.job.has_neighbour else reducers_objection(situation)
+    if situation.job.has_neighbour:
+        return NEIGHBOUR
+    return reducers_objection(situation) or (None if containers.is_understood(situation) else UNKNOWN_MEMORY)
 
 
 def _running(situation: Situation, shape: Shape) -> int:
