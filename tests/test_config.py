@@ -59,6 +59,11 @@ def test_the_user_can_tighten_but_not_loosen(load):
     assert load("", 'mode = "off"').is_off
 
 
+def test_the_workers_cores_link_and_disks(load):
+    policy = load("[workers]\ncores = 0.45\nlink_mbit_per_second = 100", "workers.disk_mb_per_second = 120").policy()
+    assert (policy.worker_cores, policy.link_bytes_per_second, policy.disk_bytes_per_second) == (0.45, 12.5e6, 120e6)
+
+
 @pytest.mark.parametrize(("pattern", "sampled"), [("/in", False), ("/", False), ("/i*", False), ("/i", True)])
 def test_paths_can_be_kept_from_sampling(load, pattern, sampled):
     assert load(f'no_sample = ["{pattern}"]').policy(job()).sample is sampled
@@ -76,6 +81,9 @@ def test_a_file_saved_on_windows_reads_like_any_other(load):
         ('[workers]\ndisks = "ssd"', "line 2, key disks: .*it takes flash, spinning"),
         ("# mod\nmod = 1", "line 2, key mod"),
         ("[workers]\ncores = 0", "line 2, key cores"),
+        ("[workers]\ncores = nan", "line 2, key cores"),
+        ("[workers]\nlink_mbit_per_second = 0", "line 2, key link_mbit_per_second"),
+        ("[workers]\ndisk_mb_per_second = inf", "line 2, key disk_mb_per_second"),
         ('forbid = ["io.sort"]', "line 1, key io.sort"),
         ('[bounds]\n"mapreduce.task.io.sort.mb" = [9, 1]', "line 2, key mapreduce.task.io.sort.mb"),
         ('[bounds]\n"mapreduce.task.io.sort.mb" = [nan, 1]', "line 2, key mapreduce.task.io.sort.mb"),

@@ -7,8 +7,12 @@ from mradvisor import findings
 from mradvisor.hadoop import diagnostics
 from mradvisor.hadoop.executions import Account, FinishedTask, outcome_of
 from mradvisor.model import settings
+from mradvisor.model.decision import Decision, ProbeSummary
 from mradvisor.model.execution import Execution, Setup
 from mradvisor.model.outcome import Outcome, Tasks
+from mradvisor.model.plan import Plan
+from mradvisor.model.shape import Shape
+from tests.records import cluster
 
 GB = 10**9
 TASKS = Tasks(
@@ -18,7 +22,7 @@ COUNTERS = {"MAP_OUTPUT_RECORDS": 10**8, "MAP_OUTPUT_BYTES": 10 * GB, "SPILLED_R
 COUNTERS |= {"REDUCE_INPUT_RECORDS": 10**8, "REDUCE_INPUT_GROUPS": 10**6, "BYTES_WRITTEN": 9 * GB}
 
 
-def find(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, input_bytes=10 * GB):
+def found(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, input_bytes=10 * GB, **ours):
     outcome = Outcome(
         state="SUCCEEDED",
         seconds=400,
@@ -30,7 +34,17 @@ def find(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, inpu
     given = {"mapreduce.framework.name": "yarn", **dict(values)}
     setup = Setup(values=given, chosen=tuple(dict(values)), **dict(setup))
     job = Execution(name="", input_bytes=input_bytes, maps=80, reducers=10, setup=setup, outcome=outcome)
-    return {finding.rule: finding.values for finding in findings.find(job)}
+    return {finding.rule: finding for finding in findings.find(*tuned(job, **ours))}
+
+
+def tuned(job, changed=None, shape=None, hot_share=0.0):
+    probe = ProbeSummary(hottest_key_share=hot_share)
+    decision = Decision(fingerprint="", cluster=cluster(), probe=probe, plan=Plan(maps=80, shape=shape))
+    return replace(job, changed=changed or {}), decision if shape or hot_share else None
+
+
+def find(**fault):
+    return {rule: finding.values for rule, finding in found(**fault).items()}
 
 
 CASES = [
@@ -97,6 +111,46 @@ def test_a_well_job_has_no_finding_and_each_rule_has_a_case():
 @pytest.mark.parametrize(("rule", "fault", "values"), CASES, ids=[case[0] for case in CASES])
 def test_one_fault_gives_one_finding_with_its_values(rule, fault, values):
     assert find(**fault) == {rule: values}
+
+
+@pytest.mark.parametrize(("hot_share", "count"), [(0.0, "20"), (0.01, "20"), (0.25, "4"), (0.6, None)])
+def test_the_advice_on_one_reducer_follows_the_hottest_key(hot_share, count):
+    alone = {"count": 1, "longest_seconds": 2400, "most_records": 10**8, "keys_beside_most_records": 10**6}
+    finding = found(reducers=alone, hot_share=hot_share)["reducer-single"]
+    assert finding.values.get(settings.REDUCERS) == count
+    assert (f"one key holds about {hot_share:.0%}" in finding.evidence) == (hot_share > 0.1)
+
+
+UNEVEN = {"most_records": 64 * 10**6, "median_records": 4 * 10**6, "median_keys": 1000}
+
+
+def test_a_hot_key_is_told_from_keys_that_are_spread_unevenly():
+    hot = found(reducers=UNEVEN | {"keys_beside_most_records": 1001})["key-skew"]
+    assert ("one key holds about 60%" in hot.evidence, "suffix of 0 to 11 " in hot.advice) == (True, True)
+    assert "spread unevenly" in found(reducers=UNEVEN | {"keys_beside_most_records": 16_000})["key-skew"].advice
+
+
+@pytest.mark.parametrize(
+    ("fault", "shape"),
+    [
+        ({"reducers": UNEVEN | {"keys_beside_most_records": 16_000}}, Shape(key_ranges=10)),
+        ({"reducers": {"count": 40, "median_seconds": 5, "longest_seconds": 6}}, Shape(key_ranges=40)),
+        ({"maps": {"median_seconds": 1000, "longest_seconds": 1000}}, Shape(maps=80)),
+        ({"maps": {"longest_seconds": 300, "most_records": 6 * 10**6}}, Shape(maps=80)),
+        ({"setup": {"files": 80}, "input_bytes": 10**8}, Shape(maps=80)),
+    ],
+)
+def test_the_job_is_not_blamed_for_the_tasks_that_we_chose(fault, shape):
+    assert find(**fault)
+    assert not find(**fault, shape=shape)
+
+
+def test_the_job_is_not_blamed_for_a_container_that_we_made_smaller():
+    smaller = {"changed": {settings.MAP_MB: "512"}, "shape": Shape(small_maps=True)}
+    assert find(maps={"gc_seconds": 900, "peak_mb": 300}, **smaller) == {
+        "garbage-collection": {settings.MAP_MB: "1024"}
+    }
+    assert find(maps={"peak_mb": 300}, said=("map", "Error: Java heap space"), **smaller) == {"failed-run": {}}
 
 
 def test_time_with_no_task_running_is_a_wait_and_not_the_plans():

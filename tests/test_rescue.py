@@ -190,6 +190,7 @@ def test_only_a_kill_and_a_failure_that_is_plainly_the_jobs_own_are_left(state, 
         queue=None,
         counters=[],
         tasks=[task],
+        times=None,
     )
     threw = ending.threw_every_time(report, rescue.attempts(records.job()))
     outcome = executions.outcome_of(ending.from_shim(report, 1.0))

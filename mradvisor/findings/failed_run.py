@@ -27,6 +27,11 @@ def find(seen: Seen) -> Iterator[Found]:
         return seen.sized(task, container_mb, heap_mb)
 
     match failure.cause:
+        case Cause.HEAP | Cause.CONTAINER | Cause.VIRTUAL if seen.made_smaller("master" if in_master else task):
+            yield Found(
+                f"{who} ran out of memory in a container that mradvisor had made smaller, at {container:,} MB",
+                "the job is not at fault; its next run has its own size again",
+            )
         case Cause.HEAP:
             sort_mb = int(job.number(settings.SORT_MB))
             if task == "map" and seen.execution.reducers and sort_mb > 0.7 * heap:

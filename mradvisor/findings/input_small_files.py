@@ -13,7 +13,7 @@ MANY_FILES, SMALL_BYTES, SPLIT_BYTES = 50, 8 * MB, 128 * MB
 
 def find(seen: Seen) -> Iterator[Found]:
     files, total = seen.setup.files, seen.execution.input_bytes
-    if files >= MANY_FILES and total / files < SMALL_BYTES and seen.maps >= files:
+    if files >= MANY_FILES and total / files < SMALL_BYTES and seen.maps >= files and not seen.count_is_ours("map"):
         yield Found(
             f"{files:,} files of {size(total / files)} on average each get a map",
             f"call job.setInputFormatClass(CombineTextInputFormat.class) for {math.ceil(total / SPLIT_BYTES)} in all, "

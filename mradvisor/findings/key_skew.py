@@ -1,5 +1,6 @@
-"""One reducer gets far more than its share, because a few keys hold most of the records."""
+"""One reducer gets far more than its share, because of one hot key or of how the keys are spread."""
 
+import math
 from collections.abc import Iterator
 
 from mradvisor.findings.seen import Found, Seen
@@ -14,10 +15,17 @@ def find(seen: Seen) -> Iterator[Found]:
         return
     evidence = f"one of {tasks.count} reducers gets {seen.about}{tasks.most_records:,} records"
     evidence += f", and the median one {tasks.median_records:,}"
-    if tasks.keys_beside_most_records > SKEW * max(1, tasks.median_keys):
+    hot_share, keys = seen.hottest_key_share, tasks.keys_beside_most_records
+    excess_records = tasks.most_records - tasks.median_records
+    explains_excess = hot_share * seen.counters["REDUCE_INPUT_RECORDS"] >= excess_records / 2
+    if explains_excess or keys <= SKEW * max(1, tasks.median_keys):
+        if hot_share >= 0.01:
+            evidence += f"; one key holds about {hot_share:.0%} of all, which more reducers cannot divide"
+        # Each part of the key is then half of a mean reducer's records, since two parts may meet in one reducer.
+        parts = max(2, math.ceil(2 * hot_share * tasks.count)) if hot_share else tasks.count
+        yield Found(evidence, SALT.format(parts - 1))
+    elif not seen.shape.key_ranges:  # Our own ranges are not the job's to mend.
         yield Found(
-            f"{evidence}; it has {tasks.keys_beside_most_records:,} keys to the other's {tasks.median_keys:,}",
+            f"{evidence}; it has {keys:,} keys to the other's {tasks.median_keys:,}",
             "the keys are spread unevenly: partition by a hash of the whole key, or sample the ranges again",
         )
-    else:
-        yield Found(evidence, SALT.format(tasks.count - 1))

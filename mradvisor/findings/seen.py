@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mradvisor.model import settings
+from mradvisor.model import settings, skew
 from mradvisor.model.decision import Decision
 from mradvisor.model.execution import Execution
-from mradvisor.model.job import Task, heap_mb
+from mradvisor.model.job import Jvm, Task, heap_mb
 from mradvisor.model.outcome import Outcome, Tasks
+from mradvisor.model.shape import UNTUNED
 
 # Below this, a phase is too short for its shape to matter.
 NOTABLE_SECONDS = 20
@@ -40,6 +41,22 @@ class Seen:
         self.job = execution.as_job(tuned=is_tuned)
         self.maps = (ended.maps if ended else None) or execution.maps
         self.in_containers = bool(self.values) and not self.job.is_local and not self.outcome.uber
+        self.shape = (decision.plan.shape if decision and is_tuned else None) or UNTUNED
+        """Of the plan that the figures come from."""
+
+    @property
+    def hottest_key_share(self) -> float:
+        sampled_share = self.decision.probe.hottest_key_share if self.decision else 0.0
+        reducers, records = self.outcome.reduce_tasks, self.counters["REDUCE_INPUT_RECORDS"]
+        return skew.in_run(reducers, records, sampled_share, by_ranges=bool(self.shape.key_ranges))
+
+    def count_is_ours(self, task: Task) -> bool:
+        """Tell whether the plan chose how many such tasks ran. Advice to set that would only stop the tuning."""
+        return bool(self.shape.maps if task == "map" else self.shape.key_ranges)
+
+    def made_smaller(self, jvm: Jvm) -> bool:
+        """Tell whether the plan gave that JVM a smaller container than the job's own."""
+        return self.job.container_mb(jvm) < self.execution.as_job(tuned=False).container_mb(jvm)
 
     def tasks_in_containers(self) -> Iterator[tuple[Task, Tasks]]:
         if self.in_containers:

@@ -20,6 +20,8 @@ def find(seen: Seen) -> Iterator[Found]:
         values = {settings.COMPRESS: "true", settings.CODEC: "org.apache.hadoop.io.compress.SnappyCodec"}
     if (more := min(50, math.ceil(math.sqrt(seen.maps) * 2))) > copies:
         values[settings.PARALLEL_COPIES] = more
+    if not values and seen.count_is_ours("reduce"):
+        return
     yield Found(
         f"reducers fetch for {seen.about}{duration(seconds)} after the last map; the shuffle is "
         f"{size(seen.counters['REDUCE_SHUFFLE_BYTES'])} from {seen.maps:,} maps, {copies} at a time",

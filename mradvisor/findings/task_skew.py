@@ -18,7 +18,7 @@ def find(seen: Seen) -> Iterator[Found]:
         if tasks.most_records < 2 * tasks.median_records:
             advice = "their inputs are alike, so look for a slow node or a slow record; a second attempt may outrun it"
             yield Found(evidence, advice, {f"mapreduce.{task}.speculative": "true"})
-        elif task == "map":  # For reducers, key_skew has said it.
+        elif task == "map" and not seen.count_is_ours(task):  # For reducers, key_skew has said it.
             mean_bytes = seen.execution.input_bytes // tasks.count
             yield Found(
                 f"{evidence}; they read {tasks.most_records:,} and {tasks.median_records:,} records",

@@ -12,6 +12,8 @@ LONG_SECONDS, GOOD_SECONDS = 900, 300
 
 def find(seen: Seen) -> Iterator[Found]:
     for task, tasks in seen.tasks():
+        if seen.count_is_ours(task):
+            continue
         if tasks.median_seconds >= LONG_SECONDS and (task == "map" or tasks.count > 1):
             count = math.ceil(tasks.total_seconds / GOOD_SECONDS)
             for_maps = {settings.MAX_SPLIT: max(1, seen.execution.input_bytes // count)}

@@ -12,6 +12,8 @@ MANY_TASKS, SHORT_SECONDS, GOOD_SECONDS = 20, 10, 60
 
 def find(seen: Seen) -> Iterator[Found]:
     for task, tasks in seen.tasks_in_containers():
+        if seen.count_is_ours(task):
+            continue
         # A larger split size cannot join files; input_small_files has that case.
         one_a_file = task == "map" and seen.setup.files >= tasks.count
         if tasks.count >= MANY_TASKS and tasks.median_seconds < SHORT_SECONDS and not one_a_file:

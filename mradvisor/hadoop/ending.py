@@ -7,10 +7,13 @@ from collections.abc import Mapping
 from mradvisor.hadoop import describe
 from mradvisor.hadoop.executions import Account, FinishedTask
 from mradvisor.hadoop.messages.hook import JobEnd, TaskEnd, TaskState
+from mradvisor.hadoop.messages.times import JobTimes
 from mradvisor.model import classes
 
 # Beyond this many, the tasks' reports would hold the driver up and load the master.
 MAX_TASKS = 5000
+# A job's second master numbers its attempts from here (TaskImpl.nextAttemptNumber).
+FIRST_ATTEMPT_AFTER_RESTART = 1000
 # Failed to run job : Application application_1_0001 was killed by user bob at 10.0.0.1
 KILLED_AS_SUBMITTED = re.compile(r"Failed to run job : .*killed by (user|client)", re.IGNORECASE)
 # Error: java.lang.NumberFormatException: For input string: "x"\n\tat java.lang.Long.parseLong(Long.java:7)\n\tat ...
@@ -30,14 +33,25 @@ def from_shim(end: JobEnd, seconds: float | None) -> Account:
         queue=end.queue,
         uber=end.is_uber,
         counters=describe.counters(end.counters),
-        tasks=[_finished(task) for task in end.tasks if task.state is TaskState.COMPLETE],
+        tasks=[_finished(task, end.times) for task in end.tasks if task.state is TaskState.COMPLETE],
         diagnostics=[*of_tasks, ("master", end.diagnostics)],
+        running_seconds=_running_seconds(end.times),
+        restarted=bool(end.times and end.times.highest_attempt >= FIRST_ATTEMPT_AFTER_RESTART),
     )
 
 
-def _finished(task: TaskEnd) -> FinishedTask:
+def _running_seconds(times: JobTimes | None) -> float | None:
+    """Both times are by the master's clock, so the gateway's need not agree with it."""
+    return (times.finish_ms - times.start_ms) / 1000 if times and 0 < times.start_ms <= times.finish_ms else None
+
+
+def _finished(task: TaskEnd, times: JobTimes | None) -> FinishedTask:
     measured = {name: value for name, value in task.counters.items() if value >= 0}  # Hadoop gives -1 for "unknown".
-    return FinishedTask(task.kind.value, task.start_ms, task.finish_ms, measured)
+    shuffle = times.shuffle if times else None
+    shuffled_ms = None
+    if shuffle and shuffle.fetched_bytes == measured.get("REDUCE_SHUFFLE_BYTES"):
+        shuffled_ms = shuffle.finish_ms if task.start_ms < shuffle.finish_ms <= task.finish_ms else None
+    return FinishedTask(task.kind.value, task.start_ms, task.finish_ms, measured, shuffled_ms)
 
 
 def threw_every_time(end: JobEnd, attempts: Mapping[str, int]) -> bool:

@@ -45,6 +45,7 @@ class Account(NamedTuple):
     """Each comes with whose it is: map, reduce or master."""
     running_seconds: float | None = None
     """From the moment that its master began the job."""
+    restarted: bool = False
 
 
 def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
@@ -102,6 +103,7 @@ def outcome_of(account: Account) -> Outcome:
         # A reducer that started early was only waiting until the maps ended.
         reduce_tasks=_summary(reducers, "REDUCE_INPUT_RECORDS", begins_at=maps_ended),
         failure=diagnostics.failure(account.diagnostics),
+        restarted=account.restarted,
         waited_seconds=_waited_seconds(account),
     )
 

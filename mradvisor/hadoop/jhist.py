@@ -16,11 +16,13 @@ import msgspec
 from mradvisor import engines
 from mradvisor.hadoop import describe
 from mradvisor.hadoop.executions import Account, FinishedTask
+from mradvisor.model import settings
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.job import Job
 
 MAX_BYTES, MAX_CONF_BYTES, MAX_LINE_BYTES = 2 << 30, 64 << 20, 64 << 20
 ENDS = {"JOB_FINISHED": "SUCCEEDED", "JOB_FAILED": "FAILED", "JOB_KILLED": "KILLED", "JOB_ERROR": "FAILED"}
+OUR_CLASSES = "mradvisor.task."
 Event = dict[str, Any]
 
 
@@ -77,7 +79,7 @@ def counters_of(counters: Event | None) -> dict[str, int]:
 
 def _summarize(events: Iterator[tuple[str, Event]]) -> Events:
     job: Event = {}
-    state = "RUNNING"
+    state, masters = "RUNNING", 0
     starts: dict[str, int] = {}
     tasks: dict[str, FinishedTask] = {}
     diagnostics: set[tuple[str, str]] = set()
@@ -85,6 +87,8 @@ def _summarize(events: Iterator[tuple[str, Event]]) -> Events:
         if kind.startswith("JOB_"):
             job |= event
             state = ENDS.get(kind, state)
+        elif kind == "AM_STARTED":
+            masters += 1
         elif kind.endswith("_ATTEMPT_STARTED"):
             starts[event["attemptId"]] = event["startTime"]
         elif kind in ("MAP_ATTEMPT_FINISHED", "REDUCE_ATTEMPT_FINISHED"):
@@ -103,6 +107,7 @@ def _summarize(events: Iterator[tuple[str, Event]]) -> Events:
         counters=counters_of(job.get("totalCounters")),
         tasks=list(tasks.values()),
         diagnostics=[*sorted(diagnostics), ("master", job.get("diagnostics") or "")],
+        restarted=masters > 1,
     )
     summary = Events(
         name=job["jobName"],
@@ -132,14 +137,27 @@ def configuration(xml: bytes, name: str) -> Job:
     except (ElementTree.ParseError, LookupError, ValueError) as error:  # The last two are for its encoding.
         raise AdvisorError(f"{name} is damaged: {error}; move it away to read the history without it") from None
     properties = {element.findtext("name", "").strip(): element for element in elements}
+    values = {key: element.findtext("value", "") for key, element in properties.items()}
     job = Job(
-        values={key: element.findtext("value", "") for key, element in properties.items()},
+        values=_with_own_classes(values),
         chosen=frozenset(key for key, element in properties.items() if _is_chosen(element)),
         final=frozenset(key for key, element in properties.items() if element.findtext("final") == "true"),
         splits=(),
         block_bytes=0,
     )
     return engines.interpreted(job)
+
+
+def _with_own_classes(values: dict[str, str]) -> dict[str, str]:
+    """Put the job's own classes back where a plan had put one of ours in front of them."""
+    restored = dict(values)
+    for key, value in values.items():
+        if not value.startswith(OUR_CLASSES):
+            continue
+        del restored[key]
+        if own := values.get(settings.BEFORE + key):
+            restored[key] = own
+    return restored
 
 
 def _is_chosen(element: ElementTree.Element) -> bool:

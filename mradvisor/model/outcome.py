@@ -73,3 +73,5 @@ class Outcome(Record, frozen=True):
     saved_seconds: float | None = None
     saving: str | None = None
     """`measured` against untuned runs of the same job on as much input, or else `predicted`."""
+    restarted: bool = False
+    """Whether its master was lost, and YARN started another."""

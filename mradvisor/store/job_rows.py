@@ -98,7 +98,7 @@ def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
         input_bytes=execution.input_bytes,
         seconds=outcome.seconds and outcome.seconds - outcome.waited_seconds,
         model_seconds=plan.model_seconds,
-        retried=bool(counters.get("NUM_FAILED_MAPS") or counters.get("NUM_FAILED_REDUCES")),
+        retried=bool(counters.get("NUM_FAILED_MAPS") or counters.get("NUM_FAILED_REDUCES") or outcome.restarted),
         scaled=plan.scaled,
         map_records=counters.get("MAP_OUTPUT_RECORDS"),
         shuffled_records=counters.get("REDUCE_INPUT_RECORDS"),
@@ -126,7 +126,8 @@ def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
 def _retry_seconds(outcome: Outcome) -> float | None:
     """Charge each phase that had failed attempts with their share of the work, and with one more task at its end."""
     counters, lost_seconds = outcome.counters, 0.0
-    if outcome.failure and outcome.failure.cause is Cause.TIMEOUT:  # Such an attempt is far longer than the others.
+    timed_out = outcome.failure and outcome.failure.cause is Cause.TIMEOUT  # That attempt was far above the mean.
+    if timed_out or outcome.restarted:
         return None
     for kind, tasks in ("MAPS", outcome.map_tasks), ("REDUCES", outcome.reduce_tasks):
         if not (failed := counters.get(f"NUM_FAILED_{kind}")):

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 from mradvisor.hadoop.messages.cluster import ClusterFacts
 from mradvisor.hadoop.messages.common import Count, Message, Part
+from mradvisor.hadoop.messages.times import JobTimes
 
 
 class JobSetting(Part):
@@ -224,6 +225,8 @@ class JobEnd(Part):
     """Where the ResourceManager placed it, if it was asked."""
     counters: list[Count]
     tasks: list[TaskEnd]
+    times: JobTimes | None
+    """None in local mode."""
 
 
 class Ended(Message):

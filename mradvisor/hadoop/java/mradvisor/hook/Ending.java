@@ -37,7 +37,8 @@ public final class Ending {
         .isUber(false)
         .queue(null)
         .counters(new ArrayList<>())
-        .tasks(new ArrayList<>());
+        .tasks(new ArrayList<>())
+        .times(null);
   }
 
   /** Describes a job that failed as it was submitted. The error is null if we did not see it. */
@@ -53,10 +54,12 @@ public final class Ending {
       if (counters != null) {
         end.counters(Counts.of(counters));
       }
-      if (launchedTasks(end.counters()) <= maxTasks) {
-        addTasks(end, TaskKind.MAP, client.getTaskReports(id, TaskType.MAP));
-        addTasks(end, TaskKind.REDUCE, client.getTaskReports(id, TaskType.REDUCE));
-      }
+      boolean areFew = launchedTasks(end.counters()) <= maxTasks;
+      TaskReport[] maps = areFew ? client.getTaskReports(id, TaskType.MAP) : new TaskReport[0];
+      addTasks(end, TaskKind.MAP, maps);
+      TaskReport[] reducers = areFew ? client.getTaskReports(id, TaskType.REDUCE) : new TaskReport[0];
+      addTasks(end, TaskKind.REDUCE, reducers);
+      end.times(Times.of(client, status, maps, reducers));
     } catch (IOException gone) {
       // The master has left and there is no history server: the state and the time are still worth keeping.
     } catch (Exception unexpected) {
