@@ -6,6 +6,7 @@ import sys
 from mradvisor import launch
 from mradvisor.hadoop import locate
 from mradvisor.model.errors import AdvisorError, cause, say
+lazy from mradvisor.cli.app import run
 
 OURS = {"advise", "report", "runs", "pin", "db", "demo", "doctor", "link", "unlink", "prebuild"}
 OUR_FLAGS = {"-h", "--help", "--version", "--install-completion", "--show-completion"}
@@ -43,8 +44,6 @@ def main() -> None:
         linked = os.environ.pop("MRADVISOR_LINKED", None)  # The real command, from a script of `mradvisor link`.
         theirs, ours, rest = parse(sys.argv[1:])
         if not linked and (not rest or rest[0] in OURS | OUR_FLAGS):
-            from mradvisor.cli.app import run
-
             run(theirs, ours, rest)
         hadoop = [linked or str(locate.find()), *theirs]
         if rest[:1] == ["jar"] and os.environ.get("MRADVISOR_DISABLE", "0") in ("", "0"):

@@ -52,7 +52,7 @@ def hung(where: str, frame: FrameType) -> None:
 
 def note(where: str, kind: str, frames: Sequence[str]) -> None:
     """Add a line, if the file can be written in time. `frames` begin with the innermost."""
-    import logging.handlers  # Most commands have no error, and do not pay for this.
+    import logging.handlers  # Most commands have no error. A lazy import would count against the writer's time.
 
     now = time.strftime("%Y-%m-%dT%H:%M:%S%z")
     line = printable(f"{now} [{os.getpid()}] {where}: {kind} at {' < '.join(frames[:MAX_FRAMES])}")

@@ -5,6 +5,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy import filelock  # A known job takes no lock, and should not pay for the import.
+
 
 @contextlib.contextmanager
 def held(path: Path, *, mode: int | None = None, wait: bool = True) -> Iterator[None]:
@@ -12,8 +14,6 @@ def held(path: Path, *, mode: int | None = None, wait: bool = True) -> Iterator[
 
     `mode` is given to the file, whatever the umask, if the file is our own.
     """
-    import filelock  # Here, because a known job takes no lock and should not pay for the import.
-
     # Not filelock.FileLock, which refuses a symbolic link, and another administrator's file in a sticky folder.
     # The file is open for writing because NFS grants an exclusive lock on no other.
     with path.open("a") as file:

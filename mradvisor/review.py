@@ -12,6 +12,7 @@ from mradvisor.findings.since import differences
 from mradvisor.model.report import JobReport, Report, Since
 from mradvisor.model.run import Run
 from mradvisor.store import runs
+lazy from mradvisor.hadoop import history  # A report on a run of ours does not pay for the Avro reader.
 
 JOB_ID = re.compile(r"(?:job|application)(_(?:local)?\d+_\d+)")
 DRY_RUN = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."
@@ -38,8 +39,6 @@ def find(db: Database, target: str | None, hadoop: Callable[[], list[str]]) -> R
 
 
 def _of_history(db: Database, hadoop: Callable[[], list[str]], name: str, *, is_file: bool) -> Report:
-    from mradvisor.hadoop import history  # A report on a run of ours does not pay for the Avro reader.
-
     found = history.of_file(hadoop, name) if is_file else history.of_job(hadoop(), name)
     outcome = found.execution.outcome
     if outcome and (ours := runs.by_job_id(db, outcome.job_id)):

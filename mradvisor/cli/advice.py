@@ -10,6 +10,9 @@ from mradvisor.cli.shared import Command, JobNumber, Json, print_json, write_our
 from mradvisor.model.errors import AdvisorError, say
 from mradvisor.model.report import Report
 from mradvisor.store import database
+lazy from mradvisor import dry_run, render, review
+lazy from mradvisor.report import document, export, terminal
+lazy from mradvisor.report.html import page
 
 Html = Annotated[Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Also write the report as one page.")]
 Conf = Annotated[
@@ -40,8 +43,6 @@ def advise(
 
     Example: mradvisor advise --html advice.html hadoop-mapreduce-examples.jar wordcount IN OUT
     """
-    from mradvisor import dry_run, review
-
     options = context.obj.options(
         probing=probe, allow_layout=allow_layout, allow_reorder=allow_reorder, allow_uncontained=allow_uncontained
     )
@@ -68,8 +69,6 @@ def report(
 
     Example: mradvisor report application_1767225600000_0042
     """
-    from mradvisor import review
-
     db = database.connect()
     found = review.find(db, target, context.obj.hadoop)
     if number and number > len(found.jobs):
@@ -80,26 +79,18 @@ def report(
 
 
 def _show(report: Report, as_json: bool, html: Path | None, conf: Path | None, flags: bool) -> None:
-    from mradvisor.report import document, export
-
     if conf or flags:
         if len({job.decision.fingerprint for job in report.jobs if job.decision}) > 1:
             raise AdvisorError(f"each of the run's {len(report.jobs)} jobs has its own settings; say which with --job")
         for warning in export.warnings(report.jobs[0]):
             say(warning)
     if conf:
-        from mradvisor import render
-
         write_ours(conf, render.site_xml(export.changes(report.jobs[0].plan), report.run))
     if html:
-        from mradvisor.report.html import page
-
         write_ours(html, page(report))
     if as_json:
         print_json(document.of(report))
     elif flags:
         print(export.flags(report.jobs[0]))
     else:
-        from mradvisor.report import terminal
-
         terminal.show_report(report)

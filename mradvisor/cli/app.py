@@ -4,6 +4,7 @@ import os
 import sqlite3
 from pathlib import Path
 from typing import Annotated, NoReturn
+lazy from importlib import metadata
 
 import msgspec
 import typer
@@ -15,6 +16,12 @@ from mradvisor.hadoop import embedded
 from mradvisor.model.errors import AdvisorError, HadoopMissingError, printable
 from mradvisor.store import database
 from mradvisor.store import runs as stored_runs
+lazy from mradvisor import review
+lazy from mradvisor.cli.checks import examine
+lazy from mradvisor.curate.demo import compare
+lazy from mradvisor.hadoop import link as links
+lazy from mradvisor.hadoop import shim
+lazy from mradvisor.report import terminal
 
 SHOWN_ERRORS = 5
 
@@ -38,9 +45,7 @@ def run(hadoop_options: list[str], ours: dict[str, str | bool], words: list[str]
 
 def _version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"mradvisor {version('mradvisor')}")
+        print(f"mradvisor {metadata.version('mradvisor')}")
         raise typer.Exit
 
 
@@ -83,10 +88,6 @@ def demo(
 
     With no Hadoop installed, it fetches Apache's jars and runs them in local mode. Example: mradvisor demo
     """
-    from mradvisor import review
-    from mradvisor.curate.demo import compare
-    from mradvisor.report import terminal
-
     try:
         hadoop, fetched = context.obj.hadoop(), False
     except HadoopMissingError:
@@ -115,9 +116,6 @@ def doctor(context: typer.Context) -> None:
 
     Example: mradvisor doctor
     """
-    from mradvisor.cli.checks import examine
-    from mradvisor.report import terminal
-
     findings = examine(context.obj)
     terminal.console().print(
         terminal.table(["", "", ""], [("ok" if well else "FIX", what, text) for what, well, text in findings])
@@ -140,8 +138,6 @@ def link(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     Example: mradvisor link ~/tuned && export PATH=~/tuned:$PATH
     """
-    from mradvisor.hadoop import link as links
-
     print(f"Wrote {' and '.join(map(str, links.link(folder.absolute())))}. Put that folder first on PATH.")
 
 
@@ -151,8 +147,6 @@ def unlink(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
 
     Example: mradvisor unlink ~/tuned
     """
-    from mradvisor.hadoop import link as links
-
     print(f"Removed {' and '.join(map(str, links.unlink(folder)))}.")
 
 
@@ -162,6 +156,4 @@ def prebuild(context: typer.Context) -> None:
 
     Example: sudo /opt/mradvisor/bin/mradvisor prebuild
     """
-    from mradvisor.hadoop import shim
-
     print(f"Compiled {shim.prebuild(context.obj.hadoop())}.")

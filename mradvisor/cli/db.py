@@ -16,6 +16,9 @@ from mradvisor.model.reference import Head, Reference
 from mradvisor.model.units import plural
 from mradvisor.report import listings
 from mradvisor.store import references
+lazy from mradvisor.curate import add as adding
+lazy from mradvisor.curate import tune as tuning
+lazy from mradvisor.report import terminal
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None)
 Replace = Annotated[bool, typer.Option("--replace", help="Take the place of a reference of the same name.")]
@@ -51,8 +54,6 @@ def _show(reference: Reference, as_json: bool = False) -> None:
     if as_json:
         print_json(reference)
     else:
-        from mradvisor.report import terminal
-
         terminal.show_reference(reference)
 
 
@@ -69,8 +70,6 @@ def add(context: typer.Context, name: Name, command: Command, overwrite: Replace
 
     Example: mradvisor db add nightly-sessions app.jar Main IN OUT
     """
-    from mradvisor.curate import add as adding
-
     prefix = context.obj
     references.check_name(prefix.reading()[0], name, overwrite=overwrite)
     _keep(prefix, "add", adding.probed(name, prefix.hadoop(), command, prefix.options()), overwrite)
@@ -88,8 +87,6 @@ def tune(
 
     Example: mradvisor db tune --minutes 10 nightly-sessions app.jar Main IN OUT
     """
-    from mradvisor.curate import tune as tuning
-
     prefix = context.obj
     references.check_name(prefix.reading()[0], name, overwrite=overwrite)
     _keep(prefix, "tune", tuning.tuned(name, prefix.hadoop(), command, prefix.options(), 60 * minutes), overwrite)
@@ -100,8 +97,6 @@ def promote(
     context: typer.Context, run_id: RunId, name: Name, number: JobNumber = None, overwrite: Replace = False
 ) -> None:
     """Keep one of your past runs as a reference. Example: mradvisor db promote 20270102-0315 nightly-sessions"""
-    from mradvisor.curate import add as adding
-
     _keep(context.obj, "promote", adding.promoted(name, run_id, number), overwrite)
 
 

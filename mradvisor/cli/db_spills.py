@@ -7,6 +7,8 @@ import typer
 
 from mradvisor.cli.shared import Json, print_json
 from mradvisor.store import spills
+lazy from mradvisor.curate import devices
+lazy from mradvisor.spill import markov
 
 
 def train(
@@ -18,9 +20,6 @@ def train(
 
     Example: mradvisor db --shared train worker7.txt
     """
-    from mradvisor.curate import devices
-    from mradvisor.spill import markov
-
     found, chain = devices.study(file, spills.chain(context.obj.reading()[0], "devices"))
     with context.obj.changing("train", file.name, f"{found.requests:,} requests") as db:
         spills.put_chain(db, "devices", markov.merged(spills.chain(db, "devices"), chain))
@@ -44,8 +43,6 @@ def calibrate(
 
     Example: mradvisor db calibrate /data/1/yarn/local
     """
-    from mradvisor.curate import devices
-
     seek_ms = devices.seek_ms(folder)
     with context.obj.changing("calibrate", str(folder), f"{seek_ms} ms") as db:
         spills.put_seek_ms(db, seek_ms)

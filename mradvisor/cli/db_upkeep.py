@@ -13,6 +13,7 @@ from mradvisor.model.units import plural
 from mradvisor.report import listings
 from mradvisor.store import database, runs
 from mradvisor.store import log as changes
+lazy from mradvisor.curate.check import DAMAGED, problems
 
 
 def check(context: typer.Context, as_json: Json = False) -> None:
@@ -20,8 +21,6 @@ def check(context: typer.Context, as_json: Json = False) -> None:
 
     Exits 1 if anything is damaged. Example: mradvisor db check
     """
-    from mradvisor.curate.check import DAMAGED, problems
-
     db, team = context.obj.reading()
     found = problems(db, team, own=database.connect())
     if as_json:

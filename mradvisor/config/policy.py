@@ -1,7 +1,6 @@
 """Joins the config files into one job's policy. The user's file can only tighten the site's."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from mradvisor.config.file import Choices, File
 from mradvisor.model import patterns, settings
@@ -9,8 +8,6 @@ from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy
 from mradvisor.model.proof import Word
 from mradvisor.model.record import Record
-
-Value = TypeVar("Value")
 
 
 class Config(Record, frozen=True):

@@ -4,7 +4,7 @@ import abc
 from collections.abc import Iterator, Sequence
 
 from mradvisor import error_log
-from mradvisor.hadoop.frames import Frame, M, WireError
+from mradvisor.hadoop.frames import Frame, WireError
 from mradvisor.hadoop.messages.common import Message, Parting, Pass, Swallowed
 from mradvisor.hadoop.wire import ClosedError, Wire
 
@@ -16,7 +16,7 @@ class Server(abc.ABC):
     def exchange(self, request: Frame) -> Frame:
         """Hand the request over, and give the answer unparsed."""
 
-    def ask(self, request: Message, answer: type[M]) -> M:
+    def ask[M: Message](self, request: Message, answer: type[M]) -> M:
         """Give the answer. Raise FailedError if the request threw, and WireError if either did not fit the schema."""
         return self.exchange(Frame.of(request)).read(answer)
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from mradvisor import places
 from mradvisor.hadoop import cached, jars
 from mradvisor.model.errors import HadoopMissingError
+lazy from mradvisor.hadoop.fetch import fetch
 
 HERE = Path(__file__).parent
 LAUNCHER = HERE / "launcher.sh"
@@ -25,8 +26,6 @@ def install(jar_list: Path, conf: Path) -> Path:
     names = ["bin/hadoop", *conf_names, *jar_names]
 
     def make(new: Path) -> None:
-        from mradvisor.hadoop.fetch import fetch
-
         shutil.copytree(conf, new / "etc/hadoop")
         for folder in "bin", "lib":
             (new / folder).mkdir()
@@ -50,7 +49,5 @@ def local_mode() -> Path:
 
 def tool_jars() -> tuple[Path, Path]:
     """Give Apache's examples jar and streaming jar."""
-    from mradvisor.hadoop.fetch import fetch
-
     examples, streaming = fetch(HERE / "jar_lists/tools.txt")
     return examples, streaming

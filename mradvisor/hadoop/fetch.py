@@ -5,6 +5,7 @@ from pathlib import Path
 
 from mradvisor import places
 from mradvisor.hadoop import jars
+lazy from mradvisor.hadoop.download import download
 
 
 def fetch(jar_list: Path) -> list[Path]:
@@ -13,8 +14,6 @@ def fetch(jar_list: Path) -> list[Path]:
     listed = jars.listed_in(jar_list)
     missing = [jar for jar in listed if not _has_checksum(folder / jar.name, jar.sha256)]
     if missing:
-        from mradvisor.hadoop.download import download
-
         download(missing, folder)
     return [folder / jar.name for jar in listed]
 

@@ -1,14 +1,12 @@
 """Turns messages into frames and back. A frame is a msgpack array of two: the message's kind, and its fields."""
 
 import re
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from mradvisor.hadoop.messages.common import Failed, Message, Unreadable
 from mradvisor.model.errors import AdvisorError
-
-M = TypeVar("M", bound=Message)
 
 _ENVELOPE = msgspec.msgpack.Decoder(tuple[str, msgspec.Raw])
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -56,7 +54,7 @@ class Frame:
     def holds(self, *kinds: type[Message]) -> bool:
         return any(kind.__name__ == self.kind for kind in kinds)
 
-    def read(self, *expected: type[M]) -> M:
+    def read[M: Message](self, *expected: type[M]) -> M:
         """Parse the message. Raise FailedError if it says that a request threw, and WireError for any other kind."""
         for kind in expected:
             if self.holds(kind):
@@ -68,7 +66,7 @@ class Frame:
         names = " or ".join(kind.__name__ for kind in expected)
         raise WireError(f"the shim sent {self.kind:.40} where {names} was expected")
 
-    def _parse(self, kind: type[M]) -> M:
+    def _parse[M: Message](self, kind: type[M]) -> M:
         try:
             return msgspec.msgpack.decode(self._fields, type=kind)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from mradvisor.model.errors import HadoopMissingError
+lazy from mradvisor.hadoop import embedded
 
 # The second line of each script that `mradvisor link` writes.
 LINK_MARK = b"# Written by `mradvisor link`"
@@ -29,8 +30,6 @@ def find(command: str = "hadoop") -> Path:
     """
     named = os.environ.get("MRADVISOR_HADOOP")
     if named == "embedded":
-        from mradvisor.hadoop import embedded
-
         return embedded.local_mode()
     if named:
         candidates = [Path(named), Path(named, "bin", command)] if "/" in named else _on_path(named)

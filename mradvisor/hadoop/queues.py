@@ -8,12 +8,10 @@ those, since the ResourceManager looks them up on its own host.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from xml.etree import ElementTree
 
 from mradvisor.model.job import UNKNOWN, Job
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 DEFAULT = "default"
 ANY = f"root.{UNKNOWN}"
@@ -65,7 +63,7 @@ def capacity_values(job: Job, scheduler: dict[str, str]) -> dict[str, str]:
     return job.values | {name: value for name, value in scheduler.items() if name not in job.final}
 
 
-def fair_elements(parent: Element, path: str) -> Iterator[tuple[str, Element]]:
+def fair_elements(parent: ElementTree.Element, path: str) -> Iterator[tuple[str, ElementTree.Element]]:
     """List the queues below an element of the fair scheduler's file, each with its path."""
     for queue in (child for child in parent if child.tag in ("queue", "pool")):
         name = queue.attrib["name"].strip()
@@ -153,7 +151,6 @@ def _fair(job: Job, asked: str, allocations: bytes | None) -> Iterator[str]:
     if allocations is None:
         yield ANY if asked == DEFAULT else _rooted(asked)
         return
-    from xml.etree import ElementTree
 
     def target(rule: ElementTree.Element) -> str:
         kind, user = rule.attrib["name"], _cleaned(job.user)

@@ -6,15 +6,13 @@ The ResourceManager reports a queue's shares and use. The rest is only in the ga
 import math
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+lazy from xml.etree import ElementTree
 
 from mradvisor.hadoop import queues
 from mradvisor.hadoop.messages.cluster import QueueReport, YarnFacts
 from mradvisor.hadoop.queues import CAPACITY
 from mradvisor.model.job import Job
-
-if TYPE_CHECKING:
-    from xml.etree.ElementTree import Element
 
 # memory-mb=2048,vcores=2 or memory-mb=2G (ResourceUtils.parseResourcesString)
 ALLOCATION = re.compile(r"memory-mb\s*=\s*(\d{1,9})\s*([mg]?)", re.IGNORECASE)
@@ -127,14 +125,12 @@ class Fair:
     """Under any policy, a container must fit its node in every resource (FSAppAttempt.assignContainer)."""
 
     def __init__(self, job: Job, yarn: YarnFacts, reports: dict[str, QueueReport]) -> None:
-        from xml.etree import ElementTree
-
         self._reports = reports
         try:
             self._file = ElementTree.fromstring(yarn.allocations or b"<allocations/>")
             self._elements = dict(queues.fair_elements(self._file, "root"))
         except SyntaxError, ValueError, LookupError:  # The ResourceManager cannot be running on such a file.
-            self._file, self._elements = ElementTree.Element("allocations"), dict[str, "Element"]()
+            self._file, self._elements = ElementTree.Element("allocations"), dict[str, ElementTree.Element]()
         self.declared = set(self._elements)
         steps = (_positive(job.text(name).removesuffix("Mi")) for name in FAIR_STEPS)
         self.step_mb = math.ceil(next(filter(None, steps), FAIR_STEP_MB))

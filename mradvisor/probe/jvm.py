@@ -14,7 +14,7 @@ import msgspec
 
 from mradvisor.hadoop import shim
 from mradvisor.hadoop.channel import Channel, Server
-from mradvisor.hadoop.frames import FailedError, Frame, M
+from mradvisor.hadoop.frames import FailedError, Frame
 from mradvisor.hadoop.messages.common import Message, Ready
 from mradvisor.hadoop.messages.probe import (
     AskOpened,
@@ -102,7 +102,7 @@ class Jvm:
             if time.monotonic() < self.deadline:
                 self._reads.foresee(read)
 
-    def receive(self, expected: type[M]) -> M:
+    def receive[M: Message](self, expected: type[M]) -> M:
         try:
             return self._channel.relay(READS, self._reads, self.deadline, [self._driver.wire]).read(expected)
         except TimeoutError:
@@ -114,7 +114,7 @@ class Jvm:
         except FailedError as failed:
             raise _failure(failed) from None
 
-    def ask(self, request: Message, answer: type[M]) -> M:
+    def ask[M: Message](self, request: Message, answer: type[M]) -> M:
         self._channel.send(request)
         return self.receive(answer)
 

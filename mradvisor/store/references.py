@@ -1,6 +1,6 @@
 """The references that jobs are matched against: those shipped, the team's, and the user's own."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +10,6 @@ from mradvisor.model.errors import AdvisorError
 from mradvisor.model.reference import Head, Reference
 
 MAX_NAME_LENGTH = 100
-Part = TypeVar("Part", bound=Head)
 
 
 def visible[Part: Head](db: Database, team: Database | None, part: type[Part], only: str | None = None) -> list[Part]:
