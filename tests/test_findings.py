@@ -67,7 +67,7 @@ CASES = [
         {"maps": {"peak_mb": 1000}},
         {settings.MAP_MB: "1536", settings.MAP_OPTIONS: "-Xmx820m"},
     ),
-    ("container-oversized", {"values": {settings.MAP_MB: "8192"}}, {settings.MAP_MB: "1024"}),
+    ("container-oversized", {"values": {settings.MAP_MB: "8192"}}, {settings.MAP_MB: "1536"}),
     (
         "tasks-too-long",
         {"reducers": {"median_seconds": 3000, "longest_seconds": 3000, "total_seconds": 30000}},
