@@ -1,10 +1,12 @@
 """Other Hadoop and Java versions, Kerberos, and the tools that call `hadoop`. Slow: .ci/matrix runs it."""
 
+import contextlib
 import os
 import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 import time
 from pathlib import Path
@@ -32,17 +34,27 @@ JAR_LISTS = {version: cluster.HERE / f"jar_lists/{version}.txt" for version in (
 JAR_LISTS["3.5.0"] = embedded.HERE / "jar_lists/client.txt"
 SUPPORTED = [("2.10.2", 8), ("3.3.6", 8), ("3.3.6", 11), ("3.3.6", 17), ("3.4.3", 8), ("3.4.3", 17), ("3.4.3", 25)]
 SUPPORTED += [("3.5.0", 17), ("3.5.0", 21), ("3.5.0", 25)]
-SYSTEM_PYTHON = "/usr/bin/python3.11"
 
 
 def java_home(major):
-    homes = [*map(Path, os.environ.get("JDKS", "").split(os.pathsep)), *Path("/usr/lib/jvm").glob("*")]
-    for home in homes:
+    named = [Path(home) for home in os.environ.get("JDKS", "").split(os.pathsep) if home]
+    on_path = Path(shutil.which("javac")).resolve().parents[1]
+    for home in *named, on_path, *Path("/usr/lib/jvm").glob("*"):
         if (home / "bin/javac").exists():
             said = subprocess.run([home / "bin/javac", "-version"], capture_output=True, text=True)
             if re.search(rf"javac (1\.)?{major}\b", said.stdout + said.stderr):
                 return str(home)
-    pytest.skip(f"no JDK {major} in $JDKS or /usr/lib/jvm")
+    pytest.skip(f"no JDK {major} in $JDKS, on PATH or in /usr/lib/jvm")
+
+
+def python_for(user):
+    """Find this release of Python where the user can run it. Our own may lie in a home that is closed to others."""
+    name = f"python{sysconfig.get_python_version()}"
+    for python in Path(sys.executable), *(Path(folder, name) for folder in os.get_exec_path()):
+        with contextlib.suppress(OSError, subprocess.CalledProcessError):
+            subprocess.run([python.resolve(), "-c", ""], user=user, env={}, cwd="/", check=True, capture_output=True)
+            return python.resolve()
+    pytest.skip(f"{user} can run no {name}")
 
 
 @pytest.mark.parametrize(("version", "java"), SUPPORTED)
@@ -150,8 +162,9 @@ def test_a_small_scheduler_maximum_and_the_virtual_memory_check(tmp_path, cache,
             assert job["probe"]["sets"]
 
 
-@pytest.mark.skipif(os.geteuid() != 0 or not Path(SYSTEM_PYTHON).exists(), reason="it becomes another user")
+@pytest.mark.skipif(os.geteuid() != 0, reason="it becomes another user")
 def test_a_read_only_install_serves_another_user_with_no_compiler_and_no_network(hadoop, jar, text):
+    ours = [python_for("nobody"), "-P", "-m", "mradvisor"]
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         installed = [sys.executable, "-m", "pip", "install", "-q", "--target", top / "site", cluster.HERE.parent]
@@ -163,7 +176,6 @@ def test_a_read_only_install_serves_another_user_with_no_compiler_and_no_network
         for tool in "java", "bash", "chmod", "ls", "stat":
             (top / "bin" / tool).symlink_to(Path(shutil.which(tool)).resolve())
         variables = {"PYTHONPATH": f"{top}/site", "MRADVISOR_HADOOP": f"{top}/hadoop/bin/hadoop", "HOME": f"{top}/home"}
-        ours = [SYSTEM_PYTHON, "-P", "-m", "mradvisor"]
         subprocess.run([*ours, "prebuild"], env=variables | {"PATH": os.environ["PATH"]}, check=True)
         subprocess.run(["chmod", "-R", "a+rX,go-w", top], check=True)
         (top / "home").mkdir()

@@ -19,8 +19,8 @@ def r_boundary(difference: ArrayLike, variance: ArrayLike, tau: float = TAU, *, 
 
     `exact` adds the 2 v^2 that Eq. 6 leaves out of the variance of a squared Gaussian.
     """
-    squared = np.square(difference)
-    variances = np.asarray(variance)
+    squared = np.asarray(difference, dtype=np.float64) ** 2
+    variances = np.asarray(variance, dtype=np.float64)
     left_out = 2 * variances**2 if exact else 0
     expected = np.sum(squared + variances)  # Eq. 5
     spread = np.sum(4 * squared * variances + left_out)  # Eq. 6
