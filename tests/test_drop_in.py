@@ -27,6 +27,8 @@ def test_stdin_stdout_and_the_exit_code_are_the_drivers(gateway, job):
     assert (done.returncode, done.stdout) == (7, "read a line\nfo\t13\non\t13\n")
     assert done.stderr.rindex("mradvisor:") < done.stderr.index("Running job")
     assert not re.search("Running job|Submitted application|Counters:", "".join(our_lines(done)))
+    # Java 25 warns of what Hadoop's own classes call, with or without us. The shim and its flags must add nothing.
+    assert not re.search(r"(?m)^WARNING: .*(by mradvisor\.|Java agent)|VM warning|\]\[(warning|error) *\]", done.stderr)
     assert "Running job [bold]<&>" in gateway.ours("report").stdout
 
 
