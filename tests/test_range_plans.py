@@ -16,7 +16,7 @@ from mradvisor.model.job import Split
 from mradvisor.model.policy import Mode, Policy
 from mradvisor.model.proof import Proof, Word
 from mradvisor.model.ranges import Ranging
-from mradvisor.model.reasons import Why
+from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.risk import Kind
 from mradvisor.probe.keys import KeySample, Places
@@ -138,3 +138,13 @@ def test_the_sample_reads_little_and_of_every_file():
     assert sum(read.length for read in reads) <= MB / 2
     per_file = Counter(read.path for read in reads)
     assert (len(per_file), max(per_file.values()) - min(per_file.values()) <= 2) == (8, True)
+
+
+def test_the_word_reorder_frees_ranges_whose_trial_saw_only_what_the_order_explains():
+    seen = Objection(why=Why.ORDER_MATTERS, detail="the output differed")
+    word = Policy(words=frozenset([Word.REORDER]))
+    both = replace(SORT, objections={"order": seen, "ranges": seen})
+    assert not planned(profile=both, proof=refusing("order")).shape.key_ranges
+    assert planned(profile=both, proof=refusing("order"), policy=word).shape.key_ranges
+    alone = replace(SORT, objections={"ranges": seen})
+    assert why_not(planned(profile=alone, proof=refusing("order"), policy=word)) is Why.ORDER_MATTERS

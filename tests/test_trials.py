@@ -35,7 +35,7 @@ def test_what_a_reducer_holds_only_during_a_key_is_weighed_too(gateway, jar, tex
 def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway, jar, text):
     words = "Plain", "-", "First", text, "out"
     first = gateway.advise(jar, "Driver", *words)
-    assert profile_of(gateway, first).objections.keys() == {"order"}
+    assert profile_of(gateway, first).objections.keys() == {"order", "ranges"}
     assert left_alone(first)[MIN_SPLIT] == "order-matters"
     vouched = gateway.advise(jar, "Driver", "-Dmradvisor.reorder=true", *words)
     assert (vouched["fingerprint"], vouched["probe"]["ran"]) == (first["fingerprint"], False)
@@ -57,7 +57,7 @@ def test_a_race_between_two_maps_refuses_threads_and_not_uber_mode(gateway, jar,
 def test_tables_are_weighed_and_random_sync_marks_are_no_difference(gateway, jar, text):
     (gateway.folder / "table.txt").write_text("".join(f"{number}\n" for number in range(100_000)))
     avro = "-Dmapreduce.job.outputformat.class=Reduces$AvroOutput"
-    profile = probed(gateway, jar, text, avro, "-Dhold.mb=50", "Lookup", "Holding", "Holding")
+    profile = probed(gateway, jar, text, avro, "-Dhold.mb=50", "-Dtable.unnamed=true", "Lookup", "Holding", "Holding")
     assert not profile.objections
     assert 50 + 8 < profile.held_mb < 50 + 15
     assert 50 < profile.reducer_held_mb < 56

@@ -43,6 +43,7 @@ def test_a_chain(yarn, examples, source):
     assert [(job["outcome"]["state"], job["outcome"]["uber"]) for job in jobs] == [("SUCCEEDED", True)] * 2
 
 
+@pytest.mark.matrix
 def test_containers_get_merged_splits_and_keep_the_users_flags(yarn, jar, source):
     yarn.plain(
         "fs", "-D", f"dfs.blocksize={4 * BLOCK_BYTES}", "-appendToFile", *[yarn.scratch.parents[1] / "text"] * 2, source

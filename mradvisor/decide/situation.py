@@ -64,11 +64,20 @@ class Situation:
         if needs_trial and not self.profile:
             return UNTRIED_COMBINER
         vouched = aspect == "order" and Word.REORDER in self.policy.words and not needs_trial
-        if self.profile and not vouched and (seen := self.profile.objection(aspect)):
+        is_excused = vouched or (aspect == "ranges" and self._order_explains_ranges)
+        if self.profile and not is_excused and (seen := self.profile.objection(aspect)):
             return seen
         if aspect == "splits" and self._is_cut_on_trust:
             return None
         return self.objection(RESTS_ON[aspect]) if aspect in RESTS_ON else None
+
+    @property
+    def _order_explains_ranges(self) -> bool:
+        """Ranges reorder a key's values too. Where they are proved to do no more, the order's verdict stands for both."""
+        if not self.profile or self.proof.objection("ranges", frozenset()):
+            return False
+        seen = self.profile.objection("order"), self.profile.objection("ranges")
+        return all(objection and objection.why is Why.ORDER_MATTERS for objection in seen)
 
     @property
     def _is_cut_on_trust(self) -> bool:

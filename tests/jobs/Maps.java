@@ -231,7 +231,7 @@ public class Maps {
     @Override
     protected void setup(Context context) throws IOException {
       Configuration conf = context.getConfiguration();
-      String table = conf.get("table");
+      String table = conf.getBoolean("table.unnamed", false) ? "table.txt" : conf.get("table");
       InputStream in = table == null
           ? new FileInputStream(conf.get("table.local", "table.txt"))
           : new Path(table).getFileSystem(conf).open(new Path(table));
