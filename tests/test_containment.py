@@ -223,7 +223,7 @@ def test_if_the_advisor_is_killed_a_hung_script_of_the_probe_ends_too(gateway, s
     gateway.ours("jar", streaming, "-input", script, "-output", "sweeps")
 
 
-def test_while_a_probed_job_runs_the_advisor_holds_under_50_mb(gateway, jar, text):
+def test_while_a_probed_job_runs_the_advisor_holds_under_50_mb_of_its_own(gateway, jar, text):
     release = gateway.folder / "release"
     words = "--probe", "always", "jar", jar, "Driver", f"-Ddriver.until={release}", "InHouse", "Sum", "Sum", text, "out"
     with subprocess.Popen([*MRADVISOR, *words], cwd=gateway.folder, env=gateway.env) as process:
@@ -233,7 +233,8 @@ def test_while_a_probed_job_runs_the_advisor_holds_under_50_mb(gateway, jar, tex
         finally:
             release.touch()
     [advisor] = [status for status in statuses if "python" in status.splitlines()[0]]
-    assert int(advisor.partition("VmRSS:")[2].split()[0]) < 50 * 1024
+    # The rest is pages of Python's and numpy's libraries, which all advisors on a gateway share.
+    assert int(advisor.partition("RssAnon:")[2].split()[0]) < 50 * 1024
     assert (process.returncode, gateway.report()[0]["probe"]["ran"]) == (0, True)
 
 

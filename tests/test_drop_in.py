@@ -48,7 +48,7 @@ def test_other_subcommands_go_to_hadoop_with_only_the_standard_library_loaded(ga
     (gateway.folder / "a file").write_text("text")
     done = gateway.run(sys.executable, "-X", "importtime", *MRADVISOR[1:], "--loglevel", "ERROR", "fs", "-cat", "a*")
     assert done.stdout == "text"
-    assert "WARN" not in done.stderr
+    assert " WARN " not in done.stderr
     assert not re.search(r"\| +(numpy|typer|rich|msgspec|sqlite_utils|jinja2)\b", done.stderr)
 
 

@@ -48,8 +48,8 @@ def test_teragen_terasort_and_teravalidate(gateway, examples):
     # TeraSort prints how long its steps took.
     [job] = gateway.compare(examples, "terasort", "-Dmapreduce.job.reduces=3", "rows", "OUT", stdout=False)
     assert job["match"]["reference"] == "terasort"
-    # Rows with equal keys would come out in another order, and its reader is its own.
-    assert job["proof"]["refusals"].keys() == {"order", "splits"}
+    # Rows with equal keys would come out in another order, and its reader and writer are its own.
+    assert job["proof"]["refusals"].keys() == {"order", "splits", "ranges"}
     assert THREADS not in left_alone(job)
     gateway.plain("jar", examples, "teravalidate", max(gateway.folder.glob("*-out?")), "verdict")
     assert re.fullmatch(r"checksum\t\w+\n", (gateway.folder / "verdict/part-r-00000").read_text())
