@@ -155,7 +155,7 @@ def test_a_worker_with_neither_snappy_nor_the_native_jar_gives_the_same_bytes(wo
 
 
 def test_plain_snappy_reads_what_hadoop_writes_and_writes_what_it_reads(worker):
-    assert set(run(worker, "mradvisor.task.Parts", "snappy").stdout.splitlines()) == {"same"}
+    assert set(run(worker, "mradvisor.task.Checks", "snappy").stdout.splitlines()) == {"same"}
 
 
 def test_cores_are_the_least_of_the_processors_and_the_quotas_above_the_container(worker):
@@ -178,4 +178,4 @@ def test_cores_are_the_least_of_the_processors_and_the_quotas_above_the_containe
         process("c", second, "/pod", "0::/pod", {"fs/cpu.max": "250000 100000\n"}),
         process("d", second, "/", "0::/", {"fs/cpu.max": "max 100000\n"}),
     ]
-    assert run(worker, "mradvisor.task.Parts", "cores", *folders).stdout.split() == ["0.45", "6.0", "2.5", "8.0"]
+    assert run(worker, "mradvisor.task.Checks", "cores", *folders).stdout.split() == ["0.45", "6.0", "2.5", "8.0"]

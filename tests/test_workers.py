@@ -135,7 +135,7 @@ def test_the_container_holds_the_heap_and_the_native_buffer_beside_it(shape):
     values = NativeCollector().settings(situation, shape)
     size = memory.size(situation, shape, "map")
     assert f"-Xmx{size.heap_mb}m" in values[settings.MAP_OPTIONS]
-    assert size.heap_mb + footprint.SERIAL_OUTSIDE_MB + situation.sort_mb(shape) <= values[settings.MAP_MB]
+    assert size.heap_mb + footprint.SERIAL_OUTSIDE_MB["map"] + situation.sort_mb(shape) <= values[settings.MAP_MB]
 
 
 def test_a_container_that_the_user_chose_gets_the_native_collector_only_if_its_buffer_fits():

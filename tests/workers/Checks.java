@@ -7,8 +7,8 @@ import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.io.IOUtils;
 import org.apache.hadoop.io.compress.SnappyCodec;
 
-/** Parts cores FOLDER... prints the cores of each made-up /proc/self. Parts snappy crosses our streams with Hadoop's. */
-public class Parts {
+/** Checks cores FOLDER... prints the cores of each made-up /proc/self. Checks snappy crosses our streams with Hadoop's. */
+public class Checks {
   public static void main(String[] args) throws IOException {
     if (args[0].equals("cores")) {
       Arrays.stream(args).skip(1).forEach(folder -> System.out.println(Cores.seenIn(Paths.get(folder))));
