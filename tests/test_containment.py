@@ -61,6 +61,7 @@ def test_a_dry_run_leaves_the_output_that_its_driver_deletes(gateway, jar, text)
     assert gateway.ours("report", check=False).returncode == 1
 
 
+@pytest.mark.matrix
 def test_dry_runs_of_terasort_and_pi_leave_nothing_behind(gateway, examples):
     gateway.plain("jar", examples, "teragen", "20000", "rows")
     gateway.ours("db", "list")

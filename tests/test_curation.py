@@ -179,6 +179,7 @@ def test_check_finds_duplicates_old_age_and_damage(gateway, date, said):
     assert gateway.json("db", "check") == []
 
 
+@pytest.mark.matrix
 def test_users_read_the_teams_database_while_it_is_changed(gateway, hadoop, cache, examples, text):
     (folder := gateway.folder / "team").mkdir()
     (gateway.folder / "site.toml").write_text(f'shared_db = "{folder}/team.db"')
@@ -205,6 +206,7 @@ def test_users_read_the_teams_database_while_it_is_changed(gateway, hadoop, cach
     assert len(gateway.json("db", "--shared", "log")) == 2 + 6
 
 
+@pytest.mark.matrix
 def test_tune_runs_the_job_in_full_and_leaves_its_real_output_alone(gateway, examples, jar, text):
     words = jar, "Driver", "-Ddriver.delete=true", "InHouse", "Sum", "Sum", text, "out"
     gateway.plain("jar", *words)

@@ -214,6 +214,7 @@ def test_links_tune_existing_scripts_and_survive_a_broken_python(gateway, job, h
     assert (links / "hadoop").read_text() == "somebody's"
 
 
+@pytest.mark.matrix
 def test_twenty_submissions_share_a_new_database_and_lose_no_record(gateway, job):
     options = {"cwd": gateway.folder, "env": gateway.env, "stderr": subprocess.DEVNULL}
     processes = [

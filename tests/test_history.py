@@ -25,6 +25,7 @@ def launch(yarn, jar, text):
     return run
 
 
+@pytest.mark.matrix
 def test_a_binary_history_and_the_history_server_give_the_same_report(yarn, launch, text):
     job_id, file = launch(*QUICK, "-Dmapreduce.job.jvm.numtasks=9", "-Ddb.password=s3cr3t", "Plain")
     assert file.read_bytes().startswith(b"Avro-Binary")
@@ -43,6 +44,7 @@ def test_a_binary_history_and_the_history_server_give_the_same_report(yarn, laun
     assert "is not a .jhist file" in yarn.refusal("report", text)
 
 
+@pytest.mark.matrix
 def test_a_json_history_of_a_job_that_ran_out_of_heap(yarn, launch):
     options = "-Dmapreduce.jobhistory.jhist.format=json", "-Dmapreduce.map.maxattempts=1", "-Dhold.mb=900"
     _, file = launch(*options, "Heavy")

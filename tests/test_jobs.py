@@ -42,6 +42,7 @@ def test_wordcount_goes_through_every_stage_and_is_probed_once(gateway, examples
     assert MIN_SPLIT in changed(again)
 
 
+@pytest.mark.matrix
 def test_teragen_terasort_and_teravalidate(gateway, examples):
     gateway.compare(examples, "teragen", "30000", "OUT")
     gateway.plain("jar", examples, "teragen", "30000", "rows")
@@ -91,6 +92,7 @@ def test_an_old_api_job_with_no_tool_runner(gateway, jar, text):
     [["InHouse"], ["Parsed"], ["-Ddriver.chain=true", "Refilled"], ["-Dtable=stop.txt", "Lookup"], ["Filter"]],
     ids=["counter", "parser", "chain with a date format", "table", "selective filter"],
 )
+@pytest.mark.matrix
 def test_an_ordinary_mapper_is_no_obstacle(gateway, jar, text, words):
     (gateway.folder / "stop.txt").write_bytes(text.read_bytes()[:5000])
     [job] = gateway.compare(jar, "Driver", *words, "Sum", "Sum", text, "OUT")
@@ -98,6 +100,7 @@ def test_an_ordinary_mapper_is_no_obstacle(gateway, jar, text, words):
     assert MIN_SPLIT in changed(job)
 
 
+@pytest.mark.matrix
 def test_secondary_sort(gateway, examples):
     (gateway.folder / "pairs").write_text("".join(f"{n * n % 997} {n * 7919 % 10007}\n" for n in range(200_000)))
     [job] = gateway.compare(examples, "secondarysort", "pairs", "OUT")
@@ -105,6 +108,7 @@ def test_secondary_sort(gateway, examples):
     assert MIN_SPLIT in changed(job)
 
 
+@pytest.mark.matrix
 def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
     inputs.points(gateway.folder, 2_000_000, seed=1)
     jobs = gateway.compare(jar, "KMeans", "-Dkmeans.iterations=3", "points", "OUT")
@@ -113,6 +117,7 @@ def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
     assert all(THREADS in changed(job) and held_back(job) == {"order-matters"} for job in jobs)
 
 
+@pytest.mark.matrix
 def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, text):
     mapper = Path(shutil.copy(JOBS / "first_words.py", gateway.folder / "shipped.py"))
     python = f"{sys.executable} -S"

@@ -13,12 +13,14 @@ from mradvisor.hadoop.messages.probe import SampledKeys
 from mradvisor.model import ranges, settings
 from mradvisor.model.cluster import NodeGroup
 from mradvisor.model.job import Split
+from mradvisor.model.past import Pin
 from mradvisor.model.policy import Mode, Policy
 from mradvisor.model.proof import Proof, Word
 from mradvisor.model.ranges import Ranging
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.record import MB
 from mradvisor.model.risk import Kind
+from mradvisor.model.shape import Shape
 from mradvisor.probe.keys import KeySample, Places
 from mradvisor.report import export
 from tests.records import LOCAL, REFERENCES, cluster, job, refusing, situation, values
@@ -63,12 +65,15 @@ def test_local_mode_gets_threads_for_its_ranges():
     assert shape.key_ranges == shape.reduce_threads == 4
 
 
-def test_in_local_mode_a_shuffle_that_is_large_for_the_heap_needs_a_reducer_that_only_folds():
-    local = {"job": eight_files(LOCAL, file_mb=100), "profile": replace(SORT, reducer_held_mb=2.0)}
+def test_in_local_mode_a_shuffle_that_is_large_for_the_heap_and_has_a_hot_key_needs_a_reducer_that_only_folds():
+    profile = replace(SORT, reducer_held_mb=2.0, hottest_key_share=0.25)
+    local = {"job": eight_files(LOCAL, file_mb=100), "profile": profile}
+    local["pin"] = Pin(run="r", shape=Shape(key_ranges=4, reduce_threads=4))
     assert not planned(**local, cluster=THIS_MACHINE).shape.reduce_threads
     assert planned(**local, cluster=THIS_MACHINE, proof=Proof(folds_values=True)).shape.reduce_threads
     small_heap = replace(THIS_MACHINE, node_mb=1000)
-    assert not planned(**local, cluster=small_heap, proof=Proof(folds_values=True)).shape.reduce_threads
+    shared = values(planned(**local, cluster=small_heap, proof=Proof(folds_values=True)))
+    assert 4 * int(shared[settings.SHUFFLE_BYTES]) <= 500 * MB
 
 
 def test_a_job_that_shuffles_little_takes_no_sample():

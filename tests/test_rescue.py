@@ -41,6 +41,7 @@ def test_a_table_that_our_buffer_leaves_no_room_for(small_heap, jar, lines):
     assert (second["maps"], second["counters"]["MAP_INPUT_RECORDS"]) == (2, 4000)
 
 
+@pytest.mark.matrix
 def test_the_buffer_of_a_task_that_failed_in_a_spill_is_freed(small_heap, jar, lines):
     plan = {SORT_MB: 220, "mapreduce.map.sort.spill.percent": 0.0001, "tally.bad.sum": "true"}
     rescued(

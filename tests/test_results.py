@@ -32,12 +32,14 @@ def test_a_mapper_with_state_keeps_its_splits(gateway, jar, text, mapper):
     assert (keeps_splits(job), against_new_splits(job)) == (True, {"mapper-state"})
 
 
+@pytest.mark.matrix
 def test_a_streaming_mapper_with_state_keeps_its_splits(gateway, streaming, text):
     words = "-mapper", "sed 1d", "-reducer", "wc -l", "-input", text, "-output", "OUT"
     [job] = gateway.compare(streaming, "-Dmapreduce.job.name=no header", *words, careless=MERGED)
     assert left_alone(job)[MIN_SPLIT] == "opaque"
 
 
+@pytest.mark.matrix
 def test_total_order_partitioning_keeps_its_reducers(gateway, jar, text):
     (gateway.conf / "mapred-site.xml").write_text(site_xml({"mapreduce.job.reduces": 3}))
     gateway.configure("allow_layout = true")
@@ -46,6 +48,7 @@ def test_total_order_partitioning_keeps_its_reducers(gateway, jar, text):
     assert MIN_SPLIT in changed(job)
 
 
+@pytest.mark.matrix
 def test_a_static_date_format_keeps_maps_from_running_at_once_and_nothing_else(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "SharedFormat", "Sum", "Sum", text, "OUT", careless=[f"{THREADS}=8"])
     assert left_alone(job)[THREADS] == "static-state"
@@ -53,6 +56,7 @@ def test_a_static_date_format_keeps_maps_from_running_at_once_and_nothing_else(g
     assert MIN_SPLIT in changed(job)
 
 
+@pytest.mark.matrix
 def test_a_static_of_hadoops_own_library_keeps_maps_from_running_at_once(gateway, jar, text):
     [job] = gateway.compare(jar, "Maps$Months", text, "OUT", "1", "textinputformat")
     assert THREADS in left_alone(job)
@@ -65,6 +69,7 @@ def test_a_mapper_that_prints_keeps_its_splits_and_runs_alone(gateway, jar, text
     assert {MIN_SPLIT, THREADS} <= left_alone(job).keys()
 
 
+@pytest.mark.matrix
 def test_reducers_run_at_once_only_if_the_heap_holds_them_all(gateway, jar, text):
     gateway.env["HADOOP_CLIENT_OPTS"] += " -Xmx512m"
     words = jar, "Driver", "-Dmapreduce.job.reduces=4", "-Dhold.mb=260", "Plain", "-", "Holding", text, "OUT"
@@ -74,6 +79,7 @@ def test_reducers_run_at_once_only_if_the_heap_holds_them_all(gateway, jar, text
     assert changed(job).keys() & {MIN_SPLIT, THREADS}
 
 
+@pytest.mark.matrix
 def test_a_number_that_the_fingerprint_drops_does_not_carry_a_grant_over(gateway, jar, text):
     (gateway.conf / "core-site.xml").write_text(site_xml({}))
     words = "Plain", "-", "ByIteration", text
@@ -149,6 +155,7 @@ def fails_on_its_first_bytes(gateway, file, *words):
     return gateway.plain("jar", *words, cut, "cut-out", check=False).returncode != 0
 
 
+@pytest.mark.matrix
 def test_one_gzip_file_is_sampled_in_turn(gateway, jar, text):
     (gateway.folder / "text.gz").write_bytes(gzip.compress(text.read_bytes(), 1))
     [job] = gateway.compare(jar, "Driver", "Plain", "Sum", "Sum", "text.gz", "OUT")
@@ -163,6 +170,7 @@ def test_only_empty_input(gateway, jar):
     assert not held_back(job)
 
 
+@pytest.mark.matrix
 def test_sequence_files(gateway, jar, examples, text):
     lib = "org.apache.hadoop.mapreduce.lib"
     sequence_output = f"-Dmapreduce.job.outputformat.class={lib}.output.SequenceFileOutputFormat"
@@ -173,6 +181,7 @@ def test_sequence_files(gateway, jar, examples, text):
     assert fails_on_its_first_bytes(gateway, "counts/part-r-00000", examples, "wordcount", sequence_input)
 
 
+@pytest.mark.matrix
 def test_records_of_several_lines(gateway, jar, text):
     lines = text.read_text().splitlines()
     (gateway.folder / "records").write_text("%;".join("\n".join(lines[n : n + 3]) for n in range(0, len(lines), 3)))
@@ -233,6 +242,7 @@ def test_an_old_name_for_a_setting_that_has_no_default_is_the_users_word(gateway
     assert "mapreduce.map.java.opts" in setup["chosen"]
 
 
+@pytest.mark.matrix
 def test_a_failure_that_the_untuned_job_shares_does_not_end_its_tuning(gateway, jar, text):
     flag = gateway.folder / "fail"
     words = "jar", jar, "Driver", f"-Dfail.while={flag}", "Flaky", "Sum", "Sum", text
@@ -256,6 +266,7 @@ def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(g
     assert second["outcome"]["maps"] == second["maps"]
 
 
+@pytest.mark.matrix
 def test_a_job_is_probed_again_when_its_data_flow_drifts(gateway, examples, text):
     (gateway.folder / "long").write_bytes(text.read_bytes().replace(b" ", b"_"))
     gateway.ours("--probe", "always", "jar", examples, "wordcount", text, "first")

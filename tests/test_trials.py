@@ -28,6 +28,7 @@ def test_a_trial_overrules_a_false_word_and_sees_a_mapper_grow(gateway, jar, tex
     assert profile.objections.keys() == {"splits", "memory"}
 
 
+@pytest.mark.matrix
 def test_what_a_reducer_holds_only_during_a_key_is_weighed_too(gateway, jar, text):
     assert 20 < probed(gateway, jar, text, "Scores", "-", "Scratch").reducer_held_mb < 26
 
@@ -42,6 +43,7 @@ def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway
     assert MIN_SPLIT in changed(vouched)
 
 
+@pytest.mark.matrix
 def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
     (gateway.folder / "in").mkdir()
     for name, data in ("lower", text.read_bytes()), ("upper", text.read_bytes().upper()):
@@ -49,6 +51,7 @@ def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
     assert probed(gateway, jar, "in", "ByOffset", "-", "First").objections.keys() == {"order"}
 
 
+@pytest.mark.matrix
 def test_a_race_between_two_maps_refuses_threads_and_not_uber_mode(gateway, jar, text):
     profile = probed(gateway, jar, text, STATELESS, "HiddenScratch", "Sum", "Sum")
     assert profile.objections.keys() == {"threads"}
@@ -69,7 +72,8 @@ def test_a_reducer_that_grows_with_its_keys_has_no_known_weight(gateway, jar, te
     assert (profile.reducer_held_mb, profile.objections) == (None, {})
 
 
-@pytest.mark.parametrize("setting", ["table", pytest.param("table.local", marks=pytest.mark.matrix)])
+@pytest.mark.matrix
+@pytest.mark.parametrize("setting", ["table", "table.local"])
 def test_a_table_that_has_grown_is_weighed_again(gateway, jar, text, setting):
     def advise(day, lines, *options):
         (table := gateway.folder / f"table-{day}").write_text("".join(f"{number}\n" for number in range(lines)))

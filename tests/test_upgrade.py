@@ -4,10 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from mradvisor.curate import exchange
+from mradvisor.model import settings
 from mradvisor.model.policy import Probing
 from mradvisor.model.proof import Proof
 from mradvisor.store import database, probes, references
-from tests.harness import MIN_SPLIT, SAVED, THREADS, changed, held_back, restore
+from tests.harness import MIN_SPLIT, SAVED, THREADS, changed, left_alone, restore
 from tests.records import LOCAL, REFERENCES, advised, cluster, job, refusing
 
 FINGERPRINTS = {
@@ -93,4 +94,5 @@ def test_jobs_are_still_known_and_pinned_with_no_step_by_the_user(gateway, examp
     assert {MIN_SPLIT, THREADS} <= changed(pinned).keys()
     selective = gateway.advise("--probe", "never", examples, "grep", text, "found", "nowhere[0-9]")
     assert selective["probe"]["sets"]
-    assert not held_back(selective)
+    # That release did not weigh reducers, so they do not share the heap.
+    assert left_alone(selective).keys() - {settings.REDUCERS, settings.PARTITIONER} == {settings.LOCAL_REDUCE_THREADS}

@@ -145,6 +145,7 @@ def lines(yarn):
     return f"/{yarn.folder.name}"
 
 
+@pytest.mark.matrix
 def test_a_job_whose_master_is_killed_for_its_memory_is_rescued_with_its_cache_and_libraries(yarn, jar, lines):
     (yarn.folder / "side.txt").write_text("7\n")
     with zipfile.ZipFile(yarn.folder / "library.jar", "w") as library:

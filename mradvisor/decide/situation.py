@@ -73,7 +73,7 @@ class Situation:
 
     @property
     def _order_explains_ranges(self) -> bool:
-        """Ranges reorder a key's values too. Where they are proved to do no more, the order's verdict stands for both."""
+        """Ranges reorder values too. Where they are proved to do no more, the order's verdict stands for both."""
         if not self.profile or self.proof.objection("ranges", frozenset()):
             return False
         seen = self.profile.objection("order"), self.profile.objection("ranges")

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.record import MB
 
-# The time includes the start of the reducer's JVM, which takes a second or more.
-LONG_SECONDS = 10
+# The time includes the start of the reducer's JVM, which on a slow node takes 8 s.
+LONG_SECONDS = 20
 # A reducer that began while maps ran was also waiting for them. This much of its time must have come after the last.
 AFTER_MAPS_SHARE = 0.8
 # With less from each map, the requests take the time, and not the bytes.
