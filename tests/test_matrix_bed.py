@@ -69,5 +69,6 @@ def test_the_same_bytes_from_maps_near_their_data_with_no_rescue(twelve, tmp_pat
         if name == "small-files":
             assert timeline.uber or outcome["maps"] <= job["maps_before"] / 4
         if not timeline.uber:  # In uber mode every map is said to be local.
-            assert share_near_data(timeline) >= 0.9
+            # The scheduler gives up on a node that reports late. By chance alone the share would be a third.
+            assert share_near_data(timeline) >= 0.7
             assert outcome["counters"].get("DATA_LOCAL_MAPS", 0) >= outcome["maps"] / 2

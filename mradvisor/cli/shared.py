@@ -59,7 +59,7 @@ class Prefix:
         """Give the database that the command is about, and the team's if that lies behind it."""
         return (shared.read(_shared_path(), missing_ok=True), None) if self.shared else (database.connect(), team())
 
-    def references(self, part: type[references.Part], only: str | None = None) -> list[references.Part]:
+    def references[Part: Head](self, part: type[Part], only: str | None = None) -> list[Part]:
         db, behind = self.reading()
         return references.visible(db, behind, part, only)
 
