@@ -48,6 +48,12 @@ def why_not(plan):
     return next(left.objection.why for left in plan.left_alone if left.name == settings.PARTITIONER)
 
 
+def test_reducers_that_ranges_bring_are_not_also_advised_or_left_alone():
+    plan = planned()
+    assert settings.REDUCERS in values(plan)
+    assert settings.REDUCERS not in {entry.name for entry in (*plan.advised, *plan.left_alone)}
+
+
 def test_a_sort_on_four_small_workers_gets_a_range_for_each_which_is_never_exported():
     plan = planned()
     assert values(plan)[settings.REDUCERS] == "4"

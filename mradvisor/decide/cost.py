@@ -25,6 +25,8 @@ SHARED_HEAP_SECONDS = 6e-9
 PLACEMENT_SECONDS = 0.6
 # A reducer that is waiting asks for finished maps once a second (EventFetcher.SLEEP_TIME).
 EVENT_SECONDS = 0.5
+# Assumed: the share of its start that is lost when a reducer starts, and then waits, on a core that a map is using.
+CROWDED_START = 0.3
 # A master stays this long after its job (MRAppMaster.shutDownJob). That is the least wait for its room.
 LINGER_SECONDS = 5.0
 # Assumed: the share of the maps' time that goes to speculative copies, and the share of a task's time that a copy on
@@ -208,7 +210,7 @@ def _reducers(situation: Situation, shape: Shape, work: Work, master_mb: int, ma
     # What needs a core is hidden behind the maps only if they leave one idle.
     has_idle_cores = (maps.running + running) * room.core_speed <= room.cores
     cpu_fetching = 0.0 if has_idle_cores else work.shuffle_seconds * slowed
-    hidden = _container_wait(situation, shape) + starting * has_idle_cores
+    hidden = _container_wait(situation, shape) + starting * (1 if has_idle_cores else -CROWDED_START)
     hidden += (fetching - cpu_fetching) * (1 - 1 / maps.waves)
     saved = min(early_seconds, hidden) * early_share - EVENT_SECONDS
     idle_mb_seconds = (early_seconds - saved) * work.reducers * early_share * reducer_mb

@@ -33,6 +33,8 @@ def decide(situation: Situation) -> Plan:
     search = Search(situation, _free(objections))
     shape, overruled = _choose(situation, search)
     changes = _changes(situation, search, shape)
+    if shape.key_ranges:  # The job gets more reducers as it is, so none are left alone or advised.
+        objections = {rule: found for rule, found in objections.items() if not (found and rule.field == "reducers")}
     plan = Plan(
         maps=len(situation.job.splits),
         left_alone=tuple(

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from mradvisor.decide.situation import RESTS_ON
+from mradvisor.model import settings
 from mradvisor.model.decision import Decision
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Change, Plan, Spill
@@ -77,7 +78,8 @@ def _sizes(job: JobReport) -> Iterator[str]:
     if execution.input_bytes:
         yield size(execution.input_bytes)
     yield f"maps {maps:,}" if maps == execution.maps else f"maps {execution.maps:,} → {maps:,}"
-    yield f"reducers {execution.reducers:,}"
+    planned = job.plan.values.get(settings.REDUCERS)
+    yield f"reducers {execution.reducers:,}" + (f" → {int(planned):,}" if planned else "")
     if job.decision:
         cluster = job.decision.cluster
         where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
