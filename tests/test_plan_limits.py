@@ -15,6 +15,7 @@ from mradvisor.decide.rules.splits import MAX_FETCHES, MAX_MAP_SECONDS
 from mradvisor.model import settings
 from mradvisor.model.cluster import NodeGroup, Queue
 from mradvisor.model.job import heap_mb
+from mradvisor.model.plan import ANYWHERE
 from mradvisor.model.policy import Policy
 from mradvisor.model.record import MB
 from mradvisor.model.shape import UNTUNED
@@ -127,3 +128,11 @@ def test_with_a_thousand_reducers_the_buffer_is_not_made_tiny():
         return cost.forecast(given, decide(given).shape).work.mean_map.spills / given.maps(decide(given).shape)
 
     assert spills(1000) < spills(1) / 2
+
+
+@pytest.mark.parametrize(("cores", "files", "is_placed"), [(1, 5, False), (16, 640, True)])
+def test_maps_name_their_nodes_unless_one_stray_map_would_cost_more_than_far_reads(cores, files, is_placed):
+    where = cluster(nodes=4, cores_per_node=cores, node_mb=4096 * cores)
+    plan = decide(situation(job=stored([64 * MB] * files), cluster=where))
+    asked = {piece.host for piece in plan.ranges if not piece.follows}
+    assert asked == ({"n0", "n1", "n2", "n3"} if is_placed else {ANYWHERE})

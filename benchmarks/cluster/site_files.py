@@ -42,8 +42,8 @@ def _hosts(top: Path, layout: Layout) -> dict:
         "yarn.nodemanager.hostname": "0.0.0.0",
         "yarn.nodemanager.log-dirs": "${hadoop.tmp.dir}/containers",
         "yarn.nodemanager.resource.memory-mb": layout.workers[0].memory_mb,
-        # As before Hadoop 3.5. Its own thread often puts two tasks on one worker and none on the next. A worker here
-        # has less than a core, so that doubles a run's time by chance.
+        # As before Hadoop 3.5. Its own thread can put two reducers on one worker and none on the next. A worker here
+        # has less than a core, so that doubles a stage's time by chance.
         f"{SCHEDULER}schedule-asynchronously.enable": "false",
         "yarn.app.mapreduce.am.admin-command-opts": NO_QUOTA_SEEN,
         "mapreduce.admin.map.child.java.opts": TASK_OPTIONS,

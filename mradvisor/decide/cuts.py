@@ -61,6 +61,11 @@ class Cuts:
         """Give the share of the input that maps can read from the node that they ask for."""
         return self._layout(maps).local_share
 
+    @property
+    def chance_share(self) -> float:
+        """Give the share that maps would find on their node if they asked for none."""
+        return self._layouts.placement.chance
+
     def pieces(self, maps: int | None) -> int:
         """Count how often all the maps together open a file."""
         return self._layout(maps).pieces

@@ -19,22 +19,22 @@ class Layouts:
         return Sizes(self.job)
 
     @functools.cached_property
-    def _placement(self) -> Placement:
+    def placement(self) -> Placement:
         return Placement(self.job, self.cluster, self.sizes.lengths)
 
     @functools.cached_property
     def own(self) -> Layout:
         count, largest_bytes = len(self.job.splits), int(self.sizes.lengths.max(initial=0))
-        return Layout(maps=count, largest_bytes=largest_bytes, pieces=count, local_share=self._placement.own_share)
+        return Layout(maps=count, largest_bytes=largest_bytes, pieces=count, local_share=self.placement.own_share)
 
     @functools.cached_property
     def stretches(self) -> Stretches:
-        return Stretches(self.job, self.sizes, self._placement)
+        return Stretches(self.job, self.sizes, self.placement)
 
     @functools.cached_property
     def whole_groups(self) -> Groups:
-        return Groups(self.job, self.sizes, self._placement, may_cut=False)
+        return Groups(self.job, self.sizes, self.placement, may_cut=False)
 
     @functools.cached_property
     def cut_groups(self) -> Groups:
-        return Groups(self.job, self.sizes, self._placement, may_cut=True)
+        return Groups(self.job, self.sizes, self.placement, may_cut=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mradvisor.decide import experience, failures, outlook, rescue
+from mradvisor.decide import experience, failures, locality, outlook, rescue
 from mradvisor.decide.rule import Rule, acts, fixed, without
 from mradvisor.decide.rules import RULES
 from mradvisor.decide.search import Search
@@ -58,7 +58,7 @@ def decide(situation: Situation) -> Plan:
         maps=situation.maps(shape),
         settings=changes,
         shape=shape,
-        ranges=tuple(situation.cuts.ranges(shape.maps)) if shape.maps else (),
+        ranges=locality.ranges(situation, shape),
         reach=max((rule.reach for rule in RULES if acts(rule, shape)), default=Reach.NOTHING),
     )
     return _with_layout_advice(situation, objections, search, outlook.predicted(situation, search, shape, plan))

@@ -43,7 +43,7 @@ final class Recut {
     for (byte[] page : plan.cutPages()) {
       for (Cut wanted : Decoder.inflate(page, CutPage.class).cuts()) {
         require(!wanted.follows() || pieces != null);
-        String[] hosts = wanted.host() == null ? null : new String[] {wanted.host().intern()};
+        String[] hosts = named(wanted.host());
         if (plan.runner() == null) {
           maps.add(recut.split(wanted, hosts));
           continue;
@@ -59,7 +59,15 @@ final class Recut {
     return maps;
   }
 
-  /** With no hosts, it has those of the bytes that it covers. */
+  /** An empty name asks for no host at all. */
+  private static String[] named(String host) {
+    if (host == null) {
+      return null;
+    }
+    return host.isEmpty() ? new String[0] : new String[] {host.intern()};
+  }
+
+  /** With null for hosts, it has those of the bytes that it covers. */
   private Object split(Cut wanted, String[] hosts) throws IOException {
     int number = Math.toIntExact(wanted.split());
     long start = wanted.start();
