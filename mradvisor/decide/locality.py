@@ -1,8 +1,8 @@
 """Says whether a plan's own maps ask for the nodes that hold their data, or for none.
 
-The capacity scheduler waits for a named node only while several requests are open (RegularContainerAllocator.canAssign).
-So the last map of a wave goes to the node that has just taken another. Maps that name no node are dealt out evenly, one
-for each heartbeat, but find their data only by chance.
+The capacity scheduler waits for a named node only while several requests are open (RegularContainerAllocator). So the
+last map of a wave goes to the node that has just taken another. Maps that name no node are dealt out evenly, one for
+each heartbeat, but find their data only by chance.
 """
 
 import math
