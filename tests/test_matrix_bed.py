@@ -42,6 +42,7 @@ def share_near_data(timeline):
 def test_the_same_bytes_from_maps_near_their_data_with_no_rescue(twelve, tmp_path, cache, jar, name, queue):
     make, size_mb, main, arguments = JOBS[name]
     gateway, venue, source = BedGateway(twelve, tmp_path, cache), venues.on_bed(twelve), tmp_path / name
+    gateway.configure("[workers]\nlink_mbit_per_second = 2")  # On quick links, maps may ask for no node.
     source.mkdir()
     make(source, size_mb * 10**6, 1)
     words = "jar", jar, *main, f"-Dmapreduce.job.queuename={queue}", *arguments, venue.put(source)
