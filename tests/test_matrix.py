@@ -65,7 +65,8 @@ def test_the_comparison_in_local_mode(version, java, tmp_path, cache, jar, text)
         [job] = gateway.compare(jar, *words, text, "OUT")
         assert job["cluster"]["hadoop_version"] == version
         assert re.match(rf"(1\.)?{java}\b", job["cluster"]["java_version"])
-        assert not held_back(job)
+        # Before Hadoop 3.1, a job of the new API can have no key ranges.
+        assert not held_back(job) or (version == "2.10.2" and held_back(job) == {"limits"})
         assert MIN_SPLIT in changed(job)
     [job] = gateway.compare(jar, "Driver", "Limit", "Sum", "Sum", text, "OUT")
     assert (keeps_splits(job), against_new_splits(job)) == (True, {"mapper-state"})
