@@ -27,7 +27,7 @@ def names_nodes(situation: Situation, shape: Shape, work: Work) -> bool:
         return True
     stray_seconds = (jvm_cost.QUICK_JVM_SECONDS + work.mean_map.seconds) / room.cores_per_node
     lost_share = max(0.0, situation.cuts.local_share(shape.maps) - situation.cuts.chance_share)
-    far_bytes = lost_share * situation.input_bytes / max(1, min(work.maps, room.nodes))
+    far_bytes = lost_share * situation.input_bytes / room.nodes_for(work.maps)
     return far_bytes / room.link_bytes_per_second + (on_each - 1) * NODE_HEARTBEAT_SECONDS >= stray_seconds
 
 

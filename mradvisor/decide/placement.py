@@ -47,7 +47,7 @@ class Placement:
             return self._held_by(np.ones(len(self.hosts), dtype=np.bool_))
         return float(all(split.hosts or split.path.startswith(NEARBY) or not split.path for split in self._splits[:1]))
 
-    @property
+    @functools.cached_property
     def chance(self) -> float:
         """Give the chance that a given node holds a given byte."""
         return float(self._held_bytes.mean()) / self._total_bytes if self.hosts else self.own_share

@@ -104,6 +104,10 @@ class Room:
         in_queue_mb = (self._cluster.queue.limit_mb or self.memory_mb) - master_mb
         return min(self._cluster.container_max_mb, on_node_mb, in_queue_mb)
 
+    def nodes_for(self, tasks: int) -> int:
+        """Count the nodes that so many tasks are spread over."""
+        return max(1, min(tasks, self.nodes))
+
     def master_waits(self, master_mb: int) -> bool:
         return master_mb > self._left_for_masters_mb
 

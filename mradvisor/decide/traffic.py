@@ -13,10 +13,6 @@ from mradvisor.model.shape import Shape
 CACHED_SHARE = 0.25
 
 
-def _nodes_for(situation: Situation, tasks: int) -> int:
-    return max(1, min(tasks, situation.room.nodes))
-
-
 def _over_link(situation: Situation, node_bytes: float) -> float:
     room = situation.room
     return node_bytes / room.link_bytes_per_second if room.away_share else 0.0
@@ -30,7 +26,7 @@ def _through_disk(situation: Situation, node_bytes: float) -> float:
 
 def maps_seconds(situation: Situation, shape: Shape, work: Work, running: int) -> float:
     """Give the least that the maps can take: to read far blocks, to write output or spills, and to merge those."""
-    nodes, mean_map = _nodes_for(situation, running), work.mean_map
+    nodes, mean_map = situation.room.nodes_for(running), work.mean_map
     far_bytes = situation.input_bytes * (1 - locality.local_share(situation, shape, work))
     reading = _over_link(situation, far_bytes / nodes)
     if not work.reducers:
@@ -51,7 +47,7 @@ def fetching_seconds(situation: Situation, shape: Shape, work: Work) -> float:
     """Give the least that the shuffle can take, by the busiest link or disk."""
     sent_bytes = work.reducer_bytes * work.reducers * work.compression.share
     received_bytes = sent_bytes * _busiest_share(situation, work)
-    served_bytes = sent_bytes / _nodes_for(situation, work.maps)
+    served_bytes = sent_bytes / situation.room.nodes_for(work.maps)
     linking = _over_link(situation, max(received_bytes, served_bytes) * situation.room.away_share)
     kept_bytes = 0.0 if shape.shuffle_in_memory else 2 * received_bytes
     return max(linking, _through_disk(situation, served_bytes + kept_bytes))
@@ -60,7 +56,7 @@ def fetching_seconds(situation: Situation, shape: Shape, work: Work) -> float:
 def output_seconds(situation: Situation, work: Work) -> float:
     """Give the least that the reducers can take to have their output copied to other nodes."""
     node_bytes = work.output_bytes * _busiest_share(situation, work)
-    return _copies_seconds(situation, node_bytes, _nodes_for(situation, work.reducers))
+    return _copies_seconds(situation, node_bytes, situation.room.nodes_for(work.reducers))
 
 
 def _copies_seconds(situation: Situation, node_bytes: float, writing_nodes: int) -> float:
