@@ -3,7 +3,6 @@
 from unittest import mock
 from xml.etree import ElementTree
 
-import hypothesis
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -68,7 +67,6 @@ def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
 
 
 @given(kinds, st.sampled_from([10**7, 10**9]), st.sampled_from(sorted(settings.TUNABLE)))
-@hypothesis.settings(max_examples=20)
 def test_a_setting_that_is_chosen_final_forbidden_or_read_by_the_job_stays(kind, input_bytes, name):
     value = {name: "false" if name == settings.UBER else "-server" if name.endswith("opts") else "1024"}
     for fields in (

@@ -57,6 +57,7 @@ def test_a_jvm_that_the_shim_would_stop_starts_without_it(gateway, job, hadoop):
     gateway.env["HADOOP_OPTS"] = "-Djava.security.manager -Djava.security.policy=policy"
     plain, ours = (run("jar", job[0], "Absent", check=False) for run in (gateway.plain, gateway.ours))
     assert (ours.returncode, ours.stdout) == (plain.returncode, plain.stdout)
+    assert plain.returncode == 1
     # From Java 24 on, no JVM starts with a security manager.
     assert "ClassNotFoundException: Absent" in ours.stderr or "Security Manager is not supported" in plain.stdout
     assert "rule it out" in gateway.ours("advise", job[0], "Absent", check=False).stderr
