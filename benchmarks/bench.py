@@ -19,6 +19,7 @@ from benchmarks.homes import Homes
 from benchmarks.runs import Run
 from benchmarks.venues import Venue
 from benchmarks.workloads import Workload
+from mradvisor import locks
 from mradvisor.hadoop import embedded
 from mradvisor.model import settings
 
@@ -68,8 +69,20 @@ class Bench:
                 self.run(self.hadoop, *pi, max(1, where.workers), 1)
             if not mark.exists():
                 self.run(*OURS, *pi, 1, 1, variables=self.homes.empty())
+                if not where.is_local:
+                    self._spread_class_archive()
                 self._installed.mkdir(exist_ok=True)
                 mark.touch()
+
+    def _spread_class_archive(self) -> None:
+        """Wait for the archive that the first job has asked for, and send it to every worker."""
+        with locks.held(self._installed / "mradvisor/class-archives/lock"):
+            variables = self.homes.empty()
+        workload, output = self.workload("small-files", input_cache.whole("small-files", 1)), self.venue.outputs
+        # Two of these do not fit one worker.
+        spread = f"-D{settings.REDUCERS}={max(1, self.venue.where.workers)}", f"-D{settings.REDUCE_MB}=2560"
+        self.run(*OURS, "--probe", "always", "jar", *workload.command(f"{output}/warm", spread), variables=variables)
+        self.venue.take_output(output)
 
     def workload(self, job: str, source: Path) -> Workload:
         return workloads.reading(self.venue.put(source), workloads.KINDS[job][1], input_cache.jar)

@@ -20,6 +20,7 @@ WITHOUT = {
     "no-jvm-flags": "from mradvisor import driver_jvm; from mradvisor.decide import plan; "
     "driver_jvm.flags = lambda _: []; "
     "plan.RULES = [r for r in plan.RULES if not r.field.startswith(('lean_', 'quick_maps', 'quick_reducers'))]",
+    "no-class-archive": [settings.MASTER_ADMIN_OPTIONS],
     "no-splits": [settings.MIN_SPLIT],
     "no-sort-buffer": [settings.SORT_MB, settings.SPILL_SHARE],
     "no-uber": [settings.UBER],

@@ -9,7 +9,7 @@ from sqlite_utils import Database
 
 from mradvisor import engines, pipeline
 from mradvisor.config import Config
-from mradvisor.hadoop import executions, files
+from mradvisor.hadoop import class_archive, executions, files
 from mradvisor.hadoop.channel import Channel
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.decision import Decision
@@ -45,6 +45,8 @@ class Intake:
         self._seen: set[str] = set()
         self.task_files: dict[str, bytes] = {}
         """What the job that was last advised for a launch needs in its staging folder. It is input data."""
+        self.class_archive: class_archive.Archive | None = None
+        """The one for that job's containers, if it may have one. It need not have been made yet."""
 
     def policy(self, job: Job) -> Policy:
         return self._config.policy(
@@ -67,6 +69,7 @@ class Intake:
             of_code = proof_of(job, functools.partial(files.classes, self._driver))
             proof = engines.of(job).guaranteed(job, of_code)
             cache_bytes = self._cache_bytes(job)
+            self.class_archive = class_archive.of(job, cluster) if policy.allows_class_archive else None
             request = Request(
                 job=job,
                 fingerprint=identity,
@@ -76,6 +79,7 @@ class Intake:
                 probing=probing,
                 probe=lambda: self._probe(job, policy, proof, ranger, probe_seconds, deadline),
                 cache_bytes=cache_bytes,
+                has_class_archive=bool(self.class_archive and self.class_archive.is_ready),
                 driver=self._driver,
                 settle=functools.partial(ranger.plan, deadline=deadline) if launches else ranger.advice,
             )

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from mradvisor import error_log, places, render, watchdog
 from mradvisor.decide import lingering, rescue
 from mradvisor.follower import REPORT_SECONDS, REPORTS, Followed, Follower
-from mradvisor.hadoop import describe
+from mradvisor.hadoop import class_archive, describe
 from mradvisor.hadoop.apply import application, earlier_master, rescue_orders
 from mradvisor.hadoop.channel import Channel
 from mradvisor.hadoop.frames import FailedError, Frame, WireError
@@ -70,11 +70,18 @@ class Session:
                 frame = self._driver.receive()
                 self._driver.send(self._answer(frame))
                 if frame.holds(Submitted):
+                    self._make_class_archive()
                     _give_memory_back()
         for report in self._driver.last_reports(time.monotonic() + REPORT_SECONDS):
             if report.holds(*REPORTS):
                 self._answer(report)
         self._linger()
+
+    def _make_class_archive(self) -> None:
+        """The gateway is idle while the job runs."""
+        if (archive := self._intake.class_archive) and not archive.was_tried:
+            with error_log.swallowing("starting to make a class-data archive", OSError):
+                class_archive.start_making(archive)
 
     def _answer(self, frame: Frame) -> Message:
         try:
@@ -133,6 +140,7 @@ class Session:
             rescue=rescue_orders(rescue.task_files(job)) if followed.is_rescuable else None,
             task_files=self._intake.task_files,
             earlier_masters=[earlier_master(**step._asdict()) for step in steps],
+            class_archive=self._intake.class_archive,
         )
 
     def _decide(self, job: Job, job_id: str, policy: Policy, cluster: Cluster) -> tuple[Entry, Plan]:

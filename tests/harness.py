@@ -95,6 +95,10 @@ class Gateway:
             self.env["HADOOP_CONF_DIR"] = str(self.conf)
             core = {"fs.local.block.size": BLOCK_BYTES, "hadoop.tmp.dir": folder / "hadoop-tmp"}
             (self.conf / "core-site.xml").write_text(site_xml(core))
+        else:
+            # A class-data archive is made in the background, and would change the plans in the middle of a test.
+            (folder / "no-archive.toml").write_text('forbid = ["yarn.app.mapreduce.am.admin-command-opts"]')
+            self.env["MRADVISOR_SITE_CONFIG"] = str(folder / "no-archive.toml")
 
     def run(self, *command, check=True, **options):
         options = {"env": self.env, "input": "", **options}

@@ -68,6 +68,50 @@ for name, refuses in {
 }.items():
     CASES[f"{name}, regrouped"] = proof_cases.CASES[name]._replace(refused=refuses)
 
+STREAM_FORMAT = """public static class F extends FileOutputFormat<Text, LongWritable> {{
+  public RecordWriter<Text, LongWritable> getRecordWriter(TaskAttemptContext c) throws IOException {{
+    Path file = {file};
+    org.apache.hadoop.fs.FSDataOutputStream raw = file.getFileSystem(c.getConfiguration()).create({create});
+    DataOutputStream out = {stream}; {opening}
+    return new RecordWriter<Text, LongWritable>() {{ long n;
+      public void write(Text k, LongWritable v) throws IOException {{ {write} }}
+      public void close(TaskAttemptContext c) throws IOException {{ {closing} }} }}; }} }}"""
+PLAIN_STREAM = {
+    "file": 'getDefaultWorkFile(c, "")',
+    "create": "file",
+    "stream": "raw",
+    "opening": "",
+    "write": "out.write(k.getBytes(), 0, k.getLength()); v.write(out);",
+    "closing": "raw.hsync(); out.close();",
+}
+for name, (refuses, parts) in {
+    "only appends": ("", {}),
+    "may not overwrite": ("", {"create": "file, false"}),
+    "flushes each record": ("", {"write": "k.write(out); out.flush();"}),
+    "has a header": ("ranges", {"opening": "out.writeInt(7);"}),
+    "has a footer": ("ranges", {"closing": "out.writeInt(7); out.close();"}),
+    "numbers its records": ("ranges", {"write": "out.writeLong(n++);"}),
+    "marks every millionth record": ("ranges", {"write": "if (++n % 1000000 == 0) out.write(0); k.write(out);"}),
+    "writes its position": ("ranges", {"write": "out.writeLong(raw.getPos());"}),
+    "writes its size": ("ranges", {"write": "out.writeInt(out.size());"}),
+    "compresses": ("ranges", {"stream": "new DataOutputStream(new java.util.zip.GZIPOutputStream(raw))"}),
+    "loses a buffer's rest": (
+        "ranges",
+        {"stream": "new DataOutputStream(new BufferedOutputStream(raw))", "closing": "raw.close();"},
+    ),
+    "is left open": ("ranges", {"closing": ""}),
+    "may be left open": ("ranges", {"closing": 'if (c.getConfiguration().getBoolean("a", true)) out.close();'}),
+    "has an extension": ("ranges", {"file": 'getDefaultWorkFile(c, ".bin")'}),
+    "has another name": ("ranges", {"file": 'new Path(getDefaultWorkFile(c, "").getParent(), "all")'}),
+    "has its own replication": ("ranges", {"create": "file, (short) 1"}),
+    "is made anew for a record": ("ranges", {"write": "file.getFileSystem(c.getConfiguration()).create(file);"}),
+}.items():
+    CASES[f"format whose stream {name}"] = Snippet(
+        refuses,
+        outer=STREAM_FORMAT.format(**PLAIN_STREAM | parts),
+        settings=(("mapreduce.job.outputformat.class", "@$F"),),
+    )
+
 PARTITIONER = """public static class P extends Partitioner<Text, LongWritable> implements Configurable {
   Configuration conf; int n; public Configuration getConf() { return conf; }
   public void setConf(Configuration given) { conf = given; %s }

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from mradvisor.decide.situation import Situation
-from mradvisor.model import settings
+from mradvisor.model import classes, settings
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 from mradvisor.model.ranges import NEW_REDUCER_API
@@ -49,8 +49,8 @@ def obstacle(job: Job, cluster: Cluster) -> Objection | None:
 
 
 def _of_keys(job: Job) -> str | None:
-    if job.role("partitioner") or any(map(job.text, GROUPINGS)):
-        return "the job partitions or groups its keys in its own way"
+    if any(map(job.text, GROUPINGS)):
+        return "the job groups its keys in its own way"
     if any(job.number(name) > 0 for name in TOLERANCES):
         return "the job may skip records or lose a reducer, and would lose other ones"
     return None
@@ -61,8 +61,9 @@ def _of_format(job: Job) -> str | None:
     named = job.text("mapreduce.job.outputformat.class" if is_new else "mapred.output.format.class")
     if named in LAZY_FORMATS:
         named = job.text("mapreduce.output.lazyoutputformat.outputformat")
-    if named not in ("", f"{NEW_OUTPUT if is_new else OLD_OUTPUT}.TextOutputFormat") or not job.text(settings.OUTPUT):
-        return "only the parts of Hadoop's own text format join into the same bytes"
+    is_text = named in ("", f"{NEW_OUTPUT if is_new else OLD_OUTPUT}.TextOutputFormat")
+    if (named.startswith(classes.HADOOPS_FORMATS) and not is_text) or not job.text(settings.OUTPUT):
+        return "of Hadoop's formats, only the parts of text join into the same bytes"
     if job.flag("mapreduce.output.fileoutputformat.compress"):
         return "compressed parts do not join into the same bytes"
     if {"/", ":"} & set(job.text("mapreduce.output.basename")):

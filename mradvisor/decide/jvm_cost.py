@@ -12,7 +12,9 @@ MASTER_WAIT_SECONDS = 2.0
 MASTER_SECONDS, LEAN_MASTER_SECONDS = 7.0, 4.0
 # CPU to start a task's JVM; with the quick compiler only; and the most that optimizing a task's code takes.
 JVM_SECONDS, QUICK_JVM_SECONDS, OPTIMIZING_SECONDS = 3.6, 2.4, 3.0
-# What is left of that optimizing, and of the start-up's, when it begins late.
+# What a class-data archive leaves of the master's CPU, and of a task's start.
+ARCHIVED_MASTER, ARCHIVED_TASK = 0.55, 0.7
+# What is left of a task's optimizing, and of its start-up's, when it begins late.
 LATE_OPTIMIZING = 0.5
 # Much of a start-up is its compiler threads. A spare core takes on this share, and less with the quick compiler.
 ON_SPARE_CORE, QUICK_ON_SPARE_CORE = 0.4, 0.25
@@ -36,6 +38,8 @@ def is_short(work_seconds: float) -> bool:
 def master_seconds(situation: Situation, shape: Shape, *, quick: bool) -> float:
     room = situation.room
     cpu_seconds = LEAN_MASTER_SECONDS if quick else MASTER_SECONDS
+    if shape.class_archive:
+        cpu_seconds *= ARCHIVED_MASTER
     if room.cores_per_node >= 2:
         cpu_seconds *= 1 - (QUICK_ON_SPARE_CORE if quick else ON_SPARE_CORE)
     return MASTER_WAIT_SECONDS + cpu_seconds / room.core_speed
@@ -52,6 +56,8 @@ class TaskJvm:
         if room.cores_per_node >= 2 and 2 * running <= room.cores:
             self._own_share -= QUICK_ON_SPARE_CORE if self._is_quick else ON_SPARE_CORE
         start_seconds = QUICK_JVM_SECONDS if self._is_quick else JVM_SECONDS
+        if shape.class_archive:
+            start_seconds *= ARCHIVED_TASK
         self.start_seconds = start_seconds * self._own_share
 
     def seconds(self, java_seconds: float, other_seconds: float = 0.0) -> float:

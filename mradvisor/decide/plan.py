@@ -33,8 +33,8 @@ def decide(situation: Situation) -> Plan:
     search = Search(situation, _free(objections))
     shape, overruled = _choose(situation, search)
     changes = _changes(situation, search, shape)
-    if shape.key_ranges:  # The job gets more reducers as it is, so none are left alone or advised.
-        objections = {rule: found for rule, found in objections.items() if not (found and rule.field == "reducers")}
+    gained = {field for rule in RULES if acts(rule, shape) for field in rule.stands_for}
+    objections = {rule: found for rule, found in objections.items() if not (found and rule.field in gained)}
     plan = Plan(
         maps=len(situation.job.splits),
         left_alone=tuple(
@@ -71,13 +71,15 @@ def _objections(situation: Situation, reach: Reach, limit: Objection | None) -> 
         no_rescue = Objection(why=Why.NO_RESCUE, detail=f"it could fail a job that has no rescue: {obstacle.detail}")
 
     def against(rule: Rule) -> Objection | None:
+        if objection := fixed(situation, *rule.names, idle=rule.idle_names):
+            return objection
         if rule.reach > reach:
             return limit
         if {rule} in barred:
             return RESCUED
         return rule.objection(situation) or (no_rescue if rule.can_fail else None)
 
-    return {rule: fixed(situation, *rule.names) or against(rule) for rule in RULES if rule.options(situation)}
+    return {rule: against(rule) for rule in RULES if rule.options(situation)}
 
 
 def _free(objections: Objections) -> list[Rule]:

@@ -2,7 +2,7 @@
 
 import functools
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from typing import ClassVar
 
 from msgspec.structs import replace
@@ -18,6 +18,10 @@ class Rule(ABC):
     field: ClassVar[str]
     names: ClassVar[tuple[str, ...]]
     """The rule stands down if the user or the site has fixed any of these. The first stands for it in reports."""
+    idle_names: ClassVar[tuple[str, ...]] = ()
+    """Those of the names that Hadoop does not heed in the job as it is, so that the user's value decides nothing."""
+    stands_for: ClassVar[tuple[str, ...]] = ()
+    """The fields of other rules, whose gain this one brings in another way."""
     can_fail: ClassVar[bool] = True
     """False only where no job can fail from the change. docs/settings.md gives the reason for each."""
 
@@ -56,13 +60,13 @@ def acts(rule: Rule, shape: Shape) -> bool:
     return bool(getattr(shape, rule.field) != getattr(UNTUNED, rule.field))
 
 
-def fixed(situation: Situation, *names: str) -> Objection | None:
+def fixed(situation: Situation, *names: str, idle: Container[str] = ()) -> Objection | None:
     """Say why any of these settings must stay: the user or the site has fixed it, or the job's results follow it."""
     job = situation.job
     for name in names:
         if name in job.final:
             return Objection(why=Why.FINAL, detail=f"the site marks {name} final")
-        if name in job.chosen:
+        if name in job.chosen and name not in idle:
             return Objection(why=Why.USER_SET, detail=f"the job sets {name} itself")
         if name in job.items("mapreduce.job.redacted-properties"):  # Our copy of its earlier value would not be.
             return Objection(why=Why.FORBIDDEN, detail=f"the site has {name} redacted in job history")

@@ -49,6 +49,8 @@ class Situation:
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
     ranging: Ranging = field(default_factory=Ranging)
+    has_class_archive: bool = False
+    """Whether the gateway has made one for the job's containers."""
     layouts: Layouts | None = field(default=None, compare=False, repr=False)
     """It is a field so that `dataclasses.replace` hands it on."""
 
@@ -104,6 +106,10 @@ class Situation:
     @property
     def tasks(self) -> tuple[Task, ...]:
         return ("map", "reduce") if self.job.reducers else ("map",)
+
+    @property
+    def jvms(self) -> tuple[Jvm, ...]:
+        return "master", *self.tasks
 
     @functools.cached_property
     def _jvm_options(self) -> dict[Jvm, str]:
@@ -192,7 +198,7 @@ class Situation:
     def shuffle_base_bytes(self) -> int:
         """Give what an untuned reducer sizes its shuffle by: Runtime.maxMemory, unless the job says otherwise."""
         heap_mb: float = self.cluster.node_mb if self.cluster.is_local else self.job.heap_mb("reduce")
-        if self.cluster.java_version.startswith("1.8") and not self.cluster.is_local:
+        if self.cluster.java_release == 8 and not self.cluster.is_local:
             heap_mb *= 8 / 9  # Its default collector leaves out a survivor space, a third of a third of the heap.
         return int(self.job.number_or(settings.SHUFFLE_BYTES, heap_mb * MB))
 

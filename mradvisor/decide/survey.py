@@ -10,7 +10,7 @@ from mradvisor.model.plan import Change, Plan
 
 # As many as look in one job (Survey.MAPS_THAT_LOOK).
 ENOUGH_LOOKS = 8
-REASON = "its first maps report the workers' codecs, native collector and cores, for later plans"
+REASON = "its first maps report the workers' cores, codecs and libraries, for later plans"
 # With one of its own, a job may find other libraries than the next, or run on other nodes.
 SURROUNDINGS = (
     *("mapreduce.admin.user.env", "mapreduce.map.env", "mapreduce.reduce.env", "mapred.child.env"),
@@ -37,7 +37,7 @@ def has_usual_surroundings(situation: Situation) -> bool:
 
 def added(situation: Situation, plan: Plan) -> Plan:
     """Put the survey first among the plan's collectors, if it is due and the job can carry it."""
-    if not (_is_due(situation) and _can_carry(situation, plan)):
+    if not (_is_due(situation, plan) and _can_carry(situation, plan)):
         return plan
     risk = settings.TUNABLE[settings.COLLECTOR]
     if planned := next((change for change in plan.settings if change.name == settings.COLLECTOR), None):
@@ -49,10 +49,11 @@ def added(situation: Situation, plan: Plan) -> Plan:
     return replace(plan, settings=(*others, change), reach=max(plan.reach, risk.reach))
 
 
-def _is_due(situation: Situation) -> bool:
+def _is_due(situation: Situation, plan: Plan) -> bool:
     cluster = situation.cluster
     too_few = cluster.workers.looks < min(cluster.nodes, ENOUGH_LOOKS)
-    return not cluster.is_local and (too_few or cluster.workers.is_stale)
+    is_archive_new = bool(plan.shape and plan.shape.class_archive) and cluster.workers.takes_class_archive is None
+    return not cluster.is_local and (too_few or is_archive_new or cluster.workers.is_stale)
 
 
 def _can_carry(situation: Situation, plan: Plan) -> bool:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from mradvisor import engines
 from mradvisor.decide.jvm_cost import JVM_SECONDS
 from mradvisor.decide.plan import decide
+from mradvisor.decide.room import Room
 from mradvisor.decide.situation import Situation
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
@@ -21,12 +22,14 @@ PROBE_SECONDS, SCRIPTS_PROBE_SECONDS = 7.0, 11.0
 # Before any run, the job is taken to be as quick as a sort or a join. A word count is three times slower, but to assume
 # that would make most small jobs' first run slower than plain Hadoop's.
 SECONDS_PER_BYTE = 5e-8
-# The share of its time that a job gains from changes which need no proof, and from each aspect. The sum of 0.4 is
-# that of the benchmarks' jobs; how it is divided is a guess.
-NEUTRAL_GAIN = 0.1
+# The share of its time that a job gains from changes which need no proof, and from each aspect. The first and the
+# sums are those of the benchmarks' jobs; how the rest is divided is a guess.
+LOCAL_NEUTRAL_GAIN, CLUSTER_NEUTRAL_GAIN = 0.1, 0.25
 LOCAL_GAINS: dict[Aspect, float] = {"threads": 0.2, "order": 0.05, "splits": 0.05}
-CLUSTER_GAINS: dict[Aspect, float] = {"uber": 0.1, "order": 0.1, "splits": 0.1}
-ASPECTS: tuple[Aspect, ...] = ("order", "splits", "uber", "threads")
+CLUSTER_GAINS: dict[Aspect, float] = {"uber": 0.05, "order": 0.1, "splits": 0.1, "ranges": 0.1}
+ASPECTS: tuple[Aspect, ...] = ("order", "splits", "uber", "threads", "ranges")
+# The client's and the master's start, and the commit.
+CLUSTER_JOB_SECONDS = 12
 
 
 def open_aspects(situation: Situation) -> set[Aspect]:
@@ -40,15 +43,10 @@ def too_quick(
 ) -> Objection | None:
     """A job that has run n times is expected to run n more, so a small nightly job is probed in the end."""
     times, engine = _times(past), engines.of(job)
-    tasks = len(job.splits) + job.reducers
-    work_seconds = engine.input_bytes(job) * SECONDS_PER_BYTE
-    if cluster.is_local:
-        guess = 1 + work_seconds + 0.1 * tasks
-    else:
-        guess = 12 + (work_seconds + JVM_SECONDS * tasks) / min(cluster.cores, max(1, len(job.splits)))
-    seconds = max(guess, times[0]) if times else guess
+    seconds = max([_guessed_seconds(job, cluster), *times[:1]])
     gains = LOCAL_GAINS if cluster.is_local else CLUSTER_GAINS
-    gain = NEUTRAL_GAIN + sum(gains.get(aspect, 0.0) for aspect in aspects)
+    gain = LOCAL_NEUTRAL_GAIN if cluster.is_local else CLUSTER_NEUTRAL_GAIN
+    gain += sum(gains.get(aspect, 0.0) for aspect in aspects)
     probe_seconds = SCRIPTS_PROBE_SECONDS if engine.runs_children(job) else PROBE_SECONDS
     if seconds * gain * (1 + len(times)) >= probe_seconds:
         return None
@@ -56,6 +54,19 @@ def too_quick(
         f"a job of about {seconds:.0f} s cannot repay a probe of about {probe_seconds:.0f} s; --probe always forces one"
     )
     return Objection(why=Why.TOO_QUICK, detail=detail)
+
+
+def _guessed_seconds(job: Job, cluster: Cluster) -> float:
+    """On a cluster each stage gets its share of the work, and only as many cores as it has tasks."""
+    work_seconds = engines.of(job).input_bytes(job) * SECONDS_PER_BYTE
+    stages = [tasks for tasks in (len(job.splits), job.reducers) if tasks]
+    if cluster.is_local:
+        return 1 + work_seconds + 0.1 * sum(stages)
+    room = Room(job, cluster)
+    return CLUSTER_JOB_SECONDS + sum(
+        (work_seconds / len(stages) + JVM_SECONDS * tasks) / min(room.cores, tasks * room.core_speed)
+        for tasks in stages
+    )
 
 
 def probing_again(situation: Situation, stored: Profile, *, eager: bool) -> bool:

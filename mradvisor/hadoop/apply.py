@@ -7,6 +7,7 @@ import msgspec
 
 from mradvisor.engines.engine import WAITING_CALLS
 from mradvisor.hadoop import diagnostics, ending
+from mradvisor.hadoop.class_archive import Archive
 from mradvisor.hadoop.messages.hook import Apply, Cut, CutPage, EarlierMaster, Following, RescueOrders
 from mradvisor.model import settings
 from mradvisor.model.outcome import Cause
@@ -28,6 +29,7 @@ def application(
     rescue: RescueOrders | None,
     task_files: Mapping[str, bytes] = {},
     earlier_masters: Sequence[EarlierMaster] = (),
+    class_archive: Archive | None = None,
 ) -> Apply:
     """Build the message. `xml` is the plan as it was rendered."""
     return Apply(
@@ -38,6 +40,7 @@ def application(
         cut_pages=list(_cut_pages(plan.ranges)),
         runner=plan.values.get(settings.COMBINE),
         ships_code=any(TASK_PACKAGE in change.after for change in plan.settings),
+        class_archive=str(class_archive.file) if class_archive and plan.shape and plan.shape.class_archive else None,
         task_files=dict(task_files),
         earlier_masters=list(earlier_masters),
         following=Following(waiting_calls=list(WAITING_CALLS), max_tasks=ending.MAX_TASKS, slip=slip, rescue=rescue),

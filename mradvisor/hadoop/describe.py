@@ -46,6 +46,8 @@ def job(facts: JobFacts, driver: Server) -> Job:
         cwd=facts.driver.cwd,
         code_urls=tuple(facts.driver.code_urls),
         class_path=facts.driver.class_path,
+        java_home=facts.driver.java_home,
+        container_class_path=facts.driver.container_class_path,
         running_classes=frozenset(facts.driver.running_classes),
         ends_on_full_heap=any(map(ENDS_ON_FULL_HEAP.fullmatch, facts.driver.local_options)),
     )

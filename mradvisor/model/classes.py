@@ -26,9 +26,13 @@ STOCK_STREAMING = *JDK, SHIM, *_hadoop("streaming.", "util.", "mapred.", "mapred
 INSTALLED = "java.", *_hadoop("conf.", "fs.", "io.", "mapred.", "mapreduce.", "util.")
 # These input formats say the same of all files that have the same codec.
 UNIFORM_FORMATS = _hadoop("mapred.", "mapreduce.lib.")
+# What these output formats write is known. The proof follows any other.
+HADOOPS_FORMATS = _hadoop("mapred.", "mapreduce.")
 
 # The rest are whole names. These run the job's own mapper over a map's pieces: once, or anew for each.
 ONE_RUN, TURNS = "mradvisor.task.OneRun", "mradvisor.task.Turns"
+# The shell that starts a container puts the JVM's options for the class-data archive here. The shim makes the link.
+ARCHIVE_OPTIONS = "$(/bin/bash mradvisor.classes/options.sh)"
 # A subclass of one of these splits may carry more, or read more than it names.
 PLAIN_SPLITS = _hadoop("mapreduce.lib.input.FileSplit", "mapred.FileSplit")
 SPLITS_THAT_NAME_ALL = frozenset(

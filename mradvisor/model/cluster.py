@@ -76,6 +76,11 @@ class Cluster(Record, frozen=True):
         return [int(number) for number in re.findall(r"\d+", self.hadoop_version)[:2]] < [major, minor]
 
     @property
+    def java_release(self) -> int:
+        """Give 25 for "25.0.3", and 8 for "1.8.0_472"."""
+        return int(next(iter(re.findall(r"\d+", self.java_version.removeprefix("1."))), 0))
+
+    @property
     def cores(self) -> int:
         """Count them in whole cores a node, as reports do."""
         in_groups = sum(group.count * max(1, round(group.cores)) for group in self.groups)

@@ -63,6 +63,10 @@ class Job(Record, frozen=True, dict=True):
     cwd: str = ""
     code_urls: tuple[str, ...] = ()
     class_path: str = ""
+    java_home: str = ""
+    """These two are the driver's."""
+    container_class_path: str = ""
+    """With the gateway's values for its variables."""
     old_names: frozenset[str] = frozenset()
     """Deprecated names that the configuration knows a value under."""
     unexpanded: dict[str, str] = {}  # noqa: RUF012 (msgspec copies an empty default)
@@ -152,10 +156,7 @@ class Job(Record, frozen=True, dict=True):
 
     def options(self, jvm: Jvm) -> str:
         """Give the JVM's options from the job's configuration, the administrator's first."""
-        admin = f"mapreduce.admin.{jvm}.child.java.opts"
-        if jvm == "master":
-            admin = "yarn.app.mapreduce.am.admin-command-opts"
-        return f"{self.text(admin)} {self.text(self.options_key(jvm))}"
+        return f"{self.text(settings.ADMIN_OPTIONS[jvm])} {self.text(self.options_key(jvm))}"
 
     def set_heap_mb(self, jvm: Jvm) -> int:
         return heap_mb(self.options(jvm))

@@ -12,7 +12,7 @@ from mradvisor.model.risk import Kind, Reach
 from mradvisor.model.settings import MIN_SPLIT
 from mradvisor.model.shape import Shape
 
-_OF_THE_SHIM = re.compile(r"\bmradvisor\.(task|before)\.")
+_OF_THE_SHIM = re.compile(r"\bmradvisor\.(task\.|before\.|classes/)")
 
 
 def needs_shim(value: object) -> bool:

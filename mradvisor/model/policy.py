@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from mradvisor.model import settings
 from mradvisor.model.proof import Word
 from mradvisor.model.record import Record
 
@@ -45,3 +46,9 @@ class Policy(Record, frozen=True):
     disk_bytes_per_second: float | None = None
     seek_ms: float | None = None
     shared_db: str | None = None
+
+    @property
+    def allows_class_archive(self) -> bool:
+        """Say whether one may be made, and kept in the user's staging folder."""
+        needed = {settings.ARCHIVES, *settings.ADMIN_OPTIONS.values()}
+        return self.mode is Mode.TUNE and needed.isdisjoint(self.forbid)

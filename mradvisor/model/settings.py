@@ -96,6 +96,9 @@ MAP_OPTIONS = _row(Setting(
 REDUCE_OPTIONS = _row(Setting(
     "mapreduce.reduce.java.opts", Unit.TEXT,
     risk=Risk.JVM_OPTIONS, old_names=("mapred.reduce.child.java.opts",), kept_since=0))
+MASTER_ADMIN_OPTIONS = _row(Setting("yarn.app.mapreduce.am.admin-command-opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
+MAP_ADMIN_OPTIONS = _row(Setting("mapreduce.admin.map.child.java.opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
+REDUCE_ADMIN_OPTIONS = _row(Setting("mapreduce.admin.reduce.child.java.opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
 CHILD_OPTIONS = _row(Setting("mapred.child.java.opts", Unit.TEXT, kept_since=0))
 HEAP_SHARE = _row(Setting(
     "mapreduce.job.heap.memory-mb.ratio", Unit.SHARE, default=0.8, least=0.0001, most=1, kept_since=0))
@@ -209,6 +212,7 @@ CORES = {"map": MAP_CORES, "reduce": REDUCE_CORES}
 RUNNING = {"map": RUNNING_MAPS, "reduce": RUNNING_REDUCERS}
 TASK_MB = {"map": MAP_MB, "reduce": REDUCE_MB}
 TASK_OPTIONS = {"map": MAP_OPTIONS, "reduce": REDUCE_OPTIONS}
+ADMIN_OPTIONS = {"master": MASTER_ADMIN_OPTIONS, "map": MAP_ADMIN_OPTIONS, "reduce": REDUCE_ADMIN_OPTIONS}
 
 # Nothing in Hadoop 2 or 3 reads these, though tuning guides still give them. Each with what to use in its place.
 DEAD = {

@@ -33,6 +33,7 @@ class Shape(Record, frozen=True, omit_defaults=True):
     small_maps: bool = False
     small_reducers: bool = False
     small_master: bool = False
+    class_archive: bool = False
 
 
 UNTUNED = Shape()

@@ -19,6 +19,8 @@ class Sighting(Record, frozen=True):
     codecs: frozenset[str] = frozenset()
     has_native_collector: bool = False
     native_codecs: frozenset[str] = frozenset()
+    takes_class_archive: bool | None = None
+    """None if the job brought none."""
 
 
 class Workers(Record, frozen=True):
@@ -27,6 +29,8 @@ class Workers(Record, frozen=True):
     codecs: frozenset[str] = frozenset()
     has_native_collector: bool = False
     native_codecs: frozenset[str] = frozenset()
+    takes_class_archive: bool | None = None
+    """Whether any has the gateway's Java and jars. None until a job with an archive has looked."""
     cores: float | None = None
     """The mean of what the nodes that ran tasks let their containers use."""
     looks: int = 0
@@ -44,10 +48,12 @@ def like_gateway(native_libraries: Sequence[str]) -> Workers:
 
 def summed_up(sightings: Sequence[Sighting], *, is_stale: bool) -> Workers:
     looks = sum(sighting.maps for sighting in sightings)
+    tried = [sighting.takes_class_archive for sighting in sightings if sighting.takes_class_archive is not None]
     return Workers(
         codecs=frozenset.intersection(*(sighting.codecs for sighting in sightings)),
         has_native_collector=all(sighting.has_native_collector for sighting in sightings),
         native_codecs=frozenset.intersection(*(sighting.native_codecs for sighting in sightings)),
+        takes_class_archive=any(tried) if tried else None,
         cores=round(sum(sighting.maps * sighting.cores for sighting in sightings) / looks, 2),
         looks=looks,
         is_stale=is_stale,

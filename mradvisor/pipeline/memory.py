@@ -29,6 +29,7 @@ def recall(db: Database, request: Request) -> Situation:
         policy=request.policy,
         past=runs.past(db, request.fingerprint),
         pin=pins.find(db, request.fingerprint),
+        has_class_archive=request.has_class_archive,
     )
 
 

@@ -27,6 +27,7 @@ class Request:
     probe: Callable[[], Profile]
     """Probes the job, or raises NoProbeError."""
     cache_bytes: int = 0
+    has_class_archive: bool = False
     driver: Server | None = None
     """Gives the sizes of side files that are not on this machine. Without it they count as unknown."""
     settle: Callable[[Planner, Situation], Plan] = operator.call

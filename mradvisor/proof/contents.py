@@ -71,7 +71,9 @@ def change(
         if obj.cls == COMPARATOR:  # A sorted collection has one behind it, and only calls it.
             continue
         if isinstance(obj.about, Act):
-            heap.record(obj.about, [*read(heap, reference, direct), *inputs])
+            # What lies between, such as a compressor, may hold bytes back, or add some of its own.
+            act = Act.TASK_FILE if obj.about is Act.EMIT and obj not in direct else obj.about
+            heap.record(act, [*read(heap, reference, direct), *inputs])
         elif is_sure and obj is direct[0]:
             heap.put(reference, [obj], CONTENT, heap.graph.make(op, [before, *inputs], detail, before.refs | kept))
         else:

@@ -27,6 +27,9 @@ def obstacles(
     for detail in _broken_order(shuffle, maps, given):
         yield obstacle(Rule.RANGE_KEYS, detail, "ranges")
     yield from _of_reducer(shuffle.reduce, observed, written)
+    if form := shuffle.reduce.own_writer:
+        detail = f"{form} is not seen to write straight to the reducer's usual file, and to close it"
+        yield obstacle(Rule.ONCE_PER_REDUCER, detail, "ranges")
     tasks = [*maps, *shuffle.tasks]
     # Where tasks share a JVM a reducer finds what other tasks left, and which those are would change.
     changed = {cell: place for task in tasks for cell, place in task.writes.items()} if given.shares_jvm else {}
@@ -99,8 +102,10 @@ def _bonds(task: Task, observed: Container[Act], changed: Mapping[Cell, Place]) 
             continue
         if event.act in SIDE_OUTPUT:
             yield str(event)
-        for node in sources(event.causes, seen=seen):
-            if node.op in refused:
+        # A format opens its file by name. If that fails for the one reducer, it does for the first of several.
+        is_opening = task.role is Role.REDUCE and event.act is Act.FAIL and not event.loops
+        for node in sources(event.causes, seen=set() if is_opening else seen):
+            if node.op in refused and not (is_opening and node.op == Source.WORK_FOLDER):
                 yield f"{event}, which depends on {node.detail}"
             elif node.op == "left" and node.detail in changed and task.role is not Role.MAP:
                 left = f"{changed[node.detail]} leaves data in {splits.named(node.detail)}"

@@ -20,6 +20,7 @@ from mradvisor.proof.kinds import is_library
 from mradvisor.proof.machine import Machine
 from mradvisor.proof.objects import CONTENT, OBJECT, STRING, Cell, Sort, value_of
 from mradvisor.proof.paths import State
+from mradvisor.proof.plays import part_file
 from mradvisor.proof.plays.reflection import instantiate
 from mradvisor.proof.plays.writables import WRITABLE, copy_of, serialize
 from mradvisor.proof.table import NEW, OLD
@@ -71,6 +72,8 @@ class Task:
     """Over its records or its keys. None if the job's code has a loop of its own."""
     loops: list[Loop] = field(default_factory=list)
     own_reader: str = ""
+    own_writer: str = ""
+    """An output format of the job's own that is not seen to write just the reducer's usual file."""
     reader_writes: dict[Cell, Place] = field(default_factory=dict)
     """Those of `writes` that are made while its input is opened."""
     runs_script: bool = False
@@ -275,7 +278,9 @@ class Scripts:
         if task.role is Role.COMBINE:
             emit, close = self._shuffle(conf)
         else:
+            machine.may_open_part = True
             emit, close = self._output(conf, self._new_reduces)
+            machine.may_open_part = False
         stages = [(reducer, "Reducer")]
         if is_chain := reducer in CHAINS:
             stages = [(given.first("mapreduce.chain.reducer.reducer.class"), "Reducer")]
@@ -288,6 +293,9 @@ class Scripts:
             context = Context(machine, conf, emit, values.next_key, current.__getitem__)
             self._pipe(task, stages, context, is_chain=is_chain, takes=(0, 2), values=values)
         close()
+        form = self._output_format(self._new_reduces)
+        if task.role is Role.REDUCE and not is_library(form) and not part_file.is_closed(machine):
+            task.own_writer = short(form)
 
     def _chain(self, role: str) -> list[str]:
         size = int(self._given.text(f"mapreduce.chain.{role}.size") or 0)
@@ -402,7 +410,7 @@ class Scripts:
         machine, is_new = self._machine, self._new_maps
         api, hashing = (NEW, "lib/partition") if is_new else (OLD, "lib")
         partitioner = None
-        # With one reducer Hadoop makes no partitioner. More are added only under Hadoop's own.
+        # With one reducer Hadoop makes no partitioner. More are added only under Hadoop's own, or ours.
         if outlet and (self._given.reducers > 1 or not self._role("partitioner", is_new)):
             default = f"{api}/{hashing}/HashPartitioner"
             partitioner = instantiate(machine, self._role("partitioner", is_new, default, default), conf)

@@ -131,6 +131,35 @@ public class Ranged {
     }
   }
 
+  /** Writes each count as eight bytes, with nothing between the records. */
+  public static class Packed extends FileOutputFormat<Text, LongWritable> {
+    @Override
+    public RecordWriter<Text, LongWritable> getRecordWriter(TaskAttemptContext task) throws IOException {
+      Path file = getDefaultWorkFile(task, "");
+      java.io.DataOutputStream out = file.getFileSystem(task.getConfiguration()).create(file);
+      return new RecordWriter<Text, LongWritable>() {
+        @Override
+        public void write(Text line, LongWritable count) throws IOException {
+          line.write(out);
+          count.write(out);
+        }
+
+        @Override
+        public void close(TaskAttemptContext ended) throws IOException {
+          out.close();
+        }
+      };
+    }
+  }
+
+  /** It would spread the keys in no order, if there were several reducers. */
+  public static class ByLastByte extends Partitioner<Text, LongWritable> {
+    @Override
+    public int getPartition(Text line, LongWritable count, int reducers) {
+      return line.charAt(line.getLength() - 1) % reducers;
+    }
+  }
+
   public static class OldNumbers extends MapReduceBase
       implements org.apache.hadoop.mapred.Mapper<LongWritable, Text, LongWritable, LongWritable> {
     @Override

@@ -1,6 +1,7 @@
 """One rule a file. The order here is the order of search."""
 
 from mradvisor.decide.rule import Rule
+from mradvisor.decide.rules.class_archive import ClassArchive
 from mradvisor.decide.rules.codec import Codec
 from mradvisor.decide.rules.file_close import FileClose
 from mradvisor.decide.rules.heartbeat import Heartbeat
@@ -26,6 +27,7 @@ from mradvisor.decide.rules.task_container import MapContainer, ReduceContainer
 from mradvisor.decide.rules.uber import Uber
 
 RULES: tuple[Rule, ...] = (
+    ClassArchive(),
     LocalThreads(),
     MergeFactor(),
     Splits(),

@@ -33,6 +33,9 @@ class KeyRanges(Rule):
         settings.NAMED_COMMITTER,
         settings.OLD_COMMITTER,
     )
+    # With one reducer, MapTask makes no partitioner.
+    idle_names = settings.PARTITIONER, settings.OLD_PARTITIONER
+    stands_for = ("reducers",)
 
     def kind(self, name: str) -> Kind:
         """More reducers would change the output's files, but for the join."""

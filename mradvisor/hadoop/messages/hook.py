@@ -22,6 +22,9 @@ class DriverFacts(Part):
     user: str
     cwd: str
     class_path: str
+    java_home: str
+    container_class_path: str
+    """That of the job's containers, with the gateway's values for its variables. Empty in local mode."""
     code_urls: list[str]
     command: str | None
     """The property sun.java.command."""
@@ -160,6 +163,8 @@ class Apply(Message):
     """The class that runs the job's mapper over a map's cuts. With none, each map has one cut."""
     ships_code: bool
     """Whether the master and the tasks need the classes of `mradvisor.task`."""
+    class_archive: str | None
+    """A file on the gateway, which the options of the containers' JVMs expect among the job's archives."""
     task_files: dict[str, bytes]
     """Files for the tasks, which find them with `Shipped.file(conf, name)`."""
     earlier_masters: list[EarlierMaster]

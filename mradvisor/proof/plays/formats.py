@@ -18,6 +18,7 @@ from mradvisor.proof.objects import (
     Sort,
     value_of,
 )
+from mradvisor.proof.plays import part_file
 from mradvisor.proof.plays.reflection import instantiate
 from mradvisor.proof.plays.registry import play
 from mradvisor.proof.plays.settings import REST, beginning_of
@@ -72,7 +73,7 @@ def read_record(machine: Machine, call: Call, effect: Effect) -> Node | None:
 def record_writer(machine: Machine, call: Call, effect: Effect) -> Node | None:
     writer, reference = machine.allocate(Sort.LIBRARY, class_of(call.returns), about=effect.detail)
     name = call.arguments[2:]  # The old API's.
-    # A reducer's file keeps its name under every plan but ranges, which take no format of the job's own.
+    # A reducer's file keeps its name under every plan but ranges, which take such a writer only from Hadoop's format.
     if not machine.is_in_output or not machine.given.reducers:
         name += _own_file_name(machine, call)
     machine.state.slots[writer, CONTENT] = machine.graph.make("call", name)
@@ -137,6 +138,8 @@ def _may_be_absolute(machine: Machine, path: Node) -> bool:
 @play
 def write_file(machine: Machine, call: Call, effect: Effect) -> Node | None:
     """Write a file. One in the task's work folder is committed with the rest of its output."""
+    if part := part_file.opened(machine, call):
+        return part
     paths = [argument for kind, argument in zip(call.kinds, call.arguments, strict=True) if kind.endswith("/Path;")]
     is_own = bool(paths) and all(map(_is_in_work_folder, paths))
     return library.apply(machine, replace(effect, act=Act.TASK_FILE), call) if is_own else None

@@ -100,6 +100,8 @@ final class Facts {
         .user(UserGroupInformation.getCurrentUser().getShortUserName())
         .cwd(new File("").getAbsolutePath())
         .classPath(System.getProperty("java.class.path", ""))
+        .javaHome(System.getProperty("java.home"))
+        .containerClassPath(Site.isLocal(conf) ? "" : ClassArchive.containerClassPath(conf))
         .codeUrls(codeUrls(conf))
         .command(System.getProperty("sun.java.command"))
         .calls(Stacks.calls(Thread.currentThread()))

@@ -1,6 +1,7 @@
 package mradvisor.hook;
 
 import java.io.ByteArrayInputStream;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.InvocationHandler;
@@ -184,6 +185,9 @@ final class Submission implements InvocationHandler {
     TaskCode.shipFiles(conf, plan.taskFiles());
     if (plan.shipsCode()) {
       TaskCode.shipClasses(conf, edits);
+    }
+    if (plan.classArchive() != null) {
+      ClassArchive.ship(conf, edits, new File(plan.classArchive()));
     }
     ownMaps = splits.all.size();
     List<Object> maps = plan.cutPages().isEmpty() && plan.runner() == null ? splits.all : Recut.of(splits.all, plan, conf);

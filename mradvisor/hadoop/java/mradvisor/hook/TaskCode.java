@@ -39,12 +39,12 @@ final class TaskCode {
     Path file = write(conf, ARCHIVE, Files.readAllBytes(shim.toPath().resolveSibling(JAR)));
     FileStatus status = file.getFileSystem(conf).getFileStatus(file);
     append(conf, edits, MRJobConfig.CLASSPATH_ARCHIVES, status.getPath().toUri());
-    addArchive(conf, edits, status);
+    addArchive(conf, edits, status, "");
   }
 
   /** Hadoop has described the job's own archives by now, so we do that part too. */
-  static void addArchive(Configuration conf, Edits edits, FileStatus status) throws ReflectiveOperationException {
-    append(conf, edits, MRJobConfig.CACHE_ARCHIVES, status.getPath().toUri());
+  static void addArchive(Configuration conf, Edits edits, FileStatus status, String fragment) throws ReflectiveOperationException {
+    append(conf, edits, MRJobConfig.CACHE_ARCHIVES, status.getPath().toUri() + fragment);
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES_SIZES, status.getLen());
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES_TIMESTAMPS, status.getModificationTime());
     append(conf, edits, MRJobConfig.CACHE_ARCHIVES_VISIBILITIES, false);

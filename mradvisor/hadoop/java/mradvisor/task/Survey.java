@@ -11,7 +11,8 @@ import org.apache.hadoop.mapred.TaskAttemptID;
 
 /**
  * Goes first among a map's collectors, says what the worker has, and steps aside. It says that in the name of a counter,
- * such as "cores=0.45 snappy native native-snappy", so that like workers take only one of the job's 120 counters.
+ * such as "cores=0.45 snappy native native-snappy archive=true", so that like workers take only one of the job's
+ * 120 counters.
  */
 public final class Survey<K, V> implements MapOutputCollector<K, V> {
   public static final String GROUP = "mradvisor.workers";
@@ -38,6 +39,10 @@ public final class Survey<K, V> implements MapOutputCollector<K, V> {
       if (NativeLibrary.hasCodec(SnappyCodec.class.getName(), conf)) {
         seen.add("native-snappy");
       }
+    }
+    String takesArchive = System.getProperty("mradvisor.class.archive");
+    if (takesArchive != null) {
+      seen.add("archive=" + takesArchive);
     }
     return String.join(" ", seen);
   }
