@@ -60,8 +60,8 @@ def _can_carry(situation: Situation, plan: Plan) -> bool:
     job = situation.job
     if plan.untuned or plan.no_rescue or any(past.state == "FAILED" for past in situation.past):
         return False
-    # A job with no reducers has no collector, and a master may have other libraries than a task.
-    if not job.reducers or not job.splits or situation.may_be_uber_already or (plan.shape and plan.shape.uber):
+    # A job with no reducers has no collector. In uber mode that is not ours, the master may have other libraries.
+    if not job.reducers or not job.splits or situation.may_be_uber_already:
         return False
     if fixed(situation, settings.COLLECTOR) or shipping.objection(situation) or not collectors.is_stock(job):
         return False

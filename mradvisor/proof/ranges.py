@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 
 from mradvisor.proof import combiner, keys, splits
 from mradvisor.proof.effect import Source
-from mradvisor.proof.events import Act, Place, short
+from mradvisor.proof.events import Act, Event, Place, short
 from mradvisor.proof.given import Given
 from mradvisor.proof.graph import Node, sources
 from mradvisor.proof.objects import Cell
@@ -65,6 +65,12 @@ def _broken_order(shuffle: Shuffle, maps: list[Task], given: Given) -> Iterator[
             yield f"{emit} in the combiner, with a key that may lie in another range"
 
 
+def _judged(task: Task, observed: Container[Act]) -> Iterator[Event]:
+    """A format opens its file by name. If that fails for the one reducer, it does for the first of several."""
+    opening = {event for event in task.opening if event.act is Act.FAIL}
+    return (event for event in task.events if event.act in observed and event not in opening)
+
+
 def _of_reducer(task: Task, observed: Container[Act], written: Mapping[Cell, Place]) -> Iterator[Obstacle]:
     """Refuse all that the reducer does but for one key at a time."""
     loop = task.main_loop
@@ -74,9 +80,7 @@ def _of_reducer(task: Task, observed: Container[Act], written: Mapping[Cell, Pla
         yield obstacle(Rule.ONCE_PER_REDUCER, "the reducer takes the place of Hadoop's loop over keys", "ranges")
         return
     seen: set[Node] = set()
-    for event in task.events:
-        if event.act not in observed:
-            continue
+    for event in _judged(task, observed):
         if event.act not in (*JOINABLE, *TRACELESS):
             yield obstacle(Rule.ONCE_PER_REDUCER, event, "ranges")
         elif event.act in JOINABLE and loop not in event.loops:
@@ -97,15 +101,11 @@ def _bonds(task: Task, observed: Container[Act], changed: Mapping[Cell, Place]) 
     if task.role in (Role.COMBINE, Role.COMPARE):  # They run in reducers too.
         refused |= {Source.TASK, Source.JVM}
     seen: set[Node] = set()
-    for event in task.events:
-        if event.act not in observed:
-            continue
+    for event in _judged(task, observed):
         if event.act in SIDE_OUTPUT:
             yield str(event)
-        # A format opens its file by name. If that fails for the one reducer, it does for the first of several.
-        is_opening = task.role is Role.REDUCE and event.act is Act.FAIL and not event.loops
-        for node in sources(event.causes, seen=set() if is_opening else seen):
-            if node.op in refused and not (is_opening and node.op == Source.WORK_FOLDER):
+        for node in sources(event.causes, seen=seen):
+            if node.op in refused:
                 yield f"{event}, which depends on {node.detail}"
             elif node.op == "left" and node.detail in changed and task.role is not Role.MAP:
                 left = f"{changed[node.detail]} leaves data in {splits.named(node.detail)}"

@@ -74,6 +74,8 @@ class Task:
     own_reader: str = ""
     own_writer: str = ""
     """An output format of the job's own that is not seen to write just the reducer's usual file."""
+    opening: list[Event] = field(default_factory=list)
+    """What a reducer does while its output is opened."""
     reader_writes: dict[Cell, Place] = field(default_factory=dict)
     """Those of `writes` that are made while its input is opened."""
     runs_script: bool = False
@@ -279,7 +281,8 @@ class Scripts:
             emit, close = self._shuffle(conf)
         else:
             machine.may_open_part = True
-            emit, close = self._output(conf, self._new_reduces)
+            with self._noting(task.opening):
+                emit, close = self._output(conf, self._new_reduces)
             machine.may_open_part = False
         stages = [(reducer, "Reducer")]
         if is_chain := reducer in CHAINS:

@@ -62,7 +62,8 @@ def of(job: Job, cluster: Cluster) -> Archive | None:
     archive = Archive(places.cache() / "class-archives", job.java_home, job.container_class_path)
     if b".jar\n" not in (described := signature(archive)):
         return None
-    digest = hashlib.sha256(described + SCRIPT.read_bytes() + CLASS_LIST.read_bytes())
+    sources = (file.read_bytes() for file in sorted(HERE.glob("*.*")))
+    digest = hashlib.sha256(b"".join([described, *sources]))
     return archive._replace(folder=archive.folder / digest.hexdigest()[:16])
 
 

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from mradvisor import places
 
-# Nothing looks these up by name and takes the first. Hadoop reads all lists of its own services, in any order.
+# It does not matter which jar has the first of these.
 UNORDERED = re.compile(
-    r"META-INF/(?!services/|versions/).*|META-INF/services/org\.apache\.hadoop\..*|(.*/)?module-info\.class|.*/"
-    r"|(?i:licen[cs]e|notice|readme|about)[^/]*"
+    r".*/|META-INF/(?!services/|versions/).*|.*/MANIFEST\.MF|(?i:licen[cs]e|notice|readme|about)[^/]*"
+    r"|(.*/)?(module|package)-info\.class|org/jspecify/.*"  # They hold only annotations.
+    # Of these services all providers are taken, from every jar.
+    r"|META-INF/services/(org\.apache\.hadoop\..*|.*\.ServletContainerInitializer|org\.glassfish\..*Discoverable)"
 )
 
 
