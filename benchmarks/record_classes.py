@@ -1,4 +1,4 @@
-"""Records which classes a master and its tasks load, as the list from which class-data archives are made.
+"""Records which classes a master and its tasks load, as the lists from which class-data archives are made.
 
     python -m benchmarks.record_classes [FOLDER]
 
@@ -10,7 +10,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks import cluster
@@ -23,22 +22,28 @@ from mradvisor.model import settings
 PORTABLE = re.compile(r"([\w/$]+) id: \d+|(@lambda-.*)")
 
 
-def class_list(lines: Iterable[str]) -> str:
+def loaded(*files: Path) -> set[str]:
+    lines = (line.strip() for file in files for line in file.read_text().splitlines())
+    return {match[1] or match[2] for line in lines if (match := PORTABLE.fullmatch(line))}
+
+
+def save(of_tasks: set[str], of_master: set[str]) -> None:
     """A lambda's line must follow that of its class."""
-    found = {match[1] or match[2] for line in lines if (match := PORTABLE.fullmatch(line.strip()))}
-    return "".join(f"{line}\n" for line in sorted(found, key=lambda line: (line.startswith("@"), line)))
+    for jvm, lines in {"task": of_tasks, "master": of_master - of_tasks}.items():
+        in_order = sorted(lines, key=lambda line: (line.startswith("@"), line))
+        class_archive.CLASS_LISTS[jvm].write_text("".join(f"{line}\n" for line in in_order))
 
 
-def record(hadoop: list, work: Path) -> str:
+def record(hadoop: list, work: Path) -> None:
     keys = settings.MASTER_OPTIONS, *settings.TASK_OPTIONS.values()
-    values = {key: f"-XX:DumpLoadedClassList={work}/{key}.list" for key in keys}
+    values = {key: f"-XX:DumpLoadedClassList={work}/{key}" for key in keys}
     values |= {settings.COMPRESS: "true", settings.CODEC: compression.SNAPPY}
     options = [f"-D{name}={value}" for name, value in values.items()]
     subprocess.run([*hadoop, "fs", "-put", __file__, f"/{work.name}"], check=True)
     paths = f"/{work.name}", f"/{work.name}-counted"
     subprocess.run([*hadoop, "jar", embedded.tool_jars()[0], "wordcount", *options, *paths], check=True)
     subprocess.run([*hadoop, "fs", "-rm", "-r", *paths], check=True)
-    return class_list(line for file in work.glob("*.list") for line in file.read_text().splitlines())
+    save(loaded(*(work / key for key in settings.TASK_OPTIONS.values())), loaded(work / settings.MASTER_OPTIONS))
 
 
 def main(*folders: str) -> None:
@@ -48,7 +53,7 @@ def main(*folders: str) -> None:
             hadoop = [*running.on(), running.hadoop]
         else:
             hadoop = [stack.enter_context(cluster.running(Path(work)))]
-        class_archive.CLASS_LIST.write_text(record(hadoop, Path(work)))
+        record(hadoop, Path(work))
 
 
 if __name__ == "__main__":

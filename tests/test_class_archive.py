@@ -73,14 +73,16 @@ class Worker:
         (folder / "classes.txt").write_text(f"java/lang/Object\n{VERSION_INFO.replace('.', '/')}\nno/such/Class\n")
         archive = class_archive.Archive(folder / "archives/key", str(JAVA_HOME), f".:{self.class_path}")
         with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(make, "CLASS_LIST", folder / "classes.txt")
+            patch.setattr(make, "CLASS_LISTS", {"task": folder / "classes.txt"})
             make.make(archive)
         assert archive.is_ready
         shutil.unpack_archive(archive.file, self.container / "mradvisor.classes")
 
     def start(self, java_home=JAVA_HOME, first=""):
         """Give where the main class came from, and what the JVM was told of the archive."""
-        java = f"$JAVA_HOME/bin/java {classes.ARCHIVE_OPTIONS} -Xlog:class+load -XshowSettings:properties"
+        java = (
+            f"$JAVA_HOME/bin/java {classes.ARCHIVE_OPTIONS.format('task')} -Xlog:class+load -XshowSettings:properties"
+        )
         script = f'set -o pipefail -e; exec /bin/bash -c "{java} {VERSION_INFO}"'
         variables = {"JAVA_HOME": str(java_home), "CLASSPATH": f"{self.container}:{first}{self.class_path}"}
         done = subprocess.run(
@@ -148,7 +150,7 @@ def test_a_plan_adds_to_the_administrators_options_and_exports_none_of_it():
     plan = decide(situation(job=job(site=site), has_class_archive=True))
     added = values(plan)
     before = f"${{{settings.BEFORE}{settings.MASTER_ADMIN_OPTIONS}}}"
-    assert added[settings.MASTER_ADMIN_OPTIONS] == f"{before} {classes.ARCHIVE_OPTIONS}"
+    assert added[settings.MASTER_ADMIN_OPTIONS] == f"{before} {classes.ARCHIVE_OPTIONS.format('master')}"
     assert added[settings.MAP_ADMIN_OPTIONS].startswith("-Djava.net.preferIPv4Stack=true ")
     assert not {change.name for change in export.changes(plan)} & set(settings.ADMIN_OPTIONS.values())
     assert plan.predicted_seconds < decide(situation(job=job(site=site))).predicted_seconds

@@ -17,11 +17,6 @@ from mradvisor.model.setting import Setting, Unit
 
 CHECKS_VIRTUAL = settings._row(Setting("yarn.nodemanager.vmem-check-enabled", Unit.FLAG, default=True))
 VIRTUAL_RATIO = settings._row(Setting("yarn.nodemanager.vmem-pmem-ratio", Unit.SHARE, default=2.1, least=0.99))
-ADMIN_OPTIONS: dict[Jvm, str] = {
-    "map": "mapreduce.admin.map.child.java.opts",
-    "reduce": "mapreduce.admin.reduce.child.java.opts",
-    "master": "yarn.app.mapreduce.am.admin-command-opts",
-}
 # These were chosen for the present heap, and may not fit a smaller one, or take memory beside it that we cannot tell.
 SIZING = re.compile(
     r"-Xm[sn]|-Xss|-Xgc|-(java)?agent"
@@ -86,7 +81,7 @@ def cut(situation: Situation, whole: Size, need: Need) -> Size:
 def objection(situation: Situation, jvm: Jvm) -> Objection | None:
     """Say why the JVM's heap cannot be cut. A heap that somebody chose is a size that they chose."""
     job = situation.job
-    setting_heap = [key for key in (ADMIN_OPTIONS[jvm], job.options_key(jvm)) if heap_mb(job.text(key))]
+    setting_heap = [key for key in (settings.ADMIN_OPTIONS[jvm], job.options_key(jvm)) if heap_mb(job.text(key))]
     if chosen := fixed(situation, *(setting_heap or [settings.HEAP_SHARE])):
         return chosen
     if key := job.memory_resource_key(jvm):

@@ -31,8 +31,8 @@ HADOOPS_FORMATS = _hadoop("mapred.", "mapreduce.")
 
 # The rest are whole names. These run the job's own mapper over a map's pieces: once, or anew for each.
 ONE_RUN, TURNS = "mradvisor.task.OneRun", "mradvisor.task.Turns"
-# The shell that starts a container puts the JVM's options for the class-data archive here. The shim makes the link.
-ARCHIVE_OPTIONS = "$(/bin/bash mradvisor.classes/options.sh)"
+# The shell that starts a container puts the JVM's options for a class-data archive here. The shim makes the link.
+ARCHIVE_OPTIONS = "$(/bin/bash mradvisor.classes/options.sh {})"
 # A subclass of one of these splits may carry more, or read more than it names.
 PLAIN_SPLITS = _hadoop("mapreduce.lib.input.FileSplit", "mapred.FileSplit")
 SPLITS_THAT_NAME_ALL = frozenset(

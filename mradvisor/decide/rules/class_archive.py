@@ -42,7 +42,8 @@ class ClassArchive(Rule):
         for jvm in situation.jvms:
             key = settings.ADMIN_OPTIONS[jvm]
             kept = [] if jvm == "master" or key in job.values else [TASKS_DEFAULT]
-            values[key] = jvm_options.extended(job, key, key, [*kept, classes.ARCHIVE_OPTIONS])
+            asking = classes.ARCHIVE_OPTIONS.format("master" if jvm == "master" else "task")
+            values[key] = jvm_options.extended(job, key, key, [*kept, asking])
         return values
 
     def reason(self, situation: Situation, shape: Shape) -> str:

@@ -15,7 +15,9 @@ from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
 
 HERE = Path(__file__).parent
-SCRIPT, CLASS_LIST = HERE / "options.sh", HERE / "classes.txt"
+SCRIPT = HERE / "options.sh"
+# All of an archive counts as a container's memory, so tasks get a smaller one. The master's has both lists.
+CLASS_LISTS = {"task": HERE / "task_classes.txt", "master": HERE / "master_classes.txt"}
 # From here on a JVM archives an application's classes and their lambdas with no further option.
 FIRST_JAVA = 17
 
@@ -51,7 +53,7 @@ def state(folder: Path) -> str:
 
 def signature(archive: Archive) -> bytes:
     """Describe the Java and the jars, as a worker will."""
-    command = ["/bin/bash", str(SCRIPT), "describe"]
+    command = ["/bin/bash", str(SCRIPT)]
     return subprocess.run(command, env=archive.variables, stdin=subprocess.DEVNULL, capture_output=True).stdout
 
 

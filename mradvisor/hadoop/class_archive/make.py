@@ -3,19 +3,21 @@
 import contextlib
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
-import zipfile
 from pathlib import Path
+from typing import TextIO
 
 from mradvisor import error_log, locks
 from mradvisor.hadoop import cached
-from mradvisor.hadoop.class_archive import CLASS_LIST, SCRIPT, Archive, jars, signature, state
+from mradvisor.hadoop.class_archive import CLASS_LISTS, SCRIPT, Archive, jars, signature, state
 
 # 4096 1767225600 /opt/hadoop/share/hadoop/common/hadoop-common-3.5.0.jar
 JAR_LINE = re.compile(rb"^\d+ \d+ (.+)$", re.MULTILINE)
-# It takes about 20 s of CPU, but gets only what nobody else wants.
+# It takes about 30 s of CPU, but gets only what nobody else wants.
 LONGEST_SECONDS = 1800
 # Each upgrade of Java or Hadoop leaves one behind. One that is still wanted is made again.
 KEPT_SECONDS = 30 * 24 * 3600
@@ -37,22 +39,25 @@ def _pack(archive: Archive, folder: Path) -> None:
     paths = [Path(os.fsdecode(path)) for path in JAR_LINE.findall(description)]
     folders = [entry for entry in map(Path, archive.class_path.split(":")) if entry.is_absolute() and entry.is_dir()]
     first = jars.movable(paths, folders)
-    class_path, dumped = ":".join(str(jar.path) for jar in first), folder / "classes.jsa"
-    if first and _dump(archive, class_path, dumped):
-        with zipfile.ZipFile(folder / archive.file.name, "w", zipfile.ZIP_DEFLATED) as packed:
-            packed.write(dumped, dumped.name)
-            packed.writestr(SCRIPT.name, SCRIPT.read_bytes())
-            packed.writestr("description", description)
-            packed.writestr("jars", class_path)
-            top_names = {name for jar in first for name in jar.top_names} - {"", ".", ".."}
-            packed.writestr("names", "".join(f"{name}\n" for name in sorted(top_names)))
-    dumped.unlink(missing_ok=True)
+    class_path = ":".join(str(jar.path) for jar in first)
+    top_names = {name for jar in first for name in jar.top_names} - {"", ".", ".."}
+    with tempfile.TemporaryDirectory(dir=folder) as work, (folder / "dump.log").open("w") as log:
+        contents = Path(work)
+        if not first or not all(_dump(archive, class_path, contents / f"{jvm}.jsa", log) for jvm in CLASS_LISTS):
+            return
+        shutil.copy(SCRIPT, contents)
+        (contents / "description").write_bytes(description)
+        (contents / "jars").write_text(class_path)
+        (contents / "names").write_text("".join(f"{name}\n" for name in sorted(top_names)))
+        shutil.make_archive(str(folder / archive.file.stem), "zip", contents)
 
 
-def _dump(archive: Archive, class_path: str, dumped: Path) -> bool:
-    options = "-Xshare:dump", "-Xmx256m", f"-XX:SharedClassListFile={CLASS_LIST}", f"-XX:SharedArchiveFile={dumped}"
-    command = [f"{archive.java_home}/bin/java", *options, "-cp", class_path]
-    with dumped.with_name("dump.log").open("w") as log:
+def _dump(archive: Archive, class_path: str, dumped: Path, log: TextIO) -> bool:
+    listed = "".join(CLASS_LISTS[jvm].read_text() for jvm in dict.fromkeys(("task", dumped.stem)))
+    with tempfile.NamedTemporaryFile("w", dir=dumped.parent) as class_list:
+        print(listed, end="", file=class_list, flush=True)
+        files = f"-XX:SharedClassListFile={class_list.name}", f"-XX:SharedArchiveFile={dumped}"
+        command = [f"{archive.java_home}/bin/java", "-Xshare:dump", "-Xmx256m", *files, "-cp", class_path]
         done = subprocess.run(command, env={}, cwd=dumped.parent, stdout=log, stderr=log, timeout=LONGEST_SECONDS)
     return done.returncode == 0 and dumped.exists()
 

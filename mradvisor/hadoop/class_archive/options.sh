@@ -1,8 +1,8 @@
 #!/bin/bash
-# Runs as a container starts, and prints the options with which its JVM takes Hadoop's classes from the archive beside
-# this file. A JVM does that only if the archive's jars begin its class path. So they are put there only if the worker
-# has the gateway's Java and jars, and none of the folders that they would pass has anything that they would hide.
-# With an argument, it only prints the description by which that is checked.
+# Runs as a container starts, and prints the options with which its JVM takes Hadoop's classes from an archive beside
+# this file: "master" or "task", by the argument. With none, it prints the description of this machine's Java and jars.
+# A JVM takes an archive only if its jars begin the class path. They are put there only if the worker's description is
+# the gateway's, and none of the folders that they would pass has anything that they would hide.
 shopt -s nullglob dotglob
 export LC_ALL=C
 here=${0%/*} jars=() folders=()
@@ -17,7 +17,7 @@ for entry in "${entries[@]}"; do
 done
 description=$(cat "$JAVA_HOME/release" && stat -L -c '%s %Y %n' -- "${jars[@]}") || description=
 
-if [ $# -gt 0 ]; then
+if [ $# -eq 0 ]; then
   echo "$description"
 elif [ "$description" != "$(< "$here/description")" ]; then
   echo "mradvisor: this worker's Java or jars are not the gateway's, so the class-data archive is not used" >&2
@@ -29,5 +29,5 @@ else
     done < "$here/names"
   done
   # The container's command is read by a second shell, which fills in the variable.
-  echo "-Dmradvisor.class.archive=true -XX:SharedArchiveFile=$here/classes.jsa -cp $(< "$here/jars"):\"\$CLASSPATH\""
+  echo "-Dmradvisor.class.archive=true -XX:SharedArchiveFile=$here/$1.jsa -cp $(< "$here/jars"):\"\$CLASSPATH\""
 fi
