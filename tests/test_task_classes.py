@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from benchmarks import workloads
-from mradvisor.decide import collectors, compression
+from mradvisor.decide import compression
 from mradvisor.decide.rules import codec, native_collector
 from mradvisor.hadoop import fetch, shim
-from mradvisor.model import settings
+from mradvisor.model import collectors, settings
 from tests.harness import tree
 
 NATIVE = os.environ.get("MRADVISOR_NATIVE")

@@ -5,13 +5,13 @@ import time
 import pytest
 from msgspec.structs import replace
 
-from mradvisor.decide import collectors, compression, memory, survey
+from mradvisor.decide import compression, memory, survey
 from mradvisor.decide.plan import decide
 from mradvisor.decide.rules.codec import PORTABLE_SNAPPY, Codec
 from mradvisor.decide.rules.native_collector import IO, NativeCollector
 from mradvisor.hadoop import sightings
 from mradvisor.hadoop.messages.common import Count
-from mradvisor.model import footprint, settings
+from mradvisor.model import collectors, footprint, settings
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.past import Pin
 from mradvisor.model.policy import Mode, Policy

@@ -6,11 +6,11 @@ import pytest
 
 from benchmarks import cluster, workloads
 from benchmarks.cluster import bed, home
-from mradvisor.decide import collectors, compression, memory
+from mradvisor.decide import compression, memory
 from mradvisor.decide.rules.codec import PORTABLE_SNAPPY
 from mradvisor.decide.rules.native_collector import NativeCollector
 from mradvisor.hadoop import shim
-from mradvisor.model import settings
+from mradvisor.model import collectors, settings
 from mradvisor.model.record import MB
 from mradvisor.model.shape import Shape
 from tests import records

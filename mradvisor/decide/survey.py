@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from mradvisor.decide import collectors, containers, shipping
+from mradvisor.decide import containers, shipping
 from mradvisor.decide.rule import fixed
 from mradvisor.decide.situation import Situation
-from mradvisor.model import settings
+from mradvisor.model import collectors, settings
 from mradvisor.model.plan import Change, Plan
 
 # As many as look in one job (Survey.MAPS_THAT_LOOK).

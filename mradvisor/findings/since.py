@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from mradvisor.model import collectors
 from mradvisor.model.outcome import Outcome
+from mradvisor.model.plan import Plan
 from mradvisor.model.report import Difference, JobReport
 from mradvisor.model.run import AdvisedJob
 from mradvisor.model.units import duration, size
@@ -50,10 +52,16 @@ def _of_outcomes(then: Outcome, now: Outcome) -> Iterator[Difference]:
             yield from _figure(what, then.counters.get(counter), now.counters.get(counter))
 
 
+def _tuned(plan: Plan) -> dict[str, str]:
+    """Leave out the survey of the workers, which comes and goes."""
+    values = {name: value.removeprefix(f"{collectors.SURVEY},") for name, value in plan.values.items()}
+    return {name: value for name, value in values.items() if value != collectors.STOCK}
+
+
 def _of_settings(good: AdvisedJob, job: JobReport) -> Iterator[Difference]:
     """Compare them with our changes in. A dry run's are those that it would make."""
     then, now = good.execution.setup, job.execution.setup
-    changed_then, changed_now = good.decision.plan.values, job.plan.values
+    changed_then, changed_now = _tuned(good.decision.plan), _tuned(job.plan)
     before, after = then.values | changed_then, now.values | changed_now
     for name in sorted(then.shared_names(now).union(changed_then, changed_now)):
         if before.get(name) != after.get(name):

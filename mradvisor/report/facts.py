@@ -58,7 +58,7 @@ def verdict(job: JobReport) -> str:
 def summary(job: JobReport) -> Iterator[tuple[str, str]]:
     execution, decision, plan = job.execution, job.decision, job.plan
     if execution.outcome:
-        yield "Happened", _outcome(execution.outcome)
+        yield "Happened", _outcome(execution.outcome, was_probed=bool(decision and decision.probe.ran))
     if execution.rescue:
         yield "Rescue", f"submitted again untuned; {_outcome(execution.rescue)}"
     if plan.untuned and str(plan.untuned) not in verdict(job):
@@ -129,7 +129,7 @@ def offers(plan: Plan) -> Iterator[tuple[str, str]]:
         yield f"{' and '.join(offer.words)}: {gain}", f"if {meaning}, give {' and '.join(ways)}"
 
 
-def _outcome(outcome: Outcome) -> str:
+def _outcome(outcome: Outcome, *, was_probed: bool = False) -> str:
     if outcome.seconds is None:
         return f"{outcome.job_id} was {outcome.state.lower()}, and its end was not seen"
     parts = [f"{outcome.job_id} {outcome.state.lower()} in {duration(outcome.seconds)}"]
@@ -138,7 +138,7 @@ def _outcome(outcome: Outcome) -> str:
     if outcome.waited_seconds:
         parts.append(f"{duration(outcome.waited_seconds)} of that in a queue")
     if outcome.saved_seconds is not None:
-        parts.append(saving(outcome.saved_seconds, outcome.saving))
+        parts.append(saving(outcome.saved_seconds, outcome.saving) + (", counting the probe" if was_probed else ""))
     if outcome.not_taken:
         parts.append(f"the submitted job lacked {', '.join(outcome.not_taken)}")
     if (mapped := outcome.counters.get("MAP_OUTPUT_RECORDS")) is not None:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from mradvisor.decide import collectors, compression, memory, shipping, task_options
+from mradvisor.decide import compression, memory, shipping, task_options
 from mradvisor.decide.rule import Rule
 from mradvisor.decide.situation import Situation
 from mradvisor.decide.work import work_of
-from mradvisor.model import settings, workers
+from mradvisor.model import collectors, settings, workers
 from mradvisor.model.job import Job
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.shape import Shape
