@@ -205,12 +205,15 @@ class Bench:
         return [job for run_id in run_ids for job in ask("report", run_id)["jobs"]]
 
     def _finish_learning(self, run: Run, commands: Sequence[list], variables: Variables) -> None:
-        """A small job in local mode is probed only once it has run several times. One untimed run stands for those."""
-        is_first = contenders.kind(run.by) in ("first", "word-first")
-        if is_first and self.venue.where.is_local and not run.probe_seconds:
-            [command] = commands
-            self.run(*OURS, "--probe", "always", *command[len(OURS) :], variables=variables)
+        """A small job is probed only once it has run several times. One untimed run, or dry run, stands for those."""
+        if contenders.kind(run.by) not in ("first", "word-first") or run.probe_seconds or len(commands) > 1:
+            return
+        words = commands[0][len(OURS) :]
+        if self.venue.where.is_local:
+            self.run(*OURS, "--probe", "always", *words, variables=variables)
             shutil.rmtree(self.venue.outputs)
+        else:
+            self.run(*OURS, "advise", *words[1:], variables=variables)
 
 
 def _options(case: Case, contender: str, given: Given | None) -> list[str]:

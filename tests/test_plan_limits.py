@@ -4,6 +4,7 @@ import functools
 import random
 from collections import defaultdict
 
+import msgspec
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -15,11 +16,10 @@ from mradvisor.decide.rules.splits import MAX_FETCHES, MAX_MAP_SECONDS
 from mradvisor.model import settings
 from mradvisor.model.cluster import NodeGroup, Queue
 from mradvisor.model.job import heap_mb
-from mradvisor.model.plan import ANYWHERE
 from mradvisor.model.policy import Policy
 from mradvisor.model.record import MB
-from mradvisor.model.shape import UNTUNED
-from tests.records import BLOCK_BYTES, cluster, clusters, job, kinds, situation, sizes, stored, values
+from mradvisor.model.shape import UNTUNED, Shape
+from tests.records import BLOCK_BYTES, cluster, clusters, job, kinds, refusing, situation, sizes, stored, values
 
 NODES, SPLITS = 500, 100_000
 LARGE = cluster(nodes=NODES, cores_per_node=16, node_mb=65536, racks=25)
@@ -135,4 +135,24 @@ def test_maps_name_their_nodes_unless_one_stray_map_would_cost_more_than_far_rea
     where = cluster(nodes=4, cores_per_node=cores, node_mb=4096 * cores)
     plan = decide(situation(job=stored([64 * MB] * files), cluster=where))
     asked = {piece.host for piece in plan.ranges if not piece.follows}
-    assert asked == ({"n0", "n1", "n2", "n3"} if is_placed else {ANYWHERE})
+    assert asked == {"n0", "n1", "n2", "n3"}
+    assert plan.shape.spread_maps != is_placed
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_spread"),
+    [({}, True), ({"cores_per_node": 16}, False), ({"racks": 2}, False), ({"container_step_mb": 512}, False)],
+)
+def test_a_jobs_own_splits_are_spread_where_they_would_pile_up_on_few_cores(fields, is_spread):
+    where = cluster(**{"nodes": 4, "cores_per_node": 1, "node_mb": 8192} | fields)
+    plan = decide(situation(job=stored([64 * MB] * 8), cluster=where, proof=refusing("order", "uber")))
+    assert (plan.maps, values(plan).get(settings.SPLIT_LOCATIONS)) == (8, "0" if is_spread else None)
+
+
+def test_a_job_that_is_not_worth_a_probe_still_starts_sooner():
+    unprobed = {"job": stored([64 * MB] * 8), "cluster": cluster(nodes=4, cores_per_node=1), "profile": None}
+    shape = decide(situation(**unprobed, has_class_archive=True, is_too_quick=True)).shape
+    assert set(msgspec.to_builtins(shape)) == {
+        *("quick_polling", "quick_heartbeat", "quick_close", "lean_master", "class_archive", "spread_maps")
+    }
+    assert decide(situation(**unprobed, has_class_archive=True)).shape == Shape(quick_polling=True)

@@ -6,7 +6,7 @@ The constants were fitted to full runs of several jobs on the machine that docs/
 import math
 from typing import NamedTuple
 
-from mradvisor.decide import interference, joining, jvm_cost, memory, traffic
+from mradvisor.decide import interference, joining, jvm_cost, locality, memory, traffic
 from mradvisor.decide.jvm_cost import DEFAULT_COLLECTOR, TaskJvm
 from mradvisor.decide.room import Stage
 from mradvisor.decide.situation import Situation
@@ -149,13 +149,21 @@ def _slow_start(situation: Situation, shape: Shape) -> float:
     return situation.job.number(settings.SLOW_START) if shape.slow_start is None else shape.slow_start
 
 
-def _laid(situation: Situation, shape: Shape, stage: Stage, container_mb: int, least_seconds: float) -> _Tasks:
-    """Lay a stage on the cluster. It takes no less than its traffic does."""
+def _overlapped(cpu_seconds: float, traffic_seconds: float) -> float:
+    """A task computes while its bytes travel, but buffers are small, so each still waits for the other at times."""
+    return math.hypot(cpu_seconds, traffic_seconds)
+
+
+def _laid(
+    situation: Situation, shape: Shape, stage: Stage, container_mb: int, jvm: TaskJvm, traffic_seconds: float
+) -> _Tasks:
+    """Lay a stage on the cluster. Its traffic begins once its JVMs have started."""
     room = situation.room
     running = max(1, min(stage.tasks, stage.at_once))
     waves = max(1, math.ceil(stage.tasks / running))
     computing = room.makespan(stage)
-    seconds = max(computing, least_seconds)
+    starting = min(computing, jvm.start_seconds / room.core_speed)
+    seconds = starting + _overlapped(computing - starting, traffic_seconds)
     crowded = max(1 / room.core_speed, running / room.cores)
     task_seconds = stage.mean_seconds * crowded + (seconds - computing) / waves
     if shape.no_speculation:
@@ -182,10 +190,9 @@ def _maps(situation: Situation, shape: Shape, work: Work, master_mb: int) -> _Ta
         jvm.seconds(task.seconds - task.native_seconds, task.native_seconds)
         for task in (work.mean_map, work.largest_map)
     )
-    least_seconds = jvm.start_seconds / situation.room.core_speed + traffic.maps_seconds(
-        situation, shape, work, running
-    )
-    return _laid(situation, shape, Stage(work.maps, mean, longest, at_once), map_mb, least_seconds)
+    stage = Stage(work.maps, mean, longest, at_once, locality.on_busiest_node(situation, shape, work.maps, at_once))
+    laid = _laid(situation, shape, stage, map_mb, jvm, traffic.maps_seconds(situation, shape, work, running))
+    return laid._replace(seconds=laid.seconds + locality.dealing_seconds(situation, shape, running))
 
 
 def _reducers(situation: Situation, shape: Shape, work: Work, master_mb: int, maps: _Tasks) -> _Tasks:
@@ -196,22 +203,19 @@ def _reducers(situation: Situation, shape: Shape, work: Work, master_mb: int, ma
     jvm = TaskJvm(situation, shape, "reduce", running)
     work_seconds = work.shuffle_seconds + work.reduce_seconds
     stage = Stage(work.reducers, jvm.seconds(work_seconds), jvm.seconds(work_seconds * work.skew), at_once)
-    # A reducer fetches, and then reduces. Each takes the longer of its CPU and its traffic.
-    slowed = work.skew / room.core_speed
-    fetching = max(traffic.fetching_seconds(situation, shape, work), work.shuffle_seconds * slowed)
-    writing = max(traffic.output_seconds(situation, work), work.reduce_seconds * slowed)
-    starting = jvm.start_seconds / room.core_speed
-    laid = _laid(situation, shape, stage, reducer_mb, starting + fetching + writing)
+    fetched_seconds = traffic.fetching_seconds(situation, shape, work)
+    laid = _laid(situation, shape, stage, reducer_mb, jvm, fetched_seconds + traffic.output_seconds(situation, work))
 
     early_seconds = _early_seconds(situation, shape, work, maps)
     if not early_seconds:
         return laid
     early_share = min(1.0, max(1, at_once // 2) / work.reducers) if maps.waves > 1 else running / work.reducers
+    starting, shuffling = jvm.start_seconds / room.core_speed, work.shuffle_seconds * work.skew / room.core_speed
     # What needs a core is hidden behind the maps only if they leave one idle.
     has_idle_cores = (maps.running + running) * room.core_speed <= room.cores
-    cpu_fetching = 0.0 if has_idle_cores else work.shuffle_seconds * slowed
+    cpu_fetching = 0.0 if has_idle_cores else shuffling
     hidden = _container_wait(situation, shape) + starting * (1 if has_idle_cores else -CROWDED_START)
-    hidden += (fetching - cpu_fetching) * (1 - 1 / maps.waves)
+    hidden += (_overlapped(shuffling, fetched_seconds) - cpu_fetching) * (1 - 1 / maps.waves)
     saved = min(early_seconds, hidden) * early_share - EVENT_SECONDS
     idle_mb_seconds = (early_seconds - saved) * work.reducers * early_share * reducer_mb
     return laid._replace(seconds=laid.seconds - saved, mb_seconds=laid.mb_seconds + idle_mb_seconds)

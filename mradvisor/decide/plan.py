@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from mradvisor.decide import experience, failures, locality, outlook, rescue
+from mradvisor.decide import experience, failures, outlook, rescue
 from mradvisor.decide.rule import Rule, acts, fixed, without
 from mradvisor.decide.rules import RULES
 from mradvisor.decide.search import Search
@@ -23,6 +23,7 @@ from mradvisor.model.units import duration
 MIN_ADVISED_GAIN = 0.03
 PROPERTIES = {Word.STATELESS: settings.STATELESS, Word.REORDER: settings.REORDER}
 RESCUED = Objection(why=Why.FAILED_BEFORE, detail="a run with this change had to be rescued")
+TOO_QUICK = Objection(why=Why.NO_PROFILE, detail="without a probe, only waits and starts are shortened")
 
 Objections = dict[Rule, Objection | None]
 
@@ -58,7 +59,7 @@ def decide(situation: Situation) -> Plan:
         maps=situation.maps(shape),
         settings=changes,
         shape=shape,
-        ranges=locality.ranges(situation, shape),
+        ranges=tuple(situation.cuts.ranges(shape.maps)) if shape.maps else (),
         reach=max((rule.reach for rule in RULES if acts(rule, shape)), default=Reach.NOTHING),
     )
     return _with_layout_advice(situation, objections, search, outlook.predicted(situation, search, shape, plan))
@@ -73,7 +74,7 @@ def _objections(situation: Situation, reach: Reach, limit: Objection | None) -> 
     def against(rule: Rule) -> Objection | None:
         if objection := fixed(situation, *rule.names, idle=rule.idle_names):
             return objection
-        if rule.reach > reach:
+        if rule.reach > reach and (rule.needs_measures or limit is not TOO_QUICK):
             return limit
         if {rule} in barred:
             return RESCUED
@@ -105,7 +106,9 @@ def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | No
 def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
     """Say how far the plan may go, and why no further."""
     limits = list(failures.limits(situation))
-    if not situation.measures:
+    if situation.is_too_quick and not situation.past and not situation.cluster.is_local:
+        limits.append((Reach.POLLING, TOO_QUICK))
+    elif not situation.measures:
         reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in situation.past) else Reach.POLLING
         limits.append((reach, Objection(why=Why.NO_PROFILE, detail="without a probe, only waits are shortened")))
     return min(limits, key=lambda limit: limit[0], default=(Reach.JVM, None))

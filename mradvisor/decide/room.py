@@ -22,6 +22,8 @@ class Stage(NamedTuple):
     mean_seconds: float
     longest_seconds: float
     at_once: int
+    piled: int = 0
+    """How many the scheduler puts on one node, if that is more than its share."""
 
 
 class Room:
@@ -174,7 +176,8 @@ class Room:
         return [group for group, share in shares if share >= least]
 
     def _one_wave(self, stage: Stage, group: NodeGroup) -> float:
-        cores, on_node = self._free_cores(group), math.ceil(self._on_each(group, stage.tasks) - 1e-9)
+        cores = self._free_cores(group)
+        on_node = max(stage.piled, math.ceil(self._on_each(group, stage.tasks) - 1e-9))
         alone_seconds = stage.longest_seconds / min(1.0, cores)
         together_seconds = on_node * stage.mean_seconds / cores
         crowded = min(1.0, max(0.0, together_seconds / max(1e-9, alone_seconds) - 1))

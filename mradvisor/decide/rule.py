@@ -24,6 +24,8 @@ class Rule(ABC):
     """The fields of other rules, whose gain this one brings in another way."""
     can_fail: ClassVar[bool] = True
     """False only where no job can fail from the change. docs/settings.md gives the reason for each."""
+    needs_measures: ClassVar[bool] = True
+    """False where the gain follows from Hadoop and the cluster, so that a job that is not worth a probe has it too."""
 
     @functools.cached_property
     def reach(self) -> Reach:

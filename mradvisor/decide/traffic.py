@@ -27,7 +27,7 @@ def _through_disk(situation: Situation, node_bytes: float) -> float:
 def maps_seconds(situation: Situation, shape: Shape, work: Work, running: int) -> float:
     """Give the least that the maps can take: to read far blocks, to write output or spills, and to merge those."""
     nodes, mean_map = situation.room.nodes_for(running), work.mean_map
-    far_bytes = situation.input_bytes * (1 - locality.local_share(situation, shape, work))
+    far_bytes = situation.input_bytes * (1 - locality.local_share(situation, shape))
     reading = _over_link(situation, far_bytes / nodes)
     if not work.reducers:
         return max(reading, _copies_seconds(situation, work.output_bytes / nodes, nodes))

@@ -22,11 +22,11 @@ PROBE_SECONDS, SCRIPTS_PROBE_SECONDS = 7.0, 11.0
 # Before any run, the job is taken to be as quick as a sort or a join. A word count is three times slower, but to assume
 # that would make most small jobs' first run slower than plain Hadoop's.
 SECONDS_PER_BYTE = 5e-8
-# The share of its time that a job gains from changes which need no proof, and from each aspect. The first and the
-# sums are those of the benchmarks' jobs; how the rest is divided is a guess.
-LOCAL_NEUTRAL_GAIN, CLUSTER_NEUTRAL_GAIN = 0.1, 0.25
+# The share of its time that a job gains from changes which need a probe but no proof, and from each aspect. The sums
+# are about those of the benchmarks' jobs; how they are divided is a guess.
+NEUTRAL_GAIN = 0.1
 LOCAL_GAINS: dict[Aspect, float] = {"threads": 0.2, "order": 0.05, "splits": 0.05}
-CLUSTER_GAINS: dict[Aspect, float] = {"uber": 0.05, "order": 0.1, "splits": 0.1, "ranges": 0.1}
+CLUSTER_GAINS: dict[Aspect, float] = {"uber": 0.1, "order": 0.1, "splits": 0.1, "ranges": 0.1}
 ASPECTS: tuple[Aspect, ...] = ("order", "splits", "uber", "threads", "ranges")
 # The client's and the master's start, and the commit.
 CLUSTER_JOB_SECONDS = 12
@@ -45,8 +45,7 @@ def too_quick(
     times, engine = _times(past), engines.of(job)
     seconds = max([_guessed_seconds(job, cluster), *times[:1]])
     gains = LOCAL_GAINS if cluster.is_local else CLUSTER_GAINS
-    gain = LOCAL_NEUTRAL_GAIN if cluster.is_local else CLUSTER_NEUTRAL_GAIN
-    gain += sum(gains.get(aspect, 0.0) for aspect in aspects)
+    gain = NEUTRAL_GAIN + sum(gains.get(aspect, 0.0) for aspect in aspects)
     probe_seconds = SCRIPTS_PROBE_SECONDS if engine.runs_children(job) else PROBE_SECONDS
     if seconds * gain * (1 + len(times)) >= probe_seconds:
         return None

@@ -71,6 +71,10 @@ class Cluster(Record, frozen=True):
     def is_local(self) -> bool:
         return self.framework == "local"
 
+    @property
+    def has_fair_scheduler(self) -> bool:
+        return self.container_step_mb is not None
+
     def is_before(self, major: int, minor: int) -> bool:
         """Tell whether Hadoop is older than that release."""
         return [int(number) for number in re.findall(r"\d+", self.hadoop_version)[:2]] < [major, minor]

@@ -62,9 +62,6 @@ class Phases(Record, frozen=True):
     reduce: float = 0.0
 
 
-ANYWHERE = ""
-
-
 class Range(Record, frozen=True):
     """What a map reads: bytes of the file that the job's split of that number is in."""
 
@@ -74,7 +71,7 @@ class Range(Record, frozen=True):
     follows: bool = False
     """Whether the map of the range before reads this one too."""
     host: str | None = None
-    """Where the map that begins with this range asks to run. None is where its bytes are; or ANYWHERE."""
+    """Where the map that begins with this range asks to run. None is where its bytes are; "" has no known name."""
 
 
 class Offer(Record, frozen=True):

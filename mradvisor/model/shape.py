@@ -34,6 +34,7 @@ class Shape(Record, frozen=True, omit_defaults=True):
     small_reducers: bool = False
     small_master: bool = False
     class_archive: bool = False
+    spread_maps: bool = False
 
 
 UNTUNED = Shape()

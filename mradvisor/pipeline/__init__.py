@@ -9,6 +9,7 @@ from mradvisor.decide.plan import decide
 from mradvisor.match.vote import match
 from mradvisor.model.decision import Decision
 from mradvisor.model.match import Match
+from mradvisor.model.reasons import Why
 from mradvisor.pipeline import disks, profiles, workers
 from mradvisor.pipeline.memory import recall
 from mradvisor.pipeline.request import Request
@@ -22,7 +23,8 @@ def advise(db: Database, request: Request) -> Decision:
     profile, probe = profiles.obtain(db, request, known)
     team = shared.of_team(request.policy.shared_db)
     matched = match(profile, references.in_use(db, team)) if profile else Match()
-    situation = disks.added(db, team, replace(known, profile=profile, match=matched))
+    is_too_quick = not profile and probe.skipped is not None and probe.skipped.why is Why.TOO_QUICK
+    situation = disks.added(db, team, replace(known, profile=profile, match=matched, is_too_quick=is_too_quick))
     return Decision(
         fingerprint=request.fingerprint,
         cluster=situation.cluster,

@@ -21,6 +21,7 @@ from mradvisor.decide.rules.sort_buffer import SortBuffer
 from mradvisor.decide.rules.speculation import Speculation
 from mradvisor.decide.rules.spill_threshold import SpillThreshold
 from mradvisor.decide.rules.splits import Splits
+from mradvisor.decide.rules.spread_maps import SpreadMaps
 from mradvisor.decide.rules.task_collector import MapCollector, ReduceCollector
 from mradvisor.decide.rules.task_compiler import MapCompiler, ReduceCompiler
 from mradvisor.decide.rules.task_container import MapContainer, ReduceContainer
@@ -30,6 +31,7 @@ RULES: tuple[Rule, ...] = (
     ClassArchive(),
     LocalThreads(),
     MergeFactor(),
+    SpreadMaps(),
     Splits(),
     SortBuffer(),
     SpillThreshold(),

@@ -23,6 +23,7 @@ TASKS_DEFAULT = "-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN
 class ClassArchive(Rule):
     field = "class_archive"
     names = tuple(settings.ADMIN_OPTIONS.values())
+    needs_measures = False
 
     def options(self, situation: Situation) -> Sequence[object]:
         return [True] if situation.has_class_archive else []

@@ -20,6 +20,7 @@ class FileClose(Rule):
     field = "quick_close"
     names = (settings.CLOSE_DELAY, settings.CLOSE_RETRIES)
     can_fail = False
+    needs_measures = False
 
     def options(self, situation: Situation) -> Sequence[object]:
         on_hdfs = situation.job.text("fs.defaultFS").startswith(("hdfs:", "viewfs:"))

@@ -28,6 +28,7 @@ class Heartbeat(Rule):
     field = "quick_heartbeat"
     names = (settings.HEARTBEAT,)
     can_fail = False
+    needs_measures = False
 
     def objection(self, situation: Situation) -> Objection | None:
         return overload(situation, cost.QUICK_HEARTBEAT_MS)

@@ -34,6 +34,7 @@ class MasterJvm(Rule):
     field = "lean_master"
     names = (settings.MASTER_OPTIONS,)
     can_fail = False
+    needs_measures = False
 
     def objection(self, situation: Situation) -> Objection | None:
         if situation.chooses("master", jvm_options.COMPILER):

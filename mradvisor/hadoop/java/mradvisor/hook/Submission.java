@@ -39,6 +39,7 @@ import org.apache.hadoop.mapreduce.ClusterMetrics;
 import org.apache.hadoop.mapreduce.Job;
 import org.apache.hadoop.mapreduce.JobID;
 import org.apache.hadoop.mapreduce.JobSubmissionFiles;
+import org.apache.hadoop.mapreduce.MRConfig;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.mapreduce.protocol.ClientProtocolProvider;
 
@@ -188,6 +189,9 @@ final class Submission implements InvocationHandler {
     }
     if (plan.classArchive() != null) {
       ClassArchive.ship(conf, edits, new File(plan.classArchive()));
+    }
+    if (changed.contains(MRConfig.MAX_BLOCK_LOCATIONS_KEY)) {
+      SplitWarnings.turnOff();
     }
     ownMaps = splits.all.size();
     List<Object> maps = plan.cutPages().isEmpty() && plan.runner() == null ? splits.all : Recut.of(splits.all, plan, conf);
