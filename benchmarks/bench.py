@@ -205,15 +205,16 @@ class Bench:
         return [job for run_id in run_ids for job in ask("report", run_id)["jobs"]]
 
     def _finish_learning(self, run: Run, commands: Sequence[list], variables: Variables) -> None:
-        """A small job is probed only once it has run several times. One untimed run, or dry run, stands for those."""
-        if contenders.kind(run.by) not in ("first", "word-first") or run.probe_seconds or len(commands) > 1:
+        """A small job, or one of many, is probed only in a later run. One untimed run, or dry run, stands for that."""
+        if contenders.kind(run.by) not in ("first", "word-first") or (run.probe_seconds and len(commands) == 1):
             return
-        words = commands[0][len(OURS) :]
-        if self.venue.where.is_local:
-            self.run(*OURS, "--probe", "always", *words, variables=variables)
-            shutil.rmtree(self.venue.outputs)
-        else:
-            self.run(*OURS, "advise", *words[1:], variables=variables)
+        for words in (command[len(OURS) :] for command in commands):
+            if self.venue.where.is_local:
+                self.run(*OURS, "--probe", "always", *words, variables=variables)
+                shutil.rmtree(self.venue.outputs)
+            else:
+                with self.venue.unlimited():
+                    self.run(*OURS, "advise", *words[1:], variables=variables)
 
 
 def _options(case: Case, contender: str, given: Given | None) -> list[str]:

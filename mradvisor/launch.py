@@ -72,7 +72,7 @@ def _start_advisor(
         try:
             os.setsid()  # Ctrl-C is for the job. The advisor ends when the driver's pipe does.
             if os.fork() == 0:  # A grandchild, so that the JVM has no child that it does not know of.
-                _advise(jvm, wire, folder, loaded, options, arguments)
+                _advise(hadoop, jvm, wire, folder, loaded, options, arguments)
         except BaseException as error:
             _fail_open("advising", error)
         finally:
@@ -84,7 +84,13 @@ def _start_advisor(
 
 
 def _advise(
-    jvm: int, wire: Wire, shim: Path, config: Config, options: dict[str, str | bool], arguments: list[str]
+    hadoop: list[str],
+    jvm: int,
+    wire: Wire,
+    shim: Path,
+    config: Config,
+    options: dict[str, str | bool],
+    arguments: list[str],
 ) -> None:
     wire.close_jvm_ends()
     null = os.open(os.devnull, os.O_RDWR)
@@ -94,6 +100,7 @@ def _advise(
     import msgspec
 
     from mradvisor.hadoop.channel import Channel
+    from mradvisor.hadoop.peers import Peers
     from mradvisor.hadoop.shim import LEFT_OUT
     from mradvisor.intake import Intake
     from mradvisor.model.policy import Options
@@ -104,7 +111,7 @@ def _advise(
         return
     driver = Channel(wire)
     intake = Intake(driver, shim, config, msgspec.convert(options, Options), arguments)
-    Session(driver, intake).serve()
+    Session(driver, intake, Peers(hadoop)).serve()
 
 
 def _starts_unhooked(jvm: int) -> bool:

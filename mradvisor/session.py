@@ -10,7 +10,7 @@ import time
 from msgspec.structs import replace
 
 from mradvisor import error_log, places, render, watchdog
-from mradvisor.decide import lingering, rescue
+from mradvisor.decide import arrivals, lingering, rescue
 from mradvisor.follower import REPORT_SECONDS, REPORTS, Followed, Follower
 from mradvisor.hadoop import class_archive, describe
 from mradvisor.hadoop.apply import application, earlier_master, rescue_orders
@@ -18,6 +18,7 @@ from mradvisor.hadoop.channel import Channel
 from mradvisor.hadoop.frames import FailedError, Frame, WireError
 from mradvisor.hadoop.messages.common import Message, Pass, Unreadable
 from mradvisor.hadoop.messages.hook import Apply, JobFacts, Submitted
+from mradvisor.hadoop.peers import Peers
 from mradvisor.hadoop.wire import ClosedError
 from mradvisor.intake import PROBES_SECONDS, Intake
 from mradvisor.ledger import Entry, Ledger
@@ -52,9 +53,10 @@ def _say_not_tuned(error: Exception) -> None:
 
 
 class Session:
-    def __init__(self, driver: Channel, intake: Intake) -> None:
+    def __init__(self, driver: Channel, intake: Intake, peers: Peers) -> None:
         self._driver = driver
         self._intake = intake
+        self._peers = peers
         self._ledger = Ledger()
         self._follower = Follower(self._ledger)
         self._held_seconds = 0.0
@@ -117,7 +119,7 @@ class Session:
         is_exposed = not all(other.is_rescuable for other in neighbours)
         job = replace(job, has_neighbour=bool(neighbours), has_exposed_neighbour=is_exposed)
         assert facts.cluster, "only a dry run is cut off from its cluster"
-        cluster = describe.cluster(facts.cluster, policy, job)
+        cluster = arrivals.added(describe.cluster(facts.cluster, policy, job), job, self._peers.others())
         masters = [] if job.is_local else self._follower.lingering_masters()
         entry, plan = self._decide(job, facts.job_id, policy, lingering.without(cluster, job, masters))
         reach = max([plan.reach, *(other.entry.job.decision.plan.reach for other in neighbours)])

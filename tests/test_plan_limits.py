@@ -149,9 +149,17 @@ def test_a_jobs_own_splits_are_spread_where_they_would_pile_up_on_few_cores(fiel
     assert (plan.maps, values(plan).get(settings.SPLIT_LOCATIONS)) == (8, "0" if is_spread else None)
 
 
+@pytest.mark.parametrize(("files", "gains"), [(4, False), (5, True)])
+def test_an_early_reducer_gains_where_some_nodes_run_out_of_maps(files, gains):
+    where = cluster(nodes=4, cores_per_node=1, node_mb=4096, link_bytes_per_second=12.5e6)
+    given = situation("terasort", job=stored([64 * MB] * files), cluster=where)
+    early, late = (cost.forecast(given, Shape(spread_maps=True, slow_start=share)) for share in (0.05, 1.0))
+    assert (early.seconds < late.seconds - 3) == gains
+
+
 def test_a_job_that_is_not_worth_a_probe_still_starts_sooner():
     unprobed = {"job": stored([64 * MB] * 8), "cluster": cluster(nodes=4, cores_per_node=1), "profile": None}
-    shape = decide(situation(**unprobed, has_class_archive=True, is_too_quick=True)).shape
+    shape = decide(situation(**unprobed, has_class_archive=True, is_probe_put_off=True)).shape
     assert set(msgspec.to_builtins(shape)) == {
         *("quick_polling", "quick_heartbeat", "quick_close", "lean_master", "class_archive", "spread_maps")
     }

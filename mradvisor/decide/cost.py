@@ -206,34 +206,47 @@ def _reducers(situation: Situation, shape: Shape, work: Work, master_mb: int, ma
     fetched_seconds = traffic.fetching_seconds(situation, shape, work)
     laid = _laid(situation, shape, stage, reducer_mb, jvm, fetched_seconds + traffic.output_seconds(situation, work))
 
-    early_seconds = _early_seconds(situation, shape, work, maps)
+    early_seconds, fetchable_share, idle_nodes = _head_start(situation, shape, work, maps)
     if not early_seconds:
         return laid
     early_share = min(1.0, max(1, at_once // 2) / work.reducers) if maps.waves > 1 else running / work.reducers
     starting, shuffling = jvm.start_seconds / room.core_speed, work.shuffle_seconds * work.skew / room.core_speed
     # What needs a core is hidden behind the maps only if they leave one idle.
-    has_idle_cores = (maps.running + running) * room.core_speed <= room.cores
+    has_idle_cores = running <= idle_nodes or (maps.running + running) * room.core_speed <= room.cores
     cpu_fetching = 0.0 if has_idle_cores else shuffling
     hidden = _container_wait(situation, shape) + starting * (1 if has_idle_cores else -CROWDED_START)
-    hidden += (_overlapped(shuffling, fetched_seconds) - cpu_fetching) * (1 - 1 / maps.waves)
+    hidden += (_overlapped(shuffling, fetched_seconds) - cpu_fetching) * fetchable_share
     saved = min(early_seconds, hidden) * early_share - EVENT_SECONDS
     idle_mb_seconds = (early_seconds - saved) * work.reducers * early_share * reducer_mb
     return laid._replace(seconds=laid.seconds - saved, mb_seconds=laid.mb_seconds + idle_mb_seconds)
 
 
-def _early_seconds(situation: Situation, shape: Shape, work: Work, maps: _Tasks) -> float:
-    """Give how long before the last map's end the first reducers are asked for."""
-    slow_start = _slow_start(situation, shape)
+class _HeadStart(NamedTuple):
+    """What the first reducers find, if they are asked for before the last map has ended."""
+
+    seconds: float = 0.0
+    fetchable_share: float = 0.0
+    """Of the maps' output, what is there before the last maps end."""
+    idle_nodes: int = 0
+
+
+def _head_start(situation: Situation, shape: Shape, work: Work, maps: _Tasks) -> _HeadStart:
+    slow_start, room = _slow_start(situation, shape), situation.room
     if slow_start >= 1:
-        return 0.0
+        return _HeadStart()
     if maps.waves > 1:
         waves_done = max(1, math.ceil(slow_start * work.maps / maps.running))
-        return maps.seconds * (1 - waves_done / maps.waves)
+        return _HeadStart(maps.seconds * (1 - waves_done / maps.waves), 1 - 1 / maps.waves)
     if not slow_start:
-        return maps.seconds
-    # Within one wave, it is a map much smaller than the rest that sets them off.
-    uneven = work.maps * (work.largest_map.seconds - work.mean_map.seconds) / situation.room.core_speed
-    return min(maps.task_seconds, uneven) if slow_start * work.maps <= 1 else 0.0
+        return _HeadStart(maps.seconds)
+    # Where maps share cores, the nodes that have one map fewer end sooner.
+    fewer, fuller_nodes = divmod(work.maps, room.nodes)
+    done_share = (room.nodes - fuller_nodes) * fewer / max(1, work.maps)
+    if fuller_nodes and fewer >= room.cores_per_node and done_share >= slow_start:
+        return _HeadStart(maps.seconds / (fewer + 1), done_share, room.nodes - fuller_nodes)
+    # Or else it is a map much smaller than the rest that sets them off.
+    uneven = work.maps * (work.largest_map.seconds - work.mean_map.seconds) / room.core_speed
+    return _HeadStart(min(maps.task_seconds, uneven) if slow_start * work.maps <= 1 else 0.0)
 
 
 def phases(found: Forecast, shape: Shape, scale: float) -> Phases:

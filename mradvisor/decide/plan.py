@@ -23,7 +23,7 @@ from mradvisor.model.units import duration
 MIN_ADVISED_GAIN = 0.03
 PROPERTIES = {Word.STATELESS: settings.STATELESS, Word.REORDER: settings.REORDER}
 RESCUED = Objection(why=Why.FAILED_BEFORE, detail="a run with this change had to be rescued")
-TOO_QUICK = Objection(why=Why.NO_PROFILE, detail="without a probe, only waits and starts are shortened")
+PUT_OFF = Objection(why=Why.NO_PROFILE, detail="without a probe, only waits and starts are shortened")
 
 Objections = dict[Rule, Objection | None]
 
@@ -74,7 +74,7 @@ def _objections(situation: Situation, reach: Reach, limit: Objection | None) -> 
     def against(rule: Rule) -> Objection | None:
         if objection := fixed(situation, *rule.names, idle=rule.idle_names):
             return objection
-        if rule.reach > reach and (rule.needs_measures or limit is not TOO_QUICK):
+        if rule.reach > reach and (rule.needs_measures or limit is not PUT_OFF):
             return limit
         if {rule} in barred:
             return RESCUED
@@ -106,8 +106,8 @@ def _choose(situation: Situation, search: Search) -> tuple[Shape, Objection | No
 def _reach(situation: Situation) -> tuple[Reach, Objection | None]:
     """Say how far the plan may go, and why no further."""
     limits = list(failures.limits(situation))
-    if situation.is_too_quick and not situation.past and not situation.cluster.is_local:
-        limits.append((Reach.POLLING, TOO_QUICK))
+    if situation.is_probe_put_off and not situation.past and not situation.cluster.is_local:
+        limits.append((Reach.POLLING, PUT_OFF))
     elif not situation.measures:
         reach = Reach.NEUTRAL if any(past.state == "SUCCEEDED" for past in situation.past) else Reach.POLLING
         limits.append((reach, Objection(why=Why.NO_PROFILE, detail="without a probe, only waits are shortened")))

@@ -152,7 +152,9 @@ class Room:
             return 0.0
         running = min(stage.tasks, stage.at_once)
         if stage.tasks == running:
-            return max(self._one_wave(stage, group) for group in self._likely_groups(running))
+            # On a busy cluster, more tasks get no more than the job's share of the cores, and each costs a start.
+            shared_seconds = stage.tasks * stage.mean_seconds / self.cores if self.is_busy else 0.0
+            return max(shared_seconds, *(self._one_wave(stage, group) for group in self._likely_groups(running)))
         cores = sum(group.count * self._cores_for(group, running) for group in self._groups)
         longest_seconds = stage.longest_seconds / self.core_speed
         if cores < running * self.core_speed:  # The cores are never idle, until the last tasks end on a few nodes.
@@ -176,7 +178,7 @@ class Room:
         return [group for group, share in shares if share >= least]
 
     def _one_wave(self, stage: Stage, group: NodeGroup) -> float:
-        cores = self._free_cores(group)
+        cores = group.cores
         on_node = max(stage.piled, math.ceil(self._on_each(group, stage.tasks) - 1e-9))
         alone_seconds = stage.longest_seconds / min(1.0, cores)
         together_seconds = on_node * stage.mean_seconds / cores

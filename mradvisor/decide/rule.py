@@ -25,7 +25,7 @@ class Rule(ABC):
     can_fail: ClassVar[bool] = True
     """False only where no job can fail from the change. docs/settings.md gives the reason for each."""
     needs_measures: ClassVar[bool] = True
-    """False where the gain follows from Hadoop and the cluster, so that a job that is not worth a probe has it too."""
+    """False where the gain follows from Hadoop and the cluster, so that a job whose probe is put off has it too."""
 
     @functools.cached_property
     def reach(self) -> Reach:

@@ -49,8 +49,8 @@ class Situation:
     probes_chain: Chain = field(default_factory=Chain)
     devices_chain: Chain = field(default_factory=Chain)
     ranging: Ranging = field(default_factory=Ranging)
-    is_too_quick: bool = False
-    """Whether it has no profile only because a probe would not pay."""
+    is_probe_put_off: bool = False
+    """Whether it has no profile only because a probe would not pay yet, or would have had to wait."""
     has_class_archive: bool = False
     """Whether the gateway has made one for the job's containers."""
     layouts: Layouts | None = field(default=None, compare=False, repr=False)

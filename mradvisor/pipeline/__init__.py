@@ -23,8 +23,8 @@ def advise(db: Database, request: Request) -> Decision:
     profile, probe = profiles.obtain(db, request, known)
     team = shared.of_team(request.policy.shared_db)
     matched = match(profile, references.in_use(db, team)) if profile else Match()
-    is_too_quick = not profile and probe.skipped is not None and probe.skipped.why is Why.TOO_QUICK
-    situation = disks.added(db, team, replace(known, profile=profile, match=matched, is_too_quick=is_too_quick))
+    is_put_off = not profile and probe.skipped is not None and probe.skipped.why in (Why.TOO_QUICK, Why.NO_SLOT)
+    situation = disks.added(db, team, replace(known, profile=profile, match=matched, is_probe_put_off=is_put_off))
     return Decision(
         fingerprint=request.fingerprint,
         cluster=situation.cluster,
