@@ -58,7 +58,7 @@ def test_in_local_mode_one_split_is_cut_and_given_threads():
 def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
     def plan(seek_ms):
         crowded = cluster(nodes=4, cores_per_node=16, node_mb=65536, seek_ms=seek_ms)
-        return decide(situation("exim", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
+        return decide(situation("terasort", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
 
     with mock.patch.object(interference, "penalty_seconds", lambda *_: 0.0):
         without_the_model = plan(12.5)
