@@ -132,7 +132,7 @@ MAX_SPLIT = _row(Setting(
 # It names the class that runs the mapper over several splits. The shim puts that in the mapper's place.
 COMBINE = _row(Setting("mradvisor.combine", Unit.TEXT, risk=Risk.DATA_FLOW))
 SPLIT_LOCATIONS = _row(Setting(
-    "mapreduce.job.max.split.locations", Unit.COUNT, least=0, usual=15, risk=Risk.SCHEDULING))
+    "mapreduce.job.max.split.locations", Unit.COUNT, default=15, least=0, risk=Risk.SCHEDULING))
 MAPS_HINT = _row(Setting("mapreduce.job.maps", Unit.COUNT, default=2, old_names=("mapred.map.tasks",)))
 MAX_MAPS = _row(Setting("mapreduce.job.max.map", Unit.COUNT, default=-1))
 REDUCERS = _row(Setting(
