@@ -68,6 +68,7 @@ for name, refuses in {
 }.items():
     CASES[f"{name}, regrouped"] = proof_cases.CASES[name]._replace(refused=refuses)
 
+WRITTEN = ("mapreduce.job.outputformat.class", "@$F")
 STREAM_FORMAT = """public static class F extends FileOutputFormat<Text, LongWritable> {{
   public RecordWriter<Text, LongWritable> getRecordWriter(TaskAttemptContext c) throws IOException {{
     Path file = {file};
@@ -109,7 +110,7 @@ for name, (refuses, parts) in {
     CASES[f"format whose stream {name}"] = Snippet(
         refuses,
         outer=STREAM_FORMAT.format(**PLAIN_STREAM | parts),
-        settings=(("mapreduce.job.outputformat.class", "@$F"),),
+        settings=(WRITTEN,),
     )
 
 PARTITIONER = """public static class P extends Partitioner<Text, LongWritable> implements Configurable {
@@ -120,7 +121,6 @@ PARTITIONED = (("mapreduce.job.partitioner.class", "@$P"), ("mapreduce.job.reduc
 WRITER = """public static class F extends TextOutputFormat<Text, LongWritable> {
   public RecordWriter<Text, LongWritable> getRecordWriter(TaskAttemptContext c) %s {
     RecordWriter<Text, LongWritable> out = super.getRecordWriter(c); %s return out; } }"""
-WRITTEN = ("mapreduce.job.outputformat.class", "@$F")
 HEADER = 'out.write(new Text("header"), null);'
 MAP_ONLY = ("mapreduce.job.reduces", "0")
 STATIC_LIST = "static List<String> l = new ArrayList<>();"

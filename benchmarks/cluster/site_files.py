@@ -4,11 +4,11 @@ from pathlib import Path
 
 from benchmarks.cluster import home
 from benchmarks.cluster.layout import MASTER, Layout, Queue
+from mradvisor.model import settings
 
 # A JVM under a quota would pick the serial collector by itself, as no server's does.
 NO_QUOTA_SEEN = "-XX:-UseContainerSupport"
-# MRJobConfig.DEFAULT_MAPRED_ADMIN_JAVA_OPTS, and that.
-TASK_OPTIONS = f"-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN {NO_QUOTA_SEEN}"
+TASK_OPTIONS = f"{settings.PLAIN_TASK_ADMIN_OPTIONS} {NO_QUOTA_SEEN}"
 SCHEDULER = "yarn.scheduler.capacity."
 FILES = {
     SCHEDULER: "capacity-scheduler.xml",
@@ -45,9 +45,9 @@ def _hosts(top: Path, layout: Layout) -> dict:
         # As before Hadoop 3.5. Its own thread can put two reducers on one worker and none on the next. A worker here
         # has less than a core, so that doubles a stage's time by chance.
         f"{SCHEDULER}schedule-asynchronously.enable": "false",
-        "yarn.app.mapreduce.am.admin-command-opts": NO_QUOTA_SEEN,
-        "mapreduce.admin.map.child.java.opts": TASK_OPTIONS,
-        "mapreduce.admin.reduce.child.java.opts": TASK_OPTIONS,
+        settings.MASTER_ADMIN_OPTIONS: NO_QUOTA_SEEN,
+        settings.MAP_ADMIN_OPTIONS: TASK_OPTIONS,
+        settings.REDUCE_ADMIN_OPTIONS: TASK_OPTIONS,
     }
 
 

@@ -64,7 +64,7 @@ class Job(Record, frozen=True, dict=True):
     code_urls: tuple[str, ...] = ()
     class_path: str = ""
     java_home: str = ""
-    """These two are the driver's."""
+    """The driver's."""
     container_class_path: str = ""
     """With the gateway's values for its variables."""
     old_names: frozenset[str] = frozenset()

@@ -97,6 +97,8 @@ REDUCE_OPTIONS = _row(Setting(
     "mapreduce.reduce.java.opts", Unit.TEXT,
     risk=Risk.JVM_OPTIONS, old_names=("mapred.reduce.child.java.opts",), kept_since=0))
 MASTER_ADMIN_OPTIONS = _row(Setting("yarn.app.mapreduce.am.admin-command-opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
+# MRJobConfig.DEFAULT_MAPRED_ADMIN_JAVA_OPTS
+PLAIN_TASK_ADMIN_OPTIONS = "-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN"
 MAP_ADMIN_OPTIONS = _row(Setting("mapreduce.admin.map.child.java.opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
 REDUCE_ADMIN_OPTIONS = _row(Setting("mapreduce.admin.reduce.child.java.opts", Unit.TEXT, risk=Risk.JVM_OPTIONS))
 CHILD_OPTIONS = _row(Setting("mapred.child.java.opts", Unit.TEXT, kept_since=0))

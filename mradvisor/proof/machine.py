@@ -51,10 +51,10 @@ class Machine(Heap):
         """The classes of the records in a file that names its own."""
         self.own_packages = {package_of(given.key_class), package_of(given.value_class)} - {"org/apache"}
         self.is_in_output = False
+        """While the job's output format or its writer runs. A writer that is opened at another time has a side file."""
         self.may_open_part = False
         self.part: Obj | None = None
         """The stream of the reducer's file, if a format of the job's own has opened it."""
-        """While the job's output format or its writer runs. A writer that is opened at another time has a side file."""
         self.work_for_libraries = 0
         """Past this much work, code outside the job's packages and Hadoop's is not followed."""
         self._recursions = Recursions(self)

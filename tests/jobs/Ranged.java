@@ -152,14 +152,6 @@ public class Ranged {
     }
   }
 
-  /** It would spread the keys in no order, if there were several reducers. */
-  public static class ByLastByte extends Partitioner<Text, LongWritable> {
-    @Override
-    public int getPartition(Text line, LongWritable count, int reducers) {
-      return line.charAt(line.getLength() - 1) % reducers;
-    }
-  }
-
   public static class OldNumbers extends MapReduceBase
       implements org.apache.hadoop.mapred.Mapper<LongWritable, Text, LongWritable, LongWritable> {
     @Override

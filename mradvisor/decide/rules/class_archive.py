@@ -16,8 +16,6 @@ LOADING = re.compile(
     r"|--(patch|upgrade|limit)-module|-(java)?agent|-Xrun|Archive|AOT|UseZGC|UseCompressed|CompactObjectHeaders"
     r"|java\.security\.manager=(?!allow)"
 )
-# MRJobConfig.DEFAULT_MAPRED_ADMIN_JAVA_OPTS
-TASKS_DEFAULT = "-Djava.net.preferIPv4Stack=true -Dhadoop.metrics.log.level=WARN"
 
 
 class ClassArchive(Rule):
@@ -42,7 +40,7 @@ class ClassArchive(Rule):
         job, values = situation.job, {}
         for jvm in situation.jvms:
             key = settings.ADMIN_OPTIONS[jvm]
-            kept = [] if jvm == "master" or key in job.values else [TASKS_DEFAULT]
+            kept = [] if jvm == "master" or key in job.values else [settings.PLAIN_TASK_ADMIN_OPTIONS]
             asking = classes.ARCHIVE_OPTIONS.format("master" if jvm == "master" else "task")
             values[key] = jvm_options.extended(job, key, key, [*kept, asking])
         return values
