@@ -113,6 +113,27 @@ for name, (refuses, parts) in {
         settings=(WRITTEN,),
     )
 
+OLD_STREAM_JOB = """public static class OldMap extends {old}.lib.IdentityMapper<Text, LongWritable> {{}}
+  public static class F extends {old}.FileOutputFormat<Text, LongWritable> {{
+    public {old}.RecordWriter<Text, LongWritable> getRecordWriter(FileSystem fs, {old}.JobConf job, String name,
+        org.apache.hadoop.util.Progressable progress) throws IOException {{
+      Path file = getTaskOutputPath(job, {name});
+      DataOutputStream out = file.getFileSystem(job).create(file, progress);
+      return new {old}.RecordWriter<Text, LongWritable>() {{
+        public void write(Text k, LongWritable v) throws IOException {{ k.write(out); }}
+        public void close({old}.Reporter reporter) throws IOException {{ out.close(); }} }}; }} }}"""
+OLD_STREAM_SETTINGS = (
+    *((f"mapred.{role}.new-api", "false") for role in ("mapper", "reducer")),
+    ("mapred.mapper.class", "@$OldMap"),
+    ("mapred.output.format.class", "@$F"),
+)
+for name, (refuses, file_name) in {"only appends": ("", "name"), "has an extension": ("ranges", 'name + ".b"')}.items():
+    CASES[f"old format whose stream {name}"] = Snippet(
+        refuses,
+        outer=OLD_STREAM_JOB.format(old="org.apache.hadoop.mapred", name=file_name),
+        settings=OLD_STREAM_SETTINGS,
+    )
+
 PARTITIONER = """public static class P extends Partitioner<Text, LongWritable> implements Configurable {
   Configuration conf; int n; public Configuration getConf() { return conf; }
   public void setConf(Configuration given) { conf = given; %s }

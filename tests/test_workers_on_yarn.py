@@ -92,6 +92,8 @@ def test_a_full_heap_and_a_full_native_buffer_stay_within_the_planned_container(
     yarn.plain("fs", "-put", "seed", "/seed")
     options = site | {
         "mapreduce.job.jar": jar,
+        # A task reads its memory only when it reports, and may fill and free the buffer between two usual reports.
+        "mapreduce.task.progress-report.interval": 50,
         "mapreduce.admin.map.child.java.opts": f"-Xms{size.heap_mb}m -XX:+AlwaysPreTouch",
     }
     # One value in twenty is long, so these records come to about 225 MB.

@@ -42,9 +42,11 @@ def _pack(archive: Archive, folder: Path) -> None:
     class_path = ":".join(str(jar.path) for jar in first)
     top_names = {name for jar in first for name in jar.top_names} - {"", ".", ".."}
     with tempfile.TemporaryDirectory(dir=folder) as work, (folder / "dump.log").open("w") as log:
-        contents = Path(work)
-        if not first or not all(_dump(archive, class_path, contents / f"{jvm}.jsa", log) for jvm in CLASS_LISTS):
-            return
+        contents, listed = Path(work), ""
+        for jvm, class_list in CLASS_LISTS.items():
+            listed += class_list.read_text()
+            if not first or not _dump(archive, class_path, listed, contents / f"{jvm}.jsa", log):
+                return
         shutil.copy(SCRIPT, contents)
         (contents / "description").write_bytes(description)
         (contents / "jars").write_text(class_path)
@@ -52,8 +54,7 @@ def _pack(archive: Archive, folder: Path) -> None:
         shutil.make_archive(str(folder / archive.file.stem), "zip", contents)
 
 
-def _dump(archive: Archive, class_path: str, dumped: Path, log: TextIO) -> bool:
-    listed = "".join(CLASS_LISTS[jvm].read_text() for jvm in dict.fromkeys(("task", dumped.stem)))
+def _dump(archive: Archive, class_path: str, listed: str, dumped: Path, log: TextIO) -> bool:
     with tempfile.NamedTemporaryFile("w", dir=dumped.parent) as class_list:
         print(listed, end="", file=class_list, flush=True)
         files = f"-XX:SharedClassListFile={class_list.name}", f"-XX:SharedArchiveFile={dumped}"
