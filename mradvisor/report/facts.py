@@ -83,7 +83,8 @@ def _sizes(job: JobReport) -> Iterator[str]:
     if job.decision:
         cluster = job.decision.cluster
         where = "local mode" if cluster.is_local else f"YARN, {plural(cluster.nodes, 'node')}"
-        yield f"{where}, {plural(cluster.cores, 'core')}"
+        others = f", shared with {plural(cluster.running_jobs, 'other job')}" if cluster.running_jobs else ""
+        yield f"{where}, {plural(cluster.cores, 'core')}{others}"
 
 
 def _spills(spill: Spill) -> str:

@@ -135,7 +135,7 @@ public class Ranged {
   public static class Packed extends FileOutputFormat<Text, LongWritable> {
     @Override
     public RecordWriter<Text, LongWritable> getRecordWriter(TaskAttemptContext task) throws IOException {
-      Path file = getDefaultWorkFile(task, "");
+      Path file = getDefaultWorkFile(task, ".bin");
       java.io.DataOutputStream out = file.getFileSystem(task.getConfiguration()).create(file);
       return new RecordWriter<Text, LongWritable>() {
         @Override

@@ -1,10 +1,12 @@
 """The stream to which an output format of the job's own writes a reducer's file.
 
-If it is the file that Hadoop would have named, each write to it only appends, as a record of Hadoop's text format does.
+If it is the file that Hadoop would have named, with any fixed extension, each write to it only appends, as a record of
+Hadoop's text format does.
 """
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from mradvisor.proof.classfile import class_of
@@ -18,6 +20,7 @@ if TYPE_CHECKING:
     from mradvisor.proof.machine import Machine
 
 CLOSED = "<closed>"
+EXTENSION = re.compile(r"(\.[\w.-]+)?", re.ASCII)
 # The other forms of `create` choose the file's replication, blocks or permissions, which a joined file might not have.
 PLAIN_ARGUMENTS = (), ("Z",), ("Lorg/apache/hadoop/util/Progressable;",)
 
@@ -38,8 +41,9 @@ def _is_usual_file(path: Node) -> bool:
     path = bare(path)
     method = path.detail[0] if path.op == "call" and isinstance(path.detail, tuple) else None
     given = [bare(node) for node in path.inputs]
-    if method == "getDefaultWorkFile":  # With no extension.
-        return any(node.op == "constant" and node.detail == "" for node in given)
+    if method == "getDefaultWorkFile":
+        extension = given[-2]  # The last is the work folder.
+        return extension.op == "constant" and bool(EXTENSION.fullmatch(str(extension.detail)))
     return method == "getTaskOutputPath" and any(node.op == "file name" for node in given)
 
 

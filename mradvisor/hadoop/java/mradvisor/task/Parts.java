@@ -85,6 +85,7 @@ final class Parts {
       for (FileStatus file : written) {
         require(written.length == 1 && isPart(file), "join the files that a reducer wrote beside its part");
         files.add(file);
+        require(firstName(file).equals(firstName(files.get(0))), "join parts that have different extensions");
       }
     }
     if (!files.isEmpty()) {
@@ -95,14 +96,15 @@ final class Parts {
 
   private boolean isPart(FileStatus file) {
     String name = file.getPath().getName();
-    return file.isFile() && name.startsWith(stem) && name.length() == stem.length() + DIGITS;
+    return file.isFile() && name.startsWith(stem) && name.substring(stem.length()).matches("\\p{Nd}{" + DIGITS + "}(\\..+)?");
   }
 
   /** Names the file of reducer 0. Its digits are those of the tasks' locale. */
   private String firstName(FileStatus anyPart) {
-    char digit = anyPart.getPath().getName().charAt(stem.length());
+    String name = anyPart.getPath().getName();
+    char digit = name.charAt(stem.length());
     char zero = (char) (digit - Character.digit(digit, 10));
-    return stem + new String(new char[DIGITS]).replace('\0', zero);
+    return stem + new String(new char[DIGITS]).replace('\0', zero) + name.substring(stem.length() + DIGITS);
   }
 
   private void replace(Path from, Path to) throws IOException {
