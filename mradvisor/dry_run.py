@@ -95,7 +95,7 @@ def halted(hadoop: list[str], arguments: list[str], options: Options) -> Iterato
     ):
         if not contain.landlock_version():
             trusted.wait()  # Nothing but the shim would keep the driver from running its job.
-        more = "-XX:-UsePerfData -XX:TieredStopAtLevel=1"
+        more = f"-XX:-UsePerfData -XX:TieredStopAtLevel=1 {contain.temp_option(private)}"
         variables = shim.hooked(launch.environment(), folder, wire.agent_argument, more)
         # The driver's stdout goes to stderr, since ours is the advice.
         with contain.process(

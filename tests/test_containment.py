@@ -50,6 +50,11 @@ def test_a_tasks_effect_happens_as_often_as_under_hadoop_and_never_in_a_dry_run(
     assert count() == 8 + 8
 
 
+def test_a_dry_runs_driver_and_a_probes_tasks_can_make_temporary_files(gateway, jar, text):
+    advice = gateway.advise(jar, "Driver", "-Ddriver.temp=true", "TempFile", "Sum", "Sum", text, "out")
+    assert advice["probe"]["ran"], advice["probe"]["skipped"]
+
+
 def test_a_dry_run_leaves_the_output_that_its_driver_deletes(gateway, jar, text):
     words = jar, "Driver", "-Ddriver.delete=true", "Plain", "Sum", "Sum", text, "out"
     gateway.plain("jar", *words)

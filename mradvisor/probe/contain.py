@@ -121,6 +121,11 @@ def process(
         child.wait()
 
 
+def temp_option(scratch: Path) -> str:
+    """Give a contained JVM its temporary folder. Newer Javas read that only as they start, before any agent runs."""
+    return f"-Djava.io.tmpdir={scratch / 'tmp'}"
+
+
 def _check(result: int) -> int:
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))

@@ -169,6 +169,7 @@ def start(job: Job, splits: list[int], driver: Channel, shim_folder: Path, *, me
             *filter(INHERITED.match, pack.jvm_options),
             *(option for option in _task_options(job) if option.startswith("-Xss")),
             f"-Dlog4j.configuration={(folder / 'log4j.properties').as_uri()}",
+            contain.temp_option(folder),
             shim.agent_option(shim_folder, wire.agent_argument),
             "mradvisor.probe.Probe",
         ]

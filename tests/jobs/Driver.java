@@ -58,6 +58,9 @@ public class Driver extends Configured implements Tool {
     if (conf.getBoolean("driver.delete", false)) {
       fs.delete(out, true);
     }
+    if (conf.getBoolean("driver.temp", false)) {
+      File.createTempFile("driver", null).delete();
+    }
     if (conf.getBoolean("driver.echo", false)) {
       System.out.println("read " + new BufferedReader(new InputStreamReader(System.in)).readLine());
     }

@@ -32,6 +32,13 @@ public class Maps {
 
   public static class Plain extends Base {}
 
+  public static class TempFile extends Base {
+    @Override
+    protected void setup(Context context) throws IOException {
+      java.nio.file.Files.delete(java.nio.file.Files.createTempFile("map", null));
+    }
+  }
+
   /** A typical in-house counter: a pattern from the configuration, a scratch field, reused objects, a counter. */
   public static class InHouse extends Base {
     private java.util.regex.Pattern separator;

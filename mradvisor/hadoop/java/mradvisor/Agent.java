@@ -12,6 +12,7 @@ public final class Agent {
   public static void premain(String pipes) throws Exception {
     Channel.connect(pipes);
     if (SCRATCH != null && Channel.isOpen()) {
+      // The site's scripts may have overruled our option, and RunJar unpacks the job's jar there.
       System.setProperty("java.io.tmpdir", new File(SCRATCH, "tmp").getPath());
       Overlay.install();
     }
