@@ -42,10 +42,12 @@ def _pack(archive: Archive, folder: Path) -> None:
     class_path = ":".join(str(jar.path) for jar in first)
     top_names = {name for jar in first for name in jar.top_names} - {"", ".", ".."}
     with tempfile.TemporaryDirectory(dir=folder) as work, (folder / "dump.log").open("w") as log:
+        if not first:
+            return
         contents, listed = Path(work), ""
         for jvm, class_list in CLASS_LISTS.items():
             listed += class_list.read_text()
-            if not first or not _dump(archive, class_path, listed, contents / f"{jvm}.jsa", log):
+            if not _dump(archive, class_path, listed, contents / f"{jvm}.jsa", log):
                 return
         shutil.copy(SCRIPT, contents)
         (contents / "description").write_bytes(description)
