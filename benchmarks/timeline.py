@@ -1,12 +1,13 @@
 """When each step of a job happened, from its history file or from local mode's log."""
 
+import io
 import re
 from datetime import datetime
 from typing import BinaryIO
 
 from msgspec import Struct
 
-from mradvisor.hadoop import jhist
+from mradvisor.hadoop import events, jhist
 
 # 2027-01-06 06:14:39,809 INFO mapred.LocalJobRunner: Starting task: attempt_local1846_0001_m_000000_0
 LOCAL_STEP = re.compile(
@@ -60,7 +61,7 @@ def from_history(file: BinaryIO, began: float) -> Timeline:
         return round(milliseconds / 1000 - began, 2) if milliseconds else None
 
     job, master, attempts, state = {}, {}, {}, "RUNNING"
-    for kind, event in jhist.events_in(file, "the history"):
+    for kind, event in events.read(io.BufferedReader(file), "the history"):
         if kind.startswith("JOB_"):
             job |= event
             state = jhist.ENDS.get(kind, state)

@@ -17,6 +17,7 @@ lazy from mradvisor.hadoop import history  # A report on a run of ours does not 
 JOB_ID = re.compile(r"(?:job|application)(_(?:local)?\d+_\d+)")
 DRY_RUN = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."
 NOT_OURS = "mradvisor did not launch this job. `mradvisor advise` with its command gives tuned settings too."
+NOT_YOURS = "mradvisor launched this job, but its record is in another database."
 NO_CONF = "Its _conf.xml was not found, so the findings take Hadoop's defaults for its settings."
 
 
@@ -43,11 +44,12 @@ def _of_history(db: Database, hadoop: Callable[[], list[str]], name: str, *, is_
     outcome = found.execution.outcome
     if outcome and (ours := runs.by_job_id(db, outcome.job_id)):
         return of_run(replace(ours, jobs=(ours.jobs[0].with_outcome(outcome),)))
+    whose = NOT_YOURS if found.execution.note else NOT_OURS
     return Report(
         run=None,
         started_at=found.submitted_at,
         jobs=(JobReport(execution=found.execution, decision=None),),
-        note=NOT_OURS if found.has_settings else f"{NOT_OURS} {NO_CONF}",
+        note=whose if found.has_settings else f"{whose} {NO_CONF}",
     )
 
 
@@ -66,4 +68,5 @@ def _since(db: Database, report: Report, job: JobReport) -> Since | None:
     if not good:
         return None
     run_id, earlier = good
-    return Since(run=run_id, differences=tuple(differences(earlier, job)))
+    outcome = earlier.execution.outcome
+    return Since(run=run_id, differences=tuple(differences(earlier, job)), seconds=outcome.seconds if outcome else None)

@@ -9,7 +9,7 @@ import time
 
 from msgspec.structs import replace
 
-from mradvisor import engines, error_log, places, render, scratch, watchdog
+from mradvisor import engines, error_log, findings, places, render, scratch, watchdog
 from mradvisor.decide import arrivals, lingering, rescue
 from mradvisor.follower import REPORT_SECONDS, REPORTS, Followed, Follower
 from mradvisor.hadoop import class_archive, describe
@@ -29,8 +29,9 @@ from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Mode, Policy
 from mradvisor.model.reasons import Objection, Why
 from mradvisor.model.risk import Reach
+from mradvisor.pipeline import notes
 from mradvisor.report import lines
-from mradvisor.store import database, pending
+from mradvisor.store import database, pending, probes
 
 # A job is held up for no longer than the first, and its probe ends within the second.
 HOLD_SECONDS, PROBE_SECONDS = 29, 25
@@ -141,7 +142,13 @@ class Session:
             task_files=self._intake.task_files,
             earlier_masters=[earlier_master(**step._asdict()) for step in steps],
             class_archive=self._intake.class_archive,
+            notes={} if job.is_local else self._notes(entry),
         )
+
+    def _notes(self, entry: Entry) -> dict[str, str]:
+        decision = entry.job.decision
+        profile = probes.find(self._ledger.db, decision.fingerprint) if decision.probe.sets else None
+        return notes.of(entry.job, profile)
 
     def _decide(self, job: Job, job_id: str, policy: Policy, cluster: Cluster) -> tuple[Entry, Plan]:
         """Get the job's plan, and open its record. If the database is locked, the plan changes nothing."""
@@ -154,6 +161,9 @@ class Session:
             entry = ledger.add(self._jobs, advised.launched(job_id, rendered_file))
             for line in lines.before_launch(advised.decision, ledger.run_id):
                 say(line)
+            with error_log.swallowing("checking a job's settings", Exception):
+                if fatal := findings.fatal(entry.job.execution, entry.job.decision):
+                    say(lines.warning(fatal))
         except (AdvisorError, sqlite3.Error) as error:
             if not database.is_locked(error):
                 raise

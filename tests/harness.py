@@ -101,10 +101,8 @@ class Gateway:
             self.env["MRADVISOR_SITE_CONFIG"] = str(folder / "no-archive.toml")
 
     def run(self, *command, check=True, **options):
-        options = {"env": self.env, "input": "", **options}
-        done = subprocess.run(
-            list(map(str, command)), cwd=self.folder, capture_output=True, text=True, timeout=600, **options
-        )
+        options = {"env": self.env, "input": "", "timeout": 600, **options}
+        done = subprocess.run(list(map(str, command)), cwd=self.folder, capture_output=True, text=True, **options)
         assert not check or done.returncode == 0, done.stderr[-3000:]
         return done
 

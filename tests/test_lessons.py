@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from benchmarks.cluster.layout import Layout, Worker
 from mradvisor.decide import experience
-from mradvisor.hadoop import ending, executions, jhist
+from mradvisor.hadoop import ending, executions, job_conf
 from mradvisor.hadoop.messages.hook import JobEnd, JobState, TaskEnd, TaskKind, TaskState
 from mradvisor.hadoop.messages.times import JobTimes, ShuffleTimes
 from mradvisor.model import settings
@@ -172,7 +172,7 @@ def test_the_links_rate_is_learned_from_any_job_of_the_same_cluster(db):
 def test_a_history_names_the_jobs_own_classes_and_not_ours():
     mapper, reader = "mapreduce.job.map.class", "mapreduce.job.inputformat.class"
     values = {mapper: "mradvisor.task.A", reader: "mradvisor.task.B", settings.BEFORE + mapper: "org.example.Own"}
-    read = jhist.configuration(site_xml(values).encode(), "conf.xml")
+    read = job_conf.read(site_xml(values).encode(), "conf.xml").job
     assert (read.role("mapper"), read.role("input")) == ("org.example.Own", "")
 
 

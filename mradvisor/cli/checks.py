@@ -4,10 +4,16 @@ import functools
 from collections.abc import Callable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from mradvisor import config
 from mradvisor.cli.shared import Prefix
-from mradvisor.hadoop import describe, host, passage, shim
+from mradvisor.findings import fatal
+from mradvisor.hadoop import describe, executions, hook, host, passage, shim, site_files
+from mradvisor.hadoop.messages.hook import AskSite, SiteSettings
+from mradvisor.model.decision import Decision
 from mradvisor.model.errors import AdvisorError, cause
+from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Policy
 from mradvisor.probe import contain, landlock
 from mradvisor.store import database, references, shared
@@ -25,7 +31,10 @@ def examine(prefix: Prefix) -> list[tuple[str, bool, str]]:
 
     policy = config.load().policy() if check("Config", _config) else Policy()
     if check("Hadoop", lambda: prefix.hadoop()[0]) and check("Shim", lambda: shim.build(prefix.hadoop())):
-        check("Cluster", lambda: _cluster(prefix.hadoop(), policy))
+        if _has_sound_site_files(prefix.hadoop(), check):
+            with host.start(prefix.hadoop(), shim.build(prefix.hadoop())) as trusted:
+                if check("Cluster", lambda: _cluster(trusted, policy)):
+                    check("Defaults", lambda: _defaults(trusted, policy))
         for command in passage.commands(prefix.hadoop()):
             check("Path", functools.partial(passage.verdict, command, shim.build(prefix.hadoop())))
     check("Probes", _containment)
@@ -40,9 +49,27 @@ def _config() -> str:
     return f"mode {config.load().policy().mode}; {', '.join(files) or 'no config file'}"
 
 
-def _cluster(hadoop: list[str], policy: Policy) -> str:
-    with host.start(hadoop, shim.build(hadoop)) as trusted:
-        facts = describe.cluster_facts(trusted)
+def _has_sound_site_files(hadoop: list[str], check: Callable[[str, Callable[[], object]], bool]) -> bool:
+    try:
+        folder = hook.config_folder(hadoop)
+    except AdvisorError:
+        return True  # Hadoop then runs on its defaults.
+    return check("Site files", lambda: site_files.check(folder))
+
+
+def _defaults(trusted: host.Host, policy: Policy) -> str:
+    """Check a job that sets nothing itself."""
+    job = replace(describe.ANY_JOB, values=trusted.ask(AskSite(), SiteSettings).values)
+    cluster = describe.cluster(describe.cluster_facts(trusted), policy, job)
+    decision = Decision(fingerprint="", cluster=cluster, plan=Plan(maps=0))
+    if found := fatal(executions.of_job(job, (), 0), decision):
+        cure = "".join(f", {name}={value}" for name, value in found.values.items())
+        raise AdvisorError(f"with the site's settings, {found.evidence}; in mapred-site.xml, {found.advice}{cure}")
+    return "a job with the site's settings can start"
+
+
+def _cluster(trusted: host.Host, policy: Policy) -> str:
+    facts = describe.cluster_facts(trusted)
     found = describe.cluster(facts, policy)
     versions = f"Hadoop {found.hadoop_version} on Java {found.java_version}; files on {facts.default_fs}"
     if found.is_local:

@@ -9,6 +9,7 @@ from typing import Annotated
 
 import msgspec
 import typer
+from msgspec.structs import replace
 from sqlite_utils import Database
 
 from mradvisor import config
@@ -65,7 +66,8 @@ class Prefix:
 
     def references[Part: Head](self, part: type[Part], only: str | None = None) -> list[Part]:
         db, behind = self.reading()
-        return references.visible(db, behind, part, only)
+        found = references.visible(db, behind, part, only)
+        return [replace(head, shared=not head.shipped) for head in found] if self.shared else found
 
     @contextlib.contextmanager
     def changing(self, action: str, subject: str, detail: str = "") -> Iterator[Database]:

@@ -1,17 +1,15 @@
 """Makes a reference from a job, or from one of its runs."""
 
-import datetime
-
 from msgspec.structs import replace
 
 from mradvisor import dry_run
 from mradvisor.model.decision import Decision
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.policy import Options, Probing
-from mradvisor.model.profile import Profile, SideData, WriteTrace
+from mradvisor.model.profile import Profile
 from mradvisor.model.reference import Reference, ScaledSettings
+from mradvisor.model.reference import of as made_reference
 from mradvisor.model.run import AdvisedJob
-from mradvisor.model.units import plural, size
 from mradvisor.store import database, probes, runs
 
 
@@ -44,15 +42,4 @@ def profile(decision: Decision) -> Profile:
 
 
 def reference(name: str, job: AdvisedJob, settings: ScaledSettings) -> Reference:
-    measured, cluster = profile(job.decision), job.decision.cluster
-    return Reference(
-        name=name,
-        measured_on=f"Hadoop {cluster.hadoop_version} ({cluster.framework}), Java {cluster.java_version}, "
-        f"{plural(cluster.nodes, 'node')} of {plural(cluster.cores_per_node, 'core')}, "
-        f"{size(job.execution.input_bytes)} of input",
-        hadoop_version=cluster.hadoop_version,
-        recorded_at=datetime.date.today().isoformat(),
-        # What was seen of one job's safety says nothing of the jobs that match it.
-        profile=replace(measured, trace=WriteTrace(), objections={}, effect=None, side_data=SideData()),
-        settings=settings,
-    )
+    return made_reference(name, profile(job.decision), job.decision.cluster, job.execution.input_bytes, settings)

@@ -22,8 +22,9 @@ SIZING = re.compile(
     r"-Xm[sn]|-Xss|-Xgc|-(java)?agent"
     r"|-XX:[+-]?\w*(HeapSize|NewSize|OldSize|NewRatio|RAM|AggressiveHeap|LargePage|ZGC|Shenandoah|DirectMemory|Stack)"
 )
-MEMORY = Cause.HEAP, Cause.CONTAINER, Cause.VIRTUAL
-NOT_MEMORY = Cause.EXCEPTION, Cause.CLUSTER, Cause.ABOVE_MAXIMUM
+MEMORY = Cause.HEAP, Cause.SHUFFLE_HEAP, Cause.CONTAINER, Cause.VIRTUAL
+# A task that lacks memory can also fail to start or to make a thread, seem to hang, or have its script killed.
+NOT_MEMORY = set(Cause) - {*MEMORY, Cause.JVM_OPTIONS, Cause.THREADS, Cause.TIMEOUT, Cause.SCRIPT}
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

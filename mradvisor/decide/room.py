@@ -100,11 +100,7 @@ class Room:
     @property
     def largest_container_mb(self) -> int:
         """Give the most that a task can have wherever the job's own master lands."""
-        master_mb = self._cluster.rounded_mb(self._job.container_mb("master"))
-        largest = max(self._groups, key=lambda group: (group.memory_mb, group.count))
-        on_node_mb = largest.memory_mb if largest.count > 1 else largest.memory_mb - master_mb
-        in_queue_mb = (self._cluster.queue.limit_mb or self.memory_mb) - master_mb
-        return min(self._cluster.container_max_mb, on_node_mb, in_queue_mb)
+        return self._cluster.sure_room_mb(self._cluster.rounded_mb(self._job.container_mb("master")))
 
     def nodes_for(self, tasks: int) -> int:
         """Count the nodes that so many tasks are spread over."""

@@ -48,6 +48,9 @@ class DistCp(Copier):
     def identifying_settings(self, job: Job) -> dict[str, str]:
         return {f"distcp.{name}": job.text(f"distcp.{name}") for name in IDENTIFYING}
 
+    def recurring_marks(self, job: Job) -> tuple[str, ...]:
+        return job.name, job.text("distcp.target.final.path")
+
     def input_bytes(self, job: Job) -> int:
         return _count(job, BYTES)
 

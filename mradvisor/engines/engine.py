@@ -1,5 +1,6 @@
 """What an engine says of its jobs. Each answer here is right for a driver that a person wrote."""
 
+import math
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Mapping
@@ -7,6 +8,7 @@ from typing import ClassVar
 
 from mradvisor.model import settings
 from mradvisor.model.cluster import Cluster
+from mradvisor.model.execution import Execution
 from mradvisor.model.job import Job, Task
 from mradvisor.model.plan import Change
 from mradvisor.model.proof import Proof
@@ -36,6 +38,13 @@ class Engine(ABC):
     """How many times as long its tasks take over a byte as a quick job in plain Java does."""
     staged_scripts: ClassVar[tuple[str, ...]] = ()
     """The scripts that it writes anew for each run, and that are no part of a job's identity."""
+    joining_files: ClassVar[str] = (
+        "call job.setInputFormatClass(CombineTextInputFormat.class), if the mapper does not ask for its file"
+    )
+    """How its users give several small files to one map."""
+    adding_combiner: ClassVar[str | None] = "call job.setCombinerClass(…) with it"
+    removing_combiner: ClassVar[str | None] = "remove job.setCombinerClass(…)"
+    """None where that is not the user's choice."""
 
     @abstractmethod
     def recognises(self, job: Job) -> bool: ...
@@ -51,6 +60,14 @@ class Engine(ABC):
     def identifying_settings(self, job: Job) -> dict[str, str]:
         """Give the settings that tell this job from another. The fingerprint takes paths and dates out of them."""
         return {name: job.values[name] for name in job.chosen}
+
+    def recurring_marks(self, job: Job) -> tuple[str, ...]:
+        """Give what tells this job from another, as far as its history shows it. Dates and ids are taken out."""
+        return self.job_name(job), job.role("mapper"), job.role("reducer"), *self.commands(job).values()
+
+    def without_values(self, name: str) -> str:
+        """Take any data that the engine puts into a job's name out of it."""
+        return name
 
     def commands(self, job: Job) -> dict[str, str]:
         """Give the command that records are piped through, for each of map, combine and reduce that has one."""
@@ -110,6 +127,25 @@ class Engine(ABC):
         `threads` is how many tasks the job can keep busy at once.
         """
         return iter(())
+
+    def values_for_splits(self, execution: Execution, split_bytes: int, *, are_smaller: bool) -> dict[str, object]:
+        """Give the settings for splits of that size, or none if no setting is known to act on the job's input."""
+        splitting, job = execution.setup.splitting, execution.as_job(tuned=False)
+        if splitting == "combined":
+            return {settings.MAX_SPLIT: split_bytes}
+        if splitting == "other" or (are_smaller and splitting != "sized"):
+            return {}
+        if not are_smaller:
+            is_capped = job.number_or(settings.MAX_SPLIT, math.inf) < split_bytes
+            return {settings.MIN_SPLIT: split_bytes} | ({settings.MAX_SPLIT: split_bytes} if is_capped else {})
+        values: dict[str, object] = {settings.MAX_SPLIT: split_bytes}
+        if job.text(settings.NEW_API) == "false":
+            values = {settings.MAPS_HINT: math.ceil(execution.input_bytes / split_bytes)}
+        return values | ({settings.MIN_SPLIT: 1} if job.number(settings.MIN_SPLIT) > split_bytes else {})
+
+    def values_for_joined_files(self, split_bytes: int) -> dict[str, object]:
+        """Give the settings that go with `joining_files`."""
+        return {settings.MAX_SPLIT: split_bytes}
 
     def advice(self, values: Mapping[str, str]) -> str:
         """Write settings as the engine's users give them."""

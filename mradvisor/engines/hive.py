@@ -40,6 +40,8 @@ STAGING = "_task_tmp.", "-tmp.", "_tmp."
 PLAIN_OPERATORS = {"TS", "FIL", "SEL", "GBY", "RS", "JOIN", "MAPJOIN", "UNION", "FS"}
 # What these give follows the order of rows, even in a later stage.
 BY_POSITION = re.compile(r"\b(limit|over)\b")
+QUOTED = re.compile(r"""(['"]).*?(\1|$)""")
+QUOTED_IN_TAIL = re.compile(r"""^.*['"]""", re.DOTALL)
 MAP_AGGREGATION = "hive.map.aggr"
 
 
@@ -63,6 +65,7 @@ class Hive(Planner):
     }
     polling = "hive.exec.counters.pull.interval", 1000
     map_bytes, reducer_bytes = settings.MAX_SPLIT, "hive.exec.reducers.bytes.per.reducer"
+    joining: ClassVar = {"hive.input.format": f"{PACKAGE}io.CombineHiveInputFormat"}
     split_slack = 0.95
 
     def recognises(self, job: Job) -> bool:
@@ -79,6 +82,16 @@ class Hive(Planner):
             "stage": "".join(re.findall(r"\(Stage-\d+\)$", job.name)),
             "operators": " ".join(sorted(_seen(job, "operators") or ())),
         }
+
+    def recurring_marks(self, job: Job) -> tuple[str, ...]:
+        """Its name is a shortened query, which may be cut in the middle of a date."""
+        stage = self.stage(job)
+        return stage["query"] or job.name, stage["stage"]
+
+    def without_values(self, name: str) -> str:
+        """The middle of the query may be left out, and with it one of a text's quotes."""
+        head, dots, tail = name.partition("...")
+        return QUOTED.sub("?", head) + dots + QUOTED_IN_TAIL.sub("?", tail)
 
     def output_folders(self, job: Job) -> tuple[str, ...]:
         """Transactional and foreign tables are written in place. Unions, and stages that run at once, share folders."""

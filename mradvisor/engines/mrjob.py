@@ -15,6 +15,8 @@ class MrJob(Streaming):
     name, title = "mrjob", "mrjob"
     has_own_terms = True
     staged_scripts = ("setup-wrapper.sh",)
+    joining_files = 'set HADOOP_INPUT_FORMAT = "org.apache.hadoop.mapred.lib.CombineTextInputFormat" in its class'
+    adding_combiner, removing_combiner = "make it the step's combiner too", "remove the step's combiner"
 
     def _step(self, job: Job) -> re.Match[str] | None:
         return STEP.search(" ".join(self.commands(job).values()))

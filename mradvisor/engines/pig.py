@@ -51,6 +51,7 @@ class Pig(Planner):
     }
     polling = "pig.jobcontrol.sleep", 5000
     map_bytes, reducer_bytes = "pig.maxCombinedSplitSize", "pig.exec.reducers.bytes.per.reducer"
+    joining: ClassVar = {"pig.splitCombination": "true"}
     split_slack = 1.05
 
     def recognises(self, job: Job) -> bool:

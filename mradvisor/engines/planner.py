@@ -9,6 +9,7 @@ from typing import ClassVar
 from mradvisor.engines.engine import Engine
 from mradvisor.model import settings
 from mradvisor.model.cluster import Cluster
+from mradvisor.model.execution import Execution
 from mradvisor.model.job import Job
 from mradvisor.model.plan import Change
 from mradvisor.model.proof import Aspect, Proof, Refusal, Word
@@ -39,11 +40,15 @@ class Planner(Engine):
     has_own_terms = True
     runs_scripts_of_jobs = True
     slowness = 6
+    joining_files = "let each map read more of them"
+    adding_combiner = removing_combiner = None
     polling: ClassVar[tuple[str, int]]
     """The setting for how long it sleeps between two looks at a job, and its default in milliseconds."""
     map_bytes: ClassVar[str]
     reducer_bytes: ClassVar[str]
     """The settings by which it sizes a stage."""
+    joining: ClassVar[Mapping[str, str]]
+    """The settings with which it gives several files to one map."""
     split_slack: ClassVar[float]
     """Above 1 if a split stays under the size that is set, and below 1 if it is filled until it reaches that."""
 
@@ -67,6 +72,15 @@ class Planner(Engine):
         if not maps or not self.is_plain(job):
             return {}
         return {self.map_bytes: str(min(MOST_MAP_BYTES, round(job.split_bytes / maps * self.split_slack)))}
+
+    def values_for_splits(self, execution: Execution, split_bytes: int, *, are_smaller: bool) -> dict[str, object]:
+        if are_smaller and execution.setup.splitting == "whole":
+            return {}
+        # Pig joins the splits that the loader's format has cut, so smaller ones take that format's setting too.
+        return {self.map_bytes: split_bytes} | ({settings.MAX_SPLIT: split_bytes} if are_smaller else {})
+
+    def values_for_joined_files(self, split_bytes: int) -> dict[str, object]:
+        return {self.map_bytes: split_bytes, **self.joining}
 
     def most_reducers(self, job: Job) -> int:
         is_free = job.reducers and self.is_estimated(job) and self.is_plain(job)

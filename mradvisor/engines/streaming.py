@@ -25,6 +25,8 @@ def _program(command: str) -> str:
 
 class Streaming(Engine):
     name, title = "streaming", "streaming"
+    joining_files = "give -inputformat org.apache.hadoop.mapred.lib.CombineTextInputFormat"
+    adding_combiner, removing_combiner = "give it as -combiner too", "remove -combiner"
 
     def recognises(self, job: Job) -> bool:
         return INPUTS in job.values or self.runs_children(job)
@@ -49,6 +51,10 @@ class Streaming(Engine):
 
     def is_script(self, job: Job, task: Task) -> bool:
         return bool(job.text(COMMANDS[task]))
+
+    def values_for_joined_files(self, split_bytes: int) -> dict[str, object]:
+        """Streaming leaves out a line's offset by itself only for TextInputFormat."""
+        return super().values_for_joined_files(split_bytes) | {"stream.map.input.ignoreKey": "true"}
 
     def driver_waits(self, calls: Collection[str], command: str) -> bool:
         """StreamJob waits unless it is given -background. Its options show only if it is the main class."""

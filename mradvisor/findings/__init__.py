@@ -3,7 +3,10 @@
 One rule a file. The order here is the order in reports.
 """
 
+from types import ModuleType
+
 from mradvisor.findings import (
+    cannot_start,
     combiner_missing,
     combiner_useless,
     container_oversized,
@@ -14,8 +17,10 @@ from mradvisor.findings import (
     input_unsplittable,
     key_skew,
     large_cache,
+    losses,
     options_ignored,
     reducer_single,
+    reducers_early,
     repeated_spills,
     settings_dead,
     settings_out_of_range,
@@ -25,13 +30,15 @@ from mradvisor.findings import (
     tasks_too_long,
     tasks_too_short,
 )
-from mradvisor.findings.seen import Seen
+from mradvisor.findings.seen import Found, Loss, Seen
 from mradvisor.model.decision import Decision
 from mradvisor.model.execution import Execution
+from mradvisor.model.job import HIDDEN
 from mradvisor.model.report import Finding
 
 RULES = (
     failed_run,
+    cannot_start,
     settings_out_of_range,
     options_ignored,
     key_skew,
@@ -48,6 +55,7 @@ RULES = (
     tasks_too_long,
     tasks_too_short,
     slow_shuffle,
+    reducers_early,
     large_cache,
     settings_shadowed,
     settings_dead,
@@ -55,14 +63,41 @@ RULES = (
 
 
 def find(execution: Execution, decision: Decision | None = None) -> tuple[Finding, ...]:
-    seen = Seen(execution, decision)
+    return of(Seen(execution, decision))
+
+
+def of(seen: Seen) -> tuple[Finding, ...]:
     return tuple(
-        Finding(
-            rule=rule.__name__.rpartition(".")[2].replace("_", "-"),
-            evidence=found.evidence,
-            advice=found.advice,
-            values={name: str(value) for name, value in found.values.items()},
-        )
+        _finding(seen, rule, found)
         for rule in RULES
         for found in rule.find(seen)
+        if rule is failed_run or found.loss is None or losses.is_notable(seen, found.loss)
+    )
+
+
+def fatal(execution: Execution, decision: Decision) -> Finding | None:
+    """Find a reason that the job, as it is about to be launched, cannot succeed."""
+    seen = Seen(execution, decision, is_launching=True)
+    rules = cannot_start, settings_out_of_range
+    return next((_finding(seen, rule, found) for rule in rules for found in rule.find(seen) if found.is_fatal), None)
+
+
+def _finding(seen: Seen, rule: ModuleType, found: Found) -> Finding:
+    """Say in words what could not be pasted: options that were not kept, and settings that the site has fixed."""
+    advice, values = found.advice, {name: str(value) for name, value in found.values.items()}
+    for name, value in list(values.items()):
+        if HIDDEN in value:
+            del values[name]
+            advice += f"; in {name}, keep the other options and end with {value.split()[-1]}"
+    if fixed := [name for name in values if name in seen.setup.final]:
+        advice += f"; the site marks {', '.join(fixed)} final, so only its administrator can change that"
+    loss = found.loss or Loss()
+    return Finding(
+        rule=rule.__name__.rpartition(".")[2].replace("_", "-"),
+        evidence=found.evidence,
+        advice=advice,
+        values=values,
+        lost_seconds=round(loss.seconds, 1),
+        wasted_mb_seconds=round(loss.mb_seconds),
+        wasted_core_seconds=round(loss.core_seconds, 1),
     )

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 
+from mradvisor.findings import losses
 from mradvisor.findings.seen import Found, Seen
 
-MANY_RECORDS, KEPT_SHARE = 1_000_000, 0.9
+KEPT_SHARE = 0.9
 
 
 def find(seen: Seen) -> Iterator[Found]:
     emitted, shuffled = seen.counters["MAP_OUTPUT_RECORDS"], seen.counters["REDUCE_INPUT_RECORDS"]
-    if seen.counters["COMBINE_INPUT_RECORDS"] >= MANY_RECORDS and shuffled >= KEPT_SHARE * emitted > 0:
+    combined = seen.counters["COMBINE_INPUT_RECORDS"]
+    if combined and shuffled >= KEPT_SHARE * emitted > 0 and seen.engine.removing_combiner:
         yield Found(
             f"the combiner leaves {seen.about}{shuffled:,} of {emitted:,} records",
-            "remove job.setCombinerClass(…), if the reducer gives the same result without it",
+            f"{seen.engine.removing_combiner}, if the reducer gives the same result without it",
+            loss=losses.of_work(seen, "map", combined * losses.RECORD_SECONDS),
         )

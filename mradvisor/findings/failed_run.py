@@ -1,74 +1,178 @@
 """Why the job failed, or an attempt did before a retry passed."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from mradvisor.findings.seen import Found, Seen
+from mradvisor.findings import failed_memory, losses
+from mradvisor.findings.seen import Found, Loss, Seen
 from mradvisor.model import settings
-from mradvisor.model.job import Task
-from mradvisor.model.outcome import Cause
-from mradvisor.model.units import duration
+from mradvisor.model.outcome import Cause, Failure
+from mradvisor.model.units import duration, size
+
+ENVIRONMENTS = "yarn.app.mapreduce.am.env", "mapreduce.map.env", "mapreduce.reduce.env"
+# A NodeManager puts its own value in place of this.
+MAPRED_HOME = "{{HADOOP_COMMON_HOME}}"
+MISSING_CLASS = "java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundError"
+EXIT_CODES = {
+    2: "a file that it names is missing, or it has a syntax error: ship the script with -files",
+    126: "it may not be executed: give it `chmod +x`, or start it through its interpreter",
+    127: "the node has no such program: ship the script with -files, and check its #! line and its line ends",
+    137: "it was killed, most likely for memory: enlarge the container, and not the heap",
+    139: "it crashed in native code",
+    141: "its output was closed: it must read all of its input",
+}
+LONGEST_TIMEOUT_MS = 2**31 - 1  # Hadoop 2 reads it as an int.
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    if not (failure := seen.outcome.failure):
-        return
-    task: Task = "reduce" if failure.task == "reduce" else "map"
-    job, in_master = seen.job, failure.task == "master" or seen.outcome.uber
-    who = "the master" if in_master else f"a {task} task"
-    container = job.container_mb("master" if in_master else task)
-    heap = job.master_heap_mb if in_master else job.heap_mb(task)
+    failure = seen.outcome.failure
+    if failure:
+        yield _cure(seen, failure)._replace(loss=_loss(seen))
+    elif seen.outcome.state == "FAILED":
+        yield Found("Hadoop gave no cause that mradvisor knows", f"see {_logs(seen)}", loss=_loss(seen))
 
-    def sized(container_mb: int, heap_mb: int | None = None) -> dict[str, object]:
-        if in_master:
-            return {
-                job.memory_resource_key("master") or settings.MASTER_MB: container_mb,
-                settings.MASTER_OPTIONS: f"-Xmx{heap_mb or container_mb * 4 // 5}m",
-            }
-        return seen.sized(task, container_mb, heap_mb)
 
-    match failure.cause:
-        case Cause.HEAP | Cause.CONTAINER | Cause.VIRTUAL if seen.made_smaller("master" if in_master else task):
-            yield Found(
-                f"{who} ran out of memory in a container that mradvisor had made smaller, at {container:,} MB",
-                "the job is not at fault; its next run has its own size again",
-            )
-        case Cause.HEAP:
-            sort_mb = int(job.number(settings.SORT_MB))
-            if task == "map" and seen.execution.reducers and sort_mb > 0.7 * heap:
-                evidence = f"{who} ran out of its {heap:,} MB heap, of which the sort buffer asks for {sort_mb:,} MB"
-                yield Found(evidence, "make the buffer a quarter of the heap", {settings.SORT_MB: heap // 4})
-            else:
-                advice = "double the heap with its container, or hold fewer records at once"
-                yield Found(f"{who} ran out of its {heap:,} MB heap", advice, sized(max(2 * container, heap * 5 // 2)))
-        case Cause.CONTAINER | Cause.VIRTUAL:
-            kind = "virtual" if failure.cause is Cause.VIRTUAL else "physical"
-            yield Found(
-                f"YARN killed {who} for passing the {kind} memory limit of its {container:,} MB container",
-                f"enlarge the container and keep the {heap:,} MB heap, since the room is needed beside it",
-                sized(max(2 * container, heap * 3 // 2), heap),
-            )
-        case Cause.ABOVE_MAXIMUM:
-            most = failure.limit_mb
-            granted = f"at most {most:,} MB" if most else "less"
-            yield Found(
-                f"{who} asked for {container:,} MB, and the scheduler grants {granted}",
-                "ask for no more than the maximum",
-                sized(most // 512 * 512 or most) if most else {},
-            )
-        case Cause.TIMEOUT:
-            limit_ms = int(job.number(settings.TIMEOUT))
-            yield Found(
-                f"{who} reported no progress for {duration(limit_ms / 1000)}",
-                "call context.progress() in its long loop, or allow it longer",
-                {settings.TIMEOUT: 3 * limit_ms},
-            )
-        case Cause.EXCEPTION:
-            application = seen.outcome.job_id.replace("job", "application")
-            yield Found(
-                f"{who} threw {failure.exception}",
-                f"mend the code or the record; `yarn logs -applicationId {application}` has the message",
-            )
-        case Cause.CLUSTER:
-            yield Found(
-                f"{who} was preempted, or lost its node", "the job is not at fault; use a queue with room for it"
-            )
+def _cure(seen: Seen, failure: Failure) -> Found:
+    who = f"a {failure.task} task"
+    if failure.task == "master":
+        who = "the job" if seen.job.is_local else "the master"
+    jvm = failed_memory.jvm_of(seen, failure)
+    if failure.cause in (Cause.HEAP, Cause.SHUFFLE_HEAP, Cause.CONTAINER, Cause.VIRTUAL) and seen.made_smaller(jvm):
+        return Found(
+            f"{who} ran out of memory in a container that mradvisor had made smaller, at {seen.granted_mb(jvm):,} MB",
+            "the job is not at fault; its next run has its own size again",
+        )
+    return CURES[failure.cause](seen, failure, who)
+
+
+def _loss(seen: Seen) -> Loss:
+    """All of a run that failed is lost. Of any other, the failed attempts are taken to be as long as the rest."""
+    if seen.outcome.state != "SUCCEEDED":
+        return Loss(seen.seconds, *seen.used)
+    failed, launched = (
+        seen.counters[f"{what}_MAPS"] + seen.counters[f"{what}_REDUCES"] for what in ("NUM_FAILED", "TOTAL_LAUNCHED")
+    )
+    task_seconds = (seen.counters["MILLIS_MAPS"] + seen.counters["MILLIS_REDUCES"]) / 1000
+    task = failed_memory.task_of(seen.outcome.failure) if seen.outcome.failure else "map"
+    return losses.of_work(seen, task, task_seconds * failed / max(1, failed, launched))
+
+
+def _logs(seen: Seen) -> str:
+    if seen.job.is_local:
+        return "the driver's stderr"
+    return f"`yarn logs -applicationId {seen.outcome.job_id.replace('job', 'application')}`"
+
+
+def _threads(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        f"{who} could not make another thread",
+        "more heap would not help: end threads and close clients that are no longer used, or have the limits on "
+        "processes and address space raised for the user on the node (`ulimit -u`, `ulimit -v`, pids.max)",
+    )
+
+
+def _no_main_class(seen: Seen, failure: Failure, who: str) -> Found:
+    """From Hadoop 3.2 on a variable can be given alone, which keeps the others that the job sets."""
+    is_old = seen.cluster and seen.cluster.is_before(3, 2)
+    values = {f"{name}.HADOOP_MAPRED_HOME": MAPRED_HOME for name in ENVIRONMENTS}
+    return Found(
+        f"{who} could not start, since MapReduce's own jars are not on its container's class path",
+        "tell containers where MapReduce is installed, best in mapred-site.xml; if that is not Hadoop's own folder, "
+        "give its path, and check mapreduce.application.classpath",
+        dict.fromkeys(ENVIRONMENTS, f"HADOOP_MAPRED_HOME={MAPRED_HOME}") if is_old else values,
+    )
+
+
+def _jvm_options(seen: Seen, failure: Failure, who: str) -> Found:
+    name = seen.job.options_key(failed_memory.jvm_of(seen, failure))
+    return Found(f"the node's Java refused the options of {who}", f"correct {name}; {_logs(seen)} names the option")
+
+
+def _split_metadata(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        f"the list of the job's splits is larger than the master's limit of {size(failure.limit or 0)}",
+        "lift the limit; fewer and larger splits would also spare the master's heap",
+        {settings.SPLIT_METADATA_BYTES: -1},
+    )
+
+
+def _counters(seen: Seen, failure: Failure, who: str) -> Found:
+    """Only a task reads the limit from the job (YarnChild). The master and the client read their own site files."""
+    return Found(
+        f"the job has more counters, or groups of them, than the limit of {failure.limit:,}",
+        "make fewer, and none from the data; only mapred-site.xml on every node and gateway can raise "
+        "mapreduce.job.counters.max, since the master ignores the job's own value",
+    )
+
+
+def _disk(seen: Seen, failure: Failure, who: str) -> Found:
+    folders = "mapreduce.cluster.local.dir" if seen.job.is_local else "yarn.nodemanager.local-dirs"
+    evidence = f"{who} found its node's disk full"
+    advice = f"the node is at fault, and not the code: free space in its {folders}"
+    if not seen.execution.reducers or seen.job.flag(settings.COMPRESS):
+        return Found(evidence, advice)
+    return Found(evidence, f"{advice}; compressed spills need less of it", {settings.COMPRESS: "true"})
+
+
+def _output_space(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        f"HDFS had no room for what {who} wrote",
+        "the code is not at fault: see the folder's quota with `hdfs dfs -count -q -h`, and the DataNodes with "
+        "`hdfs dfsadmin -report`",
+    )
+
+
+def _fetch(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        "reducers could not fetch the maps' output from a node",
+        "a node is at fault, and not the code: check its disks, that its name resolves, and that its NodeManager's "
+        "shuffle port can be reached; `mradvisor scan` lists the nodes that fail",
+    )
+
+
+def _script(seen: Seen, failure: Failure, who: str) -> Found:
+    meaning = EXIT_CODES.get(failure.exit_code or 0, "the script itself failed")
+    return Found(
+        f"the command of {who} exited with code {failure.exit_code}", f"{meaning}; {_logs(seen)} has its messages"
+    )
+
+
+def _timeout(seen: Seen, failure: Failure, who: str) -> Found:
+    seconds = failure.limit or seen.job.number(settings.TIMEOUT) / 1000
+    how = "write a reporter:status: line to stderr" if seen.setup.runs_children else "call context.progress()"
+    return Found(
+        f"{who} reported no progress for {duration(seconds)}",
+        f"{how} in its long loop, or allow it longer",
+        {settings.TIMEOUT: min(LONGEST_TIMEOUT_MS, round(3000 * max(1, seconds)))},
+    )
+
+
+def _exception(seen: Seen, failure: Failure, who: str) -> Found:
+    advice = "mend the code or the record"
+    if failure.exception in MISSING_CLASS:
+        advice = "a class is not in the job's jars: call job.setJarByClass(…), and give libraries with -libjars"
+    return Found(f"{who} threw {failure.exception}", f"{advice}; {_logs(seen)} has the message")
+
+
+def _cluster(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(f"{who} was preempted, or lost its node", "the job is not at fault; use a queue with room for it")
+
+
+CURES: dict[Cause, Callable[[Seen, Failure, str], Found]] = {
+    Cause.HEAP: failed_memory.heap,
+    Cause.SHUFFLE_HEAP: failed_memory.shuffle_heap,
+    Cause.CONTAINER: failed_memory.killed,
+    Cause.VIRTUAL: failed_memory.killed,
+    Cause.ABOVE_MAXIMUM: failed_memory.above_maximum,
+    Cause.THREADS: _threads,
+    Cause.NO_MAIN_CLASS: _no_main_class,
+    Cause.JVM_OPTIONS: _jvm_options,
+    Cause.SPLIT_METADATA: _split_metadata,
+    Cause.COUNTERS: _counters,
+    Cause.DISK: _disk,
+    Cause.OUTPUT_SPACE: _output_space,
+    Cause.FETCH: _fetch,
+    Cause.SCRIPT: _script,
+    Cause.TIMEOUT: _timeout,
+    Cause.EXCEPTION: _exception,
+    Cause.CLUSTER: _cluster,
+}

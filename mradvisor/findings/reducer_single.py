@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from mradvisor.findings import losses
 from mradvisor.findings.seen import NOTABLE_SECONDS, Found, Seen
 from mradvisor.model import settings
 from mradvisor.model.units import duration
@@ -13,7 +14,7 @@ DOMINANT_SHARE = 0.5
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    tasks, seconds = seen.outcome.reduce_tasks, seen.outcome.seconds
+    tasks, seconds = seen.outcome.reduce_tasks, seen.seconds
     if not tasks or not seconds or tasks.count > 1 or tasks.longest_seconds < max(NOTABLE_SECONDS, 0.4 * seconds):
         return
     evidence = f"the one reducer takes {seen.about}{duration(tasks.longest_seconds)} of the job's {duration(seconds)}"
@@ -21,14 +22,20 @@ def find(seen: Seen) -> Iterator[Found]:
     with_hot_key = f"{evidence}, and one key holds about {hot_share:.0%} of its records"
     if hot_share > DOMINANT_SHARE:
         advice = "more reducers cannot divide a key: combine its values in the maps, or give it a random suffix"
-        yield Found(with_hot_key, f"{advice} and merge the parts in a second job")
+        yield Found(
+            with_hot_key,
+            f"{advice} and merge the parts in a second job",
+            loss=losses.of_wait(seen, tasks.longest_seconds / 2),
+        )
         return
     changes = seen.decision.plan.advised if seen.decision else ()
     advised = (int(change.after) for change in changes if change.name == settings.REDUCERS)
     count = next(advised, max(2, math.ceil(tasks.longest_seconds / REDUCER_SECONDS)))
     useful_count = math.ceil(round(1 / hot_share, 6)) if hot_share else count
+    useful_count = min(count, useful_count)
     yield Found(
         with_hot_key if useful_count < count else evidence,
         "use more, if nothing depends on there being one output file, a total or a top N",
-        {settings.REDUCERS: min(count, useful_count)},
+        {settings.REDUCERS: useful_count},
+        losses.of_wait(seen, tasks.longest_seconds * (1 - 1 / useful_count)),
     )

@@ -2,38 +2,54 @@
 
 from collections.abc import Iterator
 
-from mradvisor.findings.seen import HEAP_SHARE, Found, Seen
+from mradvisor.findings import sizing
+from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
 from mradvisor.model.job import Task
 
+# MapTask and MergeManagerImpl throw for these. Hadoop puts up with other wrong values, or never reads them.
+CHECKED = {settings.SORT_MB, settings.SPILL_SHARE, *settings.SHUFFLE} - {settings.SHUFFLE_MERGE_SHARE}
+# Hadoop's own objects in a task.
+LEAST_ROOM_MB = 16
+
 
 def find(seen: Seen) -> Iterator[Found]:
-    job = seen.job
+    shuffles = bool(seen.execution.reducers)
     for name, value in seen.values.items():
         if name in settings.TABLE and (fault := settings.TABLE[name].fault(value)):
-            yield Found(f"{name} is {value!r}, but must be {fault.wanted}", "correct it", {name: fault.nearest})
+            evidence = f"{name} is {value[:50]!r}, but must be {fault.wanted}"
+            yield Found(evidence, "correct it", {name: fault.nearest}, is_fatal=shuffles and name in CHECKED)
+    if shuffles:
+        yield from _of_buffers(seen)
+    tasks: tuple[Task, ...] = ("map", "reduce") if shuffles else ("map",)
+    for task in tasks if seen.in_containers else ():
+        container_mb, heap_mb = seen.granted_mb(task), seen.job.heap_mb(task)
+        if heap_mb > container_mb:
+            yield Found(
+                f"the {task} heap of {heap_mb:,} MB is larger than its {container_mb:,} MB container",
+                "make the container hold it, or YARN kills the task once the heap fills",
+                sizing.sized(seen, task, heap_mb / sizing.HEAP_SHARE, heap_mb),
+            )
+
+
+def _of_buffers(seen: Seen) -> Iterator[Found]:
+    job = seen.job
     segment, merge = job.number(settings.SHUFFLE_SEGMENT_SHARE), job.number(settings.SHUFFLE_MERGE_SHARE)
-    if seen.execution.reducers and segment >= merge:
+    if segment >= merge:
         yield Found(
             f"{settings.SHUFFLE_SEGMENT_SHARE} is {segment}, but must be below the merge's {merge}",
             "lower it, or every reducer fails",
-            {settings.SHUFFLE_SEGMENT_SHARE: round(merge / 2, 2)},
+            {settings.SHUFFLE_SEGMENT_SHARE: f"{merge / 2:.3g}"},
+            is_fatal=True,
         )
-    if not seen.in_containers:
-        return
-    tasks: tuple[Task, ...] = ("map", "reduce") if seen.execution.reducers else ("map",)
-    cluster = seen.decision.cluster if seen.decision else None
-    for task in tasks:
-        container, heap = job.container_mb(task), job.heap_mb(task)
-        if heap > container:
-            evidence = f"the {task} heap of {heap:,} MB is larger than its {container:,} MB container"
-            yield Found(
-                evidence, "enlarge the container, or YARN kills the task", seen.sized(task, heap / HEAP_SHARE, heap)
-            )
-        if cluster and container > cluster.container_max_mb and not seen.outcome.failure:
-            evidence = f"a {task} task asks for {container:,} MB, above the scheduler's {cluster.container_max_mb:,}"
-            yield Found(evidence, "ask for less", seen.sized(task, cluster.container_max_mb // 512 * 512))
-    sort_mb, heap = job.number(settings.SORT_MB), job.heap_mb("map")
-    if seen.execution.reducers and sort_mb > 0.9 * heap and not seen.outcome.failure:
-        evidence = f"a sort buffer of {sort_mb:,.0f} MB does not fit a map's heap of {heap:,} MB"
-        yield Found(evidence, "make it a quarter of the heap", {settings.SORT_MB: heap // 4})
+    sort_mb, heap_mb = job.number(settings.SORT_MB), sizing.heap_of(seen, "map")
+    may_be_uber = job.flag(settings.UBER) and sort_mb < 0.9 * job.master_heap_mb
+    has_ended = seen.outcome.failure or seen.outcome.state == "SUCCEEDED"
+    if seen.values and 0 < 0.9 * heap_mb < sort_mb and not may_be_uber and not has_ended:
+        whose = "the driver's free" if job.is_local else "a map's"
+        yield Found(
+            f"a sort buffer of {sort_mb:,.0f} MB does not fit {whose} heap of {heap_mb:,} MB",
+            "make it a quarter of the heap",
+            sizing.sort_buffer(heap_mb),
+            is_fatal=sort_mb + (0 if job.is_local else LEAST_ROOM_MB) > heap_mb,
+        )

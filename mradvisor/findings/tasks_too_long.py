@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+from mradvisor.findings import losses, resplitting
 from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
 from mradvisor.model.units import duration
@@ -12,13 +13,13 @@ LONG_SECONDS, GOOD_SECONDS = 900, 300
 
 def find(seen: Seen) -> Iterator[Found]:
     for task, tasks in seen.tasks():
-        if seen.count_is_ours(task):
+        if seen.count_is_ours(task) or tasks.median_seconds < LONG_SECONDS or (task == "reduce" and tasks.count == 1):
             continue
-        if tasks.median_seconds >= LONG_SECONDS and (task == "map" or tasks.count > 1):
-            count = math.ceil(tasks.total_seconds / GOOD_SECONDS)
-            for_maps = {settings.MAX_SPLIT: max(1, seen.execution.input_bytes // count)}
-            yield Found(
-                f"the median {task} task takes {seen.about}{duration(tasks.median_seconds)}",
-                f"use {count:,} tasks of about {duration(GOOD_SECONDS)}",
-                for_maps if task == "map" else {settings.REDUCERS: count},
-            )
+        count = math.ceil(tasks.total_seconds / GOOD_SECONDS)
+        evidence = f"the median {task} task takes {seen.about}{duration(tasks.median_seconds)}"
+        advice = f"use {count:,} tasks of about {duration(GOOD_SECONDS)}"
+        loss = losses.of_wait(seen, tasks.median_seconds - GOOD_SECONDS)
+        if task == "map":
+            yield Found(evidence, *resplitting.cure(seen, count, advice, are_smaller=True), loss)
+        else:
+            yield Found(evidence, f"{advice}, which makes as many files", {settings.REDUCERS: count}, loss)

@@ -30,12 +30,13 @@ def application(
     task_files: Mapping[str, bytes] = {},
     earlier_masters: Sequence[EarlierMaster] = (),
     class_archive: Archive | None = None,
+    notes: Mapping[str, str] = {},
 ) -> Apply:
     """Build the message. `xml` is the plan as it was rendered."""
     return Apply(
         xml=xml.encode(),
         before_prefix=settings.BEFORE,
-        notes={settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings)},
+        notes={settings.RUN_ID: run_id, settings.CHANGED: ",".join(change.name for change in plan.settings), **notes},
         lasting=[settings.PROGRESS_POLL, settings.COMPLETION_POLL],
         cut_pages=list(_cut_pages(plan.ranges)),
         runner=plan.values.get(settings.COMBINE),

@@ -24,7 +24,10 @@ COMPUTING = re.compile(r"(java\.(lang|math|text|time|util)|jdk\.internal\.(util|
 
 
 def from_shim(end: JobEnd, seconds: float | None) -> Account:
-    of_tasks = [(task.kind.value, "\n".join(task.diagnostics)) for task in end.tasks]
+    def said(*, by_failed: bool) -> list[tuple[str, str]]:
+        tasks = (task for task in end.tasks if (task.state is TaskState.FAILED) == by_failed)
+        return [(task.kind.value, text) for task in tasks for text in task.diagnostics]
+
     was_killed = end.was_refused and KILLED_AS_SUBMITTED.search(end.diagnostics)
     return Account(
         job_id=end.job_id,
@@ -34,7 +37,8 @@ def from_shim(end: JobEnd, seconds: float | None) -> Account:
         uber=end.is_uber,
         counters=describe.counters(end.counters),
         tasks=[_finished(task, end.times) for task in end.tasks if task.state is TaskState.COMPLETE],
-        diagnostics=[*of_tasks, ("master", end.diagnostics)],
+        diagnostics=[*said(by_failed=True), ("master", end.diagnostics)],
+        survived=said(by_failed=False),
         running_seconds=_running_seconds(end.times),
         restarted=bool(end.times and end.times.highest_attempt >= FIRST_ATTEMPT_AFTER_RESTART),
     )

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from mradvisor import engines
+from mradvisor.engines import recurring
 from mradvisor.hadoop import diagnostics, setup
+from mradvisor.hadoop.diagnostics import Diagnostics
 from mradvisor.model.execution import LOCAL, Execution
 from mradvisor.model.job import Job
 from mradvisor.model.outcome import Outcome, Tasks
@@ -28,6 +30,7 @@ class FinishedTask(NamedTuple):
     finish: int
     counters: dict[str, int]
     shuffled: int | None = None
+    host: str = ""
 
 
 class Account(NamedTuple):
@@ -41,11 +44,14 @@ class Account(NamedTuple):
     uber: bool = False
     counters: Mapping[str, int] = {}
     tasks: Sequence[FinishedTask] = ()
-    diagnostics: Sequence[tuple[str, str]] = ()
-    """Each comes with whose it is: map, reduce or master."""
+    diagnostics: Diagnostics = ()
+    """Of the master, and of the tasks that failed for good."""
+    survived: Diagnostics = ()
+    """Of the other tasks' attempts."""
     running_seconds: float | None = None
     """From the moment that its master began the job."""
     restarted: bool = False
+    master_seconds: float | None = None
 
 
 def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
@@ -61,6 +67,7 @@ def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
         maps=len(job.splits),
         reducers=job.reducers,
         setup=setup.of(job, arguments, cache_bytes),
+        signature=recurring.signature(job),
     )
 
 
@@ -98,17 +105,18 @@ def outcome_of(account: Account) -> Outcome:
         seconds=account.seconds,
         maps=account.maps,
         uber=account.uber,
-        counters=dict(account.counters) or _totals(account.tasks),
+        counters=dict(account.counters) or totals(account.tasks),
         map_tasks=_summary(maps, "MAP_INPUT_RECORDS", begins_at=0),
         # A reducer that started early was only waiting until the maps ended.
         reduce_tasks=_summary(reducers, "REDUCE_INPUT_RECORDS", begins_at=maps_ended),
-        failure=diagnostics.failure(account.diagnostics),
+        failure=diagnostics.failure(account.diagnostics) or diagnostics.failure(account.survived),
         restarted=account.restarted,
+        master_seconds=account.master_seconds,
         waited_seconds=_waited_seconds(account),
     )
 
 
-def _totals(tasks: Sequence[FinishedTask]) -> dict[str, int]:
+def totals(tasks: Sequence[FinishedTask]) -> dict[str, int]:
     """Add up the tasks' counters. A history has totals only for a job that succeeded."""
     totals: Counter[str] = Counter()
     for task in tasks:
@@ -138,7 +146,7 @@ def _summary(tasks: Sequence[FinishedTask], input_counter: str, begins_at: int) 
         return None
 
     def counts(*counters: str) -> list[int]:
-        return [max(task.counters.get(name, 0) for name in counters) for task in tasks]
+        return [task.counters.get(name, 0) for name in counters for task in tasks]
 
     def seconds_until(moment: int, task: FinishedTask) -> float:
         return max(0, moment - max(task.start, begins_at)) / 1000
@@ -169,4 +177,6 @@ def _summary(tasks: Sequence[FinishedTask], input_counter: str, begins_at: int) 
         fetch_seconds=max(0, fetch_ms) / 1000,
         cpu_seconds=sum(counts("CPU_MILLISECONDS")) / 1000,
         peak_heap_mb=max(counts("COMMITTED_HEAP_BYTES")) // MB,
+        nodes=len({task.host for task in tasks if task.host}),
+        waiting_seconds=sum(max(0, min(begins_at, task.finish) - task.start) for task in tasks) / 1000,
     )

@@ -1,8 +1,9 @@
 """Reads files on any of Hadoop's file systems, through a JVM with the shim in it."""
 
 import io
+import re
 from collections.abc import Sequence
-from typing import Any, BinaryIO
+from typing import Any
 from urllib.parse import quote
 
 from mradvisor.hadoop.channel import Server
@@ -10,6 +11,15 @@ from mradvisor.hadoop.frames import FailedError
 from mradvisor.hadoop.messages.view import AskBytes, AskClasses, AskListing, AskStatus, ClassFiles, FileBytes, Listing
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.record import MB
+
+
+def is_uri(name: str) -> bool:
+    return re.match(r"\w+://", name) is not None
+
+
+def escaped(name: str) -> str:
+    """Escape a name as `hadoop fs` takes it."""
+    return quote(name, safe="/:@")
 
 
 def lengths(server: Server, uri: str, *, of_children: bool = False) -> list[int] | None:
@@ -54,9 +64,9 @@ class _Remote(io.RawIOBase):
         return len(data)
 
 
-def opened(server: Server, name: str, limit_bytes: int) -> BinaryIO:
+def opened(server: Server, name: str, limit_bytes: int) -> io.BufferedReader[Any]:
     """Open a file by its name as `hadoop fs` takes it, with nothing escaped."""
-    uri = quote(name, safe="/:@")
+    uri = escaped(name)
     if (found := length(server, uri)) is None:
         raise AdvisorError(f"{name} is not there, or you may not read it")
     if found > limit_bytes:

@@ -90,6 +90,25 @@ class Cluster(Record, frozen=True):
         in_groups = sum(group.count * max(1, round(group.cores)) for group in self.groups)
         return in_groups or self.nodes * self.cores_per_node
 
+    def sure_room_mb(self, other_mb: int) -> int:
+        """Give the largest container that is granted wherever the job's one other container, of that size, lands."""
+        nodes_mb = self._largest_nodes_mb
+        on_node_mb = nodes_mb[0] if nodes_mb[1] == nodes_mb[0] else max(nodes_mb[0] - other_mb, nodes_mb[1])
+        in_queue_mb = self.queue.limit_mb - other_mb if self.queue.limit_mb else on_node_mb
+        return min(self.container_max_mb, on_node_mb, in_queue_mb)
+
+    def nodes_can_hold(self, first_mb: int, second_mb: int) -> bool:
+        """Say whether two containers can run at once, if each lands in the best place."""
+        largest_mb, next_mb = self._largest_nodes_mb
+        is_apart = max(first_mb, second_mb) <= largest_mb and min(first_mb, second_mb) <= next_mb
+        return is_apart or first_mb + second_mb <= largest_mb
+
+    @property
+    def _largest_nodes_mb(self) -> list[int]:
+        """Give two sizes, of which the second is 0 on a single node."""
+        counted = [(group.memory_mb, group.count) for group in self.groups] or [(self.node_mb, self.nodes)]
+        return sorted([0, *(size_mb for size_mb, count in counted for _ in range(min(2, count)))], reverse=True)[:2]
+
     def rounded_mb(self, request_mb: float) -> int:
         """What the scheduler grants for a request."""
         step = max(1, self.container_step_mb or self.container_min_mb)

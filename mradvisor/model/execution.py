@@ -1,12 +1,18 @@
 """A job as Hadoop got it, and what came of it. It is the same record whether we saw it live or read its history."""
 
+from typing import Literal
+
 from mradvisor.model import settings
 from mradvisor.model.job import Job
+from mradvisor.model.note import Note
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.record import Record
 
 # The cluster of a job in local mode.
 LOCAL = "local"
+# How a job's input becomes maps. Only `sized` and `combined` follow the settings for a split's size. `whole` has a file
+# that cannot be cut. A history can leave that `unsure`.
+Splitting = Literal["sized", "combined", "whole", "unsure", "other"]
 
 
 class Setup(Record, frozen=True):
@@ -28,6 +34,7 @@ class Setup(Record, frozen=True):
     unsplittable_bytes: int = 0
     """The largest file that one map must read whole."""
     cache_bytes: int = 0
+    splitting: Splitting = "sized"
 
     def shared_names(self, other: Setup) -> set[str]:
         """Name the settings that both would hold. One that only a later release keeps is no difference."""
@@ -52,6 +59,10 @@ class Execution(Record, frozen=True, kw_only=True):
     """The values that the job was given in place of its own. A rescue has none of them."""
     outcome: Outcome | None = None
     """None if the job was not submitted."""
+    signature: str = ""
+    """What its runs have in common. Unlike the fingerprint it can be had from a history, and is blind to the code."""
+    note: Note | None = None
+    """Of a job that we tuned, if it is read from its history."""
 
     @property
     def rescue(self) -> Outcome | None:

@@ -30,7 +30,10 @@ RESOURCE = re.compile(r"(\d+) ?(|[kMGTP]|[KMGTP]i)")
 HARMLESS_OPTION = re.compile(
     r"-Xm[xsn]\w+|-Xss\w+|-XX:[+-]\w+|-XX:\w+=\d+\w?|-server|-verbose:\w+|-Djava\.net\.preferIPv4Stack=\w+"
     r"|--add-opens=java\.\w+/[\w.]+=ALL-UNNAMED"
+    r"|-D(file\.encoding|sun\.jnu\.encoding|user\.(timezone|language|country)|java\.awt\.headless)=[\w/+-]{1,40}"
 )
+# Stands for text that is not kept.
+HIDDEN = "…"
 
 
 class Split(Record, frozen=True):
@@ -137,7 +140,7 @@ class Job(Record, frozen=True, dict=True):
         """Give the value, less any JVM option that could hold a secret."""
         value = self.values.get(name)
         if value and name.endswith("opts"):
-            return " ".join(option if HARMLESS_OPTION.fullmatch(option) else "…" for option in value.split())
+            return " ".join(option if HARMLESS_OPTION.fullmatch(option) else HIDDEN for option in value.split())
         return value
 
     def role(self, role: str) -> str:

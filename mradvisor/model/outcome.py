@@ -30,13 +30,29 @@ class Tasks(Record, frozen=True):
     """Of all of them. Hadoop leaves out what a JVM spends before its task begins."""
     peak_heap_mb: int = 0
     """The largest heap that a task had committed at its end. What it needed may be much less."""
+    waiting_seconds: float = 0.0
+    """Of all reducers: how long they held their containers before the last map had ended."""
+    nodes: int = 0
+    """How many they ran on. Only a history file tells it."""
 
 
 class Cause(StrEnum):
     HEAP = "heap"
+    SHUFFLE_HEAP = "shuffle-heap"
     CONTAINER = "container-kill"
     VIRTUAL = "virtual-memory"
+    THREADS = "native-threads"
     ABOVE_MAXIMUM = "above-maximum"
+    NO_MAIN_CLASS = "no-main-class"
+    """Hadoop's own, of the master or of a task."""
+    JVM_OPTIONS = "jvm-options"
+    SPLIT_METADATA = "split-metadata"
+    COUNTERS = "counters"
+    DISK = "disk-full"
+    """A node's own."""
+    OUTPUT_SPACE = "output-space"
+    FETCH = "fetch-failures"
+    SCRIPT = "script"
     TIMEOUT = "timeout"
     CLUSTER = "cluster"
     """Preemption, or a lost node."""
@@ -44,13 +60,26 @@ class Cause(StrEnum):
 
 
 class Failure(Record, frozen=True):
-    """Hadoop's own diagnostics are not kept, since they can quote an input record."""
+    """Hadoop's own diagnostics are not kept, since they can quote an input record. Only their figures are."""
 
     cause: Cause
     task: str
     """map, reduce or master."""
     exception: str | None = None
+    asked_mb: int | None = None
+    asked_cores: int | None = None
     limit_mb: int | None = None
+    limit_cores: int | None = None
+    """A request that the scheduler refused, and its maximum."""
+    granted_mb: int | None = None
+    used_mb: int | None = None
+    allowed_virtual_mb: int | None = None
+    used_virtual_mb: int | None = None
+    """Of a container that YARN killed."""
+    limit: int | None = None
+    """The seconds of a timeout, the most counters, or the most bytes of split metadata."""
+    exit_code: int | None = None
+    """A script's."""
 
 
 class Outcome(Record, frozen=True):
@@ -75,3 +104,5 @@ class Outcome(Record, frozen=True):
     """`measured` against untuned runs of the same job on as much input, or else `predicted`."""
     restarted: bool = False
     """Whether its master was lost, and YARN started another."""
+    master_seconds: float | None = None
+    """From its first master's start to its end. Only a history file tells it."""

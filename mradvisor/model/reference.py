@@ -1,11 +1,15 @@
 """A known kind of job, to match new jobs against."""
 
+import datetime
 from typing import Annotated
 
 from msgspec import Meta, field
+from msgspec.structs import replace
 
-from mradvisor.model.profile import Profile
+from mradvisor.model.cluster import Cluster
+from mradvisor.model.profile import Profile, SideData, WriteTrace
 from mradvisor.model.record import Record
+from mradvisor.model.units import plural, size
 
 MAX_NOTE_LENGTH = 2000
 
@@ -42,3 +46,17 @@ class Reference(Head, frozen=True, kw_only=True):
     profile: Profile
     timings: tuple[Timing, ...] = field(default=(), name="trials")
     """Those that the settings were chosen from."""
+
+
+def of(name: str, measured: Profile, cluster: Cluster, input_bytes: int, settings: ScaledSettings) -> Reference:
+    return Reference(
+        name=name,
+        measured_on=f"Hadoop {cluster.hadoop_version} ({cluster.framework}), Java {cluster.java_version}, "
+        f"{plural(cluster.nodes, 'node')} of {plural(cluster.cores_per_node, 'core')}, "
+        f"{size(input_bytes)} of input",
+        hadoop_version=cluster.hadoop_version,
+        recorded_at=datetime.date.today().isoformat(),
+        # What was seen of one job's safety says nothing of the jobs that match it.
+        profile=replace(measured, trace=WriteTrace(), objections={}, effect=None, side_data=SideData()),
+        settings=settings,
+    )

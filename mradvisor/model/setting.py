@@ -56,7 +56,9 @@ class Setting(NamedTuple):
             return None
         if size := SIZE.fullmatch(value):
             count = int(size[1]) * 1024 ** " kmg".index(size[2])
-            return Fault("a plain number, with no unit", count >> 20 if self.unit is Unit.MB else count)
+            number = count >> 20 if self.unit is Unit.MB else count
+            is_legal = self.least <= number <= self.most and self.unit in (Unit.MB, Unit.BYTES)
+            return Fault("a plain number, with no unit", number if is_legal else self._advised)
         if self.unit is Unit.SHARE and not NUMBER.fullmatch(value):
             return Fault("a number", self._advised)
         if self.unit is not Unit.SHARE and not WHOLE_NUMBER.fullmatch(value):
@@ -67,7 +69,7 @@ class Setting(NamedTuple):
         if self.least <= number <= self.most:
             return None
         wanted = f"at least {self.least:g}" if self.most == math.inf else f"from {self.least:g} to {self.most:g}"
-        is_percentage = self.unit is Unit.SHARE and 1 < number <= 100
+        is_percentage = self.unit is Unit.SHARE and 1 < number <= 100 and self.most == 1
         return Fault(wanted, number / 100 if is_percentage else self._advised)
 
     @property

@@ -9,7 +9,7 @@ A new row changes no fingerprint. If its value is to be kept, raise EDITION, and
 from mradvisor.model.risk import Risk
 from mradvisor.model.setting import Setting, Unit
 
-EDITION = 1
+EDITION = 2
 TABLE: dict[str, Setting] = {}
 TUNABLE: dict[str, Risk] = {}
 
@@ -81,9 +81,11 @@ REDUCE_MB = _row(Setting(
     "mapreduce.reduce.memory.mb", Unit.MB, default=-1, least=-1, usual=PLAIN_CONTAINER_MB,
     risk=Risk.SCHEDULING, old_names=("mapred.job.reduce.memory.mb",), kept_since=0))
 MASTER_CORES = _row(Setting("yarn.app.mapreduce.am.resource.cpu-vcores", Unit.COUNT, default=1, kept_since=1))
-MAP_CORES = _row(Setting("mapreduce.map.cpu.vcores", Unit.COUNT, default=1))
-REDUCE_CORES = _row(Setting("mapreduce.reduce.cpu.vcores", Unit.COUNT, default=1))
+MAP_CORES = _row(Setting("mapreduce.map.cpu.vcores", Unit.COUNT, default=1, kept_since=2))
+REDUCE_CORES = _row(Setting("mapreduce.reduce.cpu.vcores", Unit.COUNT, default=1, kept_since=2))
 SMALLEST_CONTAINER_MB = _row(Setting("yarn.scheduler.minimum-allocation-mb", Unit.MB, default=1024, kept_since=1))
+LARGEST_CONTAINER_MB = _row(Setting("yarn.scheduler.maximum-allocation-mb", Unit.MB, default=8192, kept_since=2))
+NODE_MB = _row(Setting("yarn.nodemanager.resource.memory-mb", Unit.MB, default=-1, kept_since=2))
 
 # JVMs. Of their options, only the flags that cannot hold a secret are kept. The master's default options set a heap.
 PLAIN_MASTER_HEAP_MB = 1024
@@ -136,6 +138,9 @@ COMBINE = _row(Setting("mradvisor.combine", Unit.TEXT, risk=Risk.DATA_FLOW))
 SPLIT_LOCATIONS = _row(Setting(
     "mapreduce.job.max.split.locations", Unit.COUNT, default=15, least=0, risk=Risk.SCHEDULING))
 MAPS_HINT = _row(Setting("mapreduce.job.maps", Unit.COUNT, default=2, old_names=("mapred.map.tasks",)))
+SPLIT_METADATA_BYTES = _row(Setting(
+    "mapreduce.job.split.metainfo.maxsize", Unit.BYTES, default=10_000_000,
+    old_names=("mapreduce.jobtracker.split.metainfo.maxsize",)))
 MAX_MAPS = _row(Setting("mapreduce.job.max.map", Unit.COUNT, default=-1))
 REDUCERS = _row(Setting(
     "mapreduce.job.reduces", Unit.COUNT, default=1,
@@ -212,7 +217,7 @@ for _owner in "mapreduce.map", "mapreduce.reduce", "yarn.app.mapreduce.am":
 SPECULATION = MAP_SPECULATION, REDUCE_SPECULATION
 SHUFFLE = SHUFFLE_BYTES, SHUFFLE_SHARE, SHUFFLE_SEGMENT_SHARE, SHUFFLE_MERGE_SHARE, SHUFFLE_KEPT_SHARE
 ATTEMPTS = {"map": MAP_ATTEMPTS, "reduce": REDUCE_ATTEMPTS}
-CORES = {"map": MAP_CORES, "reduce": REDUCE_CORES}
+CORES = {"map": MAP_CORES, "reduce": REDUCE_CORES, "master": MASTER_CORES}
 RUNNING = {"map": RUNNING_MAPS, "reduce": RUNNING_REDUCERS}
 TASK_MB = {"map": MAP_MB, "reduce": REDUCE_MB}
 TASK_OPTIONS = {"map": MAP_OPTIONS, "reduce": REDUCE_OPTIONS}
@@ -260,6 +265,8 @@ ALLOW_LAYOUT = "mradvisor.layout"
 RUN_ID = "mradvisor.run"
 CHANGED = "mradvisor.changed"
 BEFORE = "mradvisor.before."
+NOTE = "mradvisor.plan"
+PROFILE = "mradvisor.profile"
 
 # MapTask.METASIZE: what each record costs in the sort buffer, beside its key and value.
 RECORD_OVERHEAD_BYTES = 16

@@ -56,5 +56,6 @@ class Sample:
 
 
 def _spread(numbers: list[int], count: int) -> list[int]:
-    """Pick evenly from the first, which is where headers are."""
-    return list(dict.fromkeys(numbers[n * len(numbers) // count] for n in range(count)))
+    """Pick evenly from the first, which is where headers are, to the last, which has the latest data."""
+    last, steps = len(numbers) - 1, max(1, count - 1)
+    return list(dict.fromkeys(numbers[round(n * last / steps)] for n in range(count)))

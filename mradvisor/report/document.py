@@ -7,7 +7,7 @@ from mradvisor.model.match import Match
 from mradvisor.model.report import JobReport, Report
 
 OF_PLAN = (
-    *("maps", "settings", "advised", "left_alone", "untuned", "no_rescue", "words", "offers", "reach", "shape"),
+    *("maps", "settings", "advised", "untuned", "no_rescue", "words", "offers", "reach", "shape"),
     *("spill", "scaled", "model_seconds", "predicted_seconds", "predicted_seconds_untuned"),
     *("predicted_seconds_advised", "phases", "phases_untuned", "expected", "for_engine"),
 )
@@ -42,6 +42,7 @@ def _job(job: JobReport) -> dict[str, object]:
         "setup": execution.setup,
         **(_fields(job.decision, *UNDECIDED) if job.decision else UNDECIDED),
         **_fields(job.plan, *OF_PLAN),
+        "left_alone": job.left_alone,
         "outcome": execution.outcome,
         "findings": job.findings,
         "since": job.since,

@@ -12,12 +12,13 @@ from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Change, Plan, Spill
 from mradvisor.model.proof import Aspect, Proof, Word
 from mradvisor.model.reasons import Objection
-from mradvisor.model.report import JobReport, Report
+from mradvisor.model.report import Finding, JobReport, Report, Since
 from mradvisor.model.units import duration, plural, size
 from mradvisor.report import lines
 
 # The changes that matter most come first, and the rest apart.
 MOST = 3
+ENDS = "SUCCEEDED", "FAILED", "KILLED"
 BEFORE = "which acts before we see a job; `--as engine` writes it out"
 # What the owner says by each word, and the ways to give it beside its property.
 MEANINGS = {
@@ -43,13 +44,38 @@ def title(report: Report) -> str:
 
 
 def verdict(job: JobReport) -> str:
-    if not job.decision:
-        return f"{plural(len(job.findings), 'finding')} from its history"
+    """Say what happened, or for a job that has not ended, what is expected."""
+    outcome = job.execution.outcome
     if rescue := job.execution.rescue:
         if rescue.state == "SUCCEEDED":
             return "Rescued: the tuned job failed and the untuned one passed, so this plan is not used again"
         return "The tuned job failed, and its rescue did not pass either"
-    plan = job.plan
+    if outcome and outcome.state in ENDS:
+        return _ending(job, outcome)
+    return _expectation(job.plan) if job.decision else f"{plural(len(job.findings), 'finding')} from its history"
+
+
+def went_well(job: JobReport) -> bool:
+    outcome = job.execution.outcome
+    return not outcome or (outcome.state not in ("FAILED", "KILLED") and not outcome.rescue)
+
+
+def _ending(job: JobReport, outcome: Outcome) -> str:
+    ended = outcome.state.capitalize()
+    if outcome.seconds is not None:
+        ended += f" {'in' if outcome.state == 'SUCCEEDED' else 'after'} {duration(outcome.seconds)}"
+    if outcome.state != "SUCCEEDED":
+        cause = next((finding.evidence for finding in job.findings if finding.rule == "failed-run"), None)
+        return f"{ended}: {cause}" if cause else ended
+    if not job.decision:
+        return f"{ended}, with {plural(len(job.findings), 'finding')} from its history"
+    if outcome.saved_seconds is None:
+        return ended
+    probe = ", counting the probe" if job.decision.probe.ran else ""
+    return f"{ended}; {saving(outcome.saved_seconds, outcome.saving)}{probe}"
+
+
+def _expectation(plan: Plan) -> str:
     after, before = plan.predicted_seconds, plan.predicted_seconds_untuned
     if after and before and plan.settings:
         return f"Predicted {duration(after)} tuned, against {duration(before)} untuned: {before / after:.1f}x as fast"
@@ -60,10 +86,12 @@ def verdict(job: JobReport) -> str:
 def summary(job: JobReport) -> Iterator[tuple[str, str]]:
     execution, decision, plan = job.execution, job.decision, job.plan
     if execution.outcome:
-        yield "Happened", _outcome(execution.outcome, was_probed=bool(decision and decision.probe.ran))
+        yield "Happened", _outcome(execution.outcome)
     if execution.rescue:
         yield "Rescue", f"submitted again untuned; {_outcome(execution.rescue)}"
-    if plan.untuned and str(plan.untuned) not in verdict(job):
+    if decision and _expectation(plan) != verdict(job):
+        yield "Plan", _expectation(plan)
+    if plan.untuned and str(plan.untuned) not in _expectation(plan):
         yield "Held back", str(plan.untuned)
     yield "Job", "; ".join(_sizes(job))
     if not decision:
@@ -73,6 +101,16 @@ def summary(job: JobReport) -> Iterator[tuple[str, str]]:
     yield from _proof(decision)
     if plan.spill.spills_per_map:
         yield "Spills", _spills(plan.spill)
+
+
+def since(last_good: Since) -> str:
+    took = f", which took {duration(last_good.seconds)}" if last_good.seconds else ""
+    return f"Since the last good run, {last_good.run}{took}"
+
+
+def to_paste(engine: str | None, finding: Finding) -> list[str]:
+    """Write a finding's values as the job's engine takes them."""
+    return engines.named(engine).advice(finding.values).splitlines() if finding.values else []
 
 
 def _sizes(job: JobReport) -> Iterator[str]:
@@ -132,7 +170,7 @@ def offers(plan: Plan) -> Iterator[tuple[str, str]]:
         yield f"{' and '.join(offer.words)}: {gain}", f"if {meaning}, give {' and '.join(ways)}"
 
 
-def _outcome(outcome: Outcome, *, was_probed: bool = False) -> str:
+def _outcome(outcome: Outcome) -> str:
     if outcome.seconds is None:
         return f"{outcome.job_id} was {outcome.state.lower()}, and its end was not seen"
     parts = [f"{outcome.job_id} {outcome.state.lower()} in {duration(outcome.seconds)}"]
@@ -140,8 +178,8 @@ def _outcome(outcome: Outcome, *, was_probed: bool = False) -> str:
         parts.append(f"the cause was {outcome.failure.exception or outcome.failure.cause}")
     if outcome.waited_seconds:
         parts.append(f"{duration(outcome.waited_seconds)} of that in a queue")
-    if outcome.saved_seconds is not None:
-        parts.append(saving(outcome.saved_seconds, outcome.saving) + (", counting the probe" if was_probed else ""))
+    if outcome.rescue and outcome.saved_seconds is not None:
+        parts.append(saving(outcome.saved_seconds, outcome.saving))
     if outcome.not_taken:
         parts.append(f"the submitted job lacked {', '.join(outcome.not_taken)}")
     if (mapped := outcome.counters.get("MAP_OUTPUT_RECORDS")) is not None:
@@ -172,10 +210,10 @@ def changes(job: JobReport) -> list[tuple[str, list[Group]]]:
     return [section for section in sections if section[1]]
 
 
-def left_alone(plan: Plan) -> list[tuple[str, list[str]]]:
+def left_alone(job: JobReport) -> list[tuple[str, list[str]]]:
     """List each reason, with the settings that it holds back."""
     names: dict[str, list[str]] = {}
-    for setting in plan.left_alone:
+    for setting in job.left_alone:
         same_reason = names.setdefault(str(setting.objection), [])
         if setting.name not in same_reason:
             same_reason.append(setting.name)

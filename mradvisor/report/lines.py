@@ -1,11 +1,13 @@
 """Writes the few lines that go to stderr before the job's own.
 
-Tools parse Hadoop's stderr, so these never quote a job's name or anything else that a user wrote.
+Tools parse Hadoop's stderr, so these never quote a job's name or any text of a user's but a wrong number.
 """
 
+from mradvisor.engines.engine import as_flags
 from mradvisor.model.decision import Decision, ProbeSummary
 from mradvisor.model.match import Match
 from mradvisor.model.plan import Plan
+from mradvisor.model.report import Finding
 from mradvisor.model.risk import Reach
 from mradvisor.model.units import plural
 
@@ -27,6 +29,11 @@ def _prediction(plan: Plan) -> str | None:
     if plan.predicted_seconds is None or plan.predicted_seconds_untuned is None:
         return None
     return f"about {plan.predicted_seconds:.0f} s, against {plan.predicted_seconds_untuned:.0f} s untuned"
+
+
+def warning(fatal: Finding) -> str:
+    cure = f": {as_flags(fatal.values)}" if fatal.values else ""
+    return f"this job cannot succeed: {fatal.evidence}; {fatal.advice}{cure}"
 
 
 def before_launch(decision: Decision, run_id: str) -> list[str]:

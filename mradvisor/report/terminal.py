@@ -49,19 +49,22 @@ class _Entry(NamedTuple):
 
 
 def _show_job(out: Console, job: JobReport) -> None:
-    is_tuned = job.plan.settings and not job.execution.rescue
-    out.print(printable(facts.verdict(job)), style="bold green" if is_tuned else "bold")
+    went_well = facts.went_well(job)
+    out.print(printable(facts.verdict(job)), style="bold green" if job.plan.settings and went_well else "bold")
     out.print(table(["", ""], facts.summary(job)))
+    if not went_well:
+        _show_findings(out, job)
     for heading, groups in facts.changes(job):
         _show_section(out, heading, list(map(_changes, groups)))
     offers = [_Entry([Text(gain)], [how]) for gain, how in facts.offers(job.plan)]
     _show_section(out, "With the owner's word", offers)
-    _show_section(out, "Findings", list(map(_finding, job.findings)))
+    if went_well:
+        _show_findings(out, job)
     if job.since:
         heads = [_arrow(changed.what, changed.before, changed.after) for changed in job.since.differences]
         entry = _Entry(heads or [Text("nothing of note has changed")])
-        _show_section(out, f"Since the last good run, {job.since.run}", [entry])
-    left_alone = [_Entry(list(map(Text, names)), [reason]) for reason, names in facts.left_alone(job.plan)]
+        _show_section(out, facts.since(job.since), [entry])
+    left_alone = [_Entry(list(map(Text, names)), [reason]) for reason, names in facts.left_alone(job)]
     _show_section(out, "Left alone", left_alone)
     if job.decision:
         _show_sources(out, job.decision)
@@ -71,10 +74,14 @@ def _show_section(out: Console, heading: str, entries: Sequence[_Entry]) -> None
     if entries:
         out.print(f"\n{heading}", style="bold")
     for entry in entries:
-        for head in entry.heads:
-            out.print(Padding(head, (0, 0, 0, 2), expand=False))
-        for note in entry.notes:
-            out.print(Padding(Text(printable(note), style="dim"), (0, 0, 0, 6), expand=False))
+        _show_entry(out, entry)
+
+
+def _show_entry(out: Console, entry: _Entry) -> None:
+    for head in entry.heads:
+        out.print(Padding(head, (0, 0, 0, 2), expand=False))
+    for note in entry.notes:
+        out.print(Padding(Text(printable(note), style="dim"), (0, 0, 0, 6), expand=False))
 
 
 def _arrow(name: str, before: str | None, after: str) -> Text:
@@ -85,9 +92,18 @@ def _changes(group: facts.Group) -> _Entry:
     return _Entry([_arrow(change.name, change.before, change.after) for change in group.changes], [group.reason])
 
 
-def _finding(finding: Finding) -> _Entry:
+def _show_findings(out: Console, job: JobReport) -> None:
+    if job.findings:
+        out.print("\nFindings", style="bold")
+    for finding in job.findings:
+        show_finding(out, finding, job.execution.engine)
+
+
+def show_finding(out: Console, finding: Finding, engine: str | None) -> None:
     head = Text.assemble((finding.rule, "yellow"), f"  {printable(finding.evidence)}")
-    return _Entry([head], [finding.advice, *(f"{name}={value}" for name, value in finding.values.items())])
+    _show_entry(out, _Entry([head], [finding.advice]))
+    for line in facts.to_paste(engine, finding):  # A line that we wrapped would be pasted as two commands.
+        out.print(f"      {printable(line)}", style="green", soft_wrap=True)
 
 
 def _show_sources(out: Console, decision: Decision) -> None:

@@ -20,6 +20,30 @@ class PastJob(Message):
     end: JobEnd
 
 
+class AskWeb(Message):
+    """Asks for a page of the history server's."""
+
+    path: str
+    media_type: str
+    max_bytes: int
+
+
+class WebPage(Message):
+    content: bytes
+
+
+class AskHistoryFolders(Message):
+    pass
+
+
+class HistoryFolders(Message):
+    """Each is a path with its file system."""
+
+    done: str
+    intermediate: str
+    is_local_mode: bool
+
+
 class RunTiming(Message):
     """Has the host run a job in full. The hook's messages about that job follow, and then Output."""
 

@@ -50,6 +50,9 @@ public final class Ending {
     JobID id = status.getJobID();
     JobEnd end = of(id, JobState.valueOf(status.getState().name()), status.getFailureInfo()).isUber(status.isUber());
     try {
+      if (status.getState() == JobStatus.State.FAILED && LocalJob.isRunner(client)) {
+        end.diagnostics(Objects.toString(LocalFailures.take(client, id), ""));
+      }
       Counters counters = client.getJobCounters(id);
       if (counters != null) {
         end.counters(Counts.of(counters));

@@ -30,7 +30,7 @@ import org.apache.hadoop.mapreduce.lib.output.TextOutputFormat;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /** Describes a job and its driver to Python, as Hadoop sees them. */
-final class Facts {
+public final class Facts {
   /** The cluster is null where it cannot be reached. */
   static JobFacts job(String id, OwnSplits splits, ClusterFacts cluster) throws Exception {
     JobConf conf = splits.conf;
@@ -44,7 +44,7 @@ final class Facts {
     return job.driver(driver(conf));
   }
 
-  static SiteSettings site() throws ReflectiveOperationException {
+  public static SiteSettings site() throws ReflectiveOperationException {
     JobConf conf = new JobConf();
     Map<String, String> values = new LinkedHashMap<>();
     for (JobSetting setting : settings(conf)) {

@@ -114,6 +114,7 @@ final class Followed {
     submitted = true;
     if (local) {
       LocalJob.passCommitter(submitter, conf);
+      LocalFailures.listen(submitter);
     }
     JobStatus status;
     try (Rescue.Undo tokens = rescue == null ? null : rescue.beforeFirst(conf, (String) args[1], (Credentials) args[2])) {

@@ -57,7 +57,7 @@ final class LocalJob {
   }
 
   /** Gives the thread that runs the job, or null if this Hadoop keeps it elsewhere. */
-  private static Thread thread(ClientProtocol runner, JobID id) {
+  static Thread thread(ClientProtocol runner, JobID id) {
     try {
       return (Thread) ((Map<?, ?>) Reflect.get(runner, "jobs")).get(org.apache.hadoop.mapred.JobID.downgrade(id));
     } catch (ReflectiveOperationException | ClassCastException otherHadoop) {

@@ -1,31 +1,29 @@
 package mradvisor.host;
 
 import java.io.IOException;
-import java.util.Objects;
-import mradvisor.hook.Ending;
+import mradvisor.hook.Facts;
 import mradvisor.hook.Site;
 import mradvisor.hook.Yarn;
 import mradvisor.messages.AskCluster;
 import mradvisor.messages.AskHistory;
+import mradvisor.messages.AskHistoryFolders;
+import mradvisor.messages.AskSite;
+import mradvisor.messages.AskWeb;
 import mradvisor.messages.ClusterFacts;
-import mradvisor.messages.PastJob;
 import mradvisor.messages.Ready;
 import mradvisor.messages.RunTiming;
-import mradvisor.shared.Reflect;
 import mradvisor.view.FileServer;
 import mradvisor.wire.Channel;
 import mradvisor.wire.Errors;
 import mradvisor.wire.Message;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.mapred.JobConf;
-import org.apache.hadoop.mapreduce.Cluster;
-import org.apache.hadoop.mapreduce.JobID;
-import org.apache.hadoop.mapreduce.JobStatus;
-import org.apache.hadoop.mapreduce.protocol.ClientProtocol;
 import org.apache.hadoop.yarn.client.api.YarnClient;
 
 /** The trusted JVM, which runs no driver. It serves a dry run's reads, describes the cluster and its jobs, and times one. */
 public final class Host {
+  private static Histories histories;
+
   public static void main(String[] args) throws IOException {
     Configuration site = new JobConf();
     try (FileServer files = new FileServer(site)) {
@@ -42,7 +40,16 @@ public final class Host {
         return cluster(site);
       }
       if (request instanceof AskHistory) {
-        return pastJob(site, (AskHistory) request);
+        return histories(site).pastJob((AskHistory) request);
+      }
+      if (request instanceof AskHistoryFolders) {
+        return histories(site).folders();
+      }
+      if (request instanceof AskWeb) {
+        return histories(site).page((AskWeb) request);
+      }
+      if (request instanceof AskSite) {
+        return Facts.site();
       }
       if (request instanceof RunTiming) {
         return Timing.run((RunTiming) request);
@@ -65,23 +72,11 @@ public final class Host {
     }
   }
 
-  private static PastJob pastJob(Configuration site, AskHistory request) throws Exception {
-    if (Site.isLocal(site)) {
-      throw new IOException("Hadoop is in local mode, which keeps no history");
+  private static Histories histories(Configuration site) {
+    if (histories == null) {
+      histories = new Histories(impatient(site));
     }
-    ClientProtocol client = (ClientProtocol) Reflect.get(new Cluster(impatient(site)), "client");
-    JobStatus status = client.getJobStatus(JobID.forName(request.jobId()));
-    if (status == null) {
-      throw new IOException("Unknown Job " + request.jobId());
-    }
-    return new PastJob()
-        .name(Objects.toString(status.getJobName(), ""))
-        .user(status.getUsername())
-        .startMs(status.getStartTime())
-        .finishMs(status.getFinishTime())
-        .historyFile(status.getHistoryFile())
-        .confFile(status.getJobFile())
-        .end(Ending.describe(client, status, request.maxTasks()));
+    return histories;
   }
 
   private static Configuration impatient(Configuration site) {
