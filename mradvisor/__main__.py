@@ -8,7 +8,7 @@ from mradvisor.hadoop import locate
 from mradvisor.model.errors import AdvisorError, cause, say
 lazy from mradvisor.cli.app import run
 
-OURS = {"advise", "verify", "report", "runs", "pin", "db", "demo"}
+OURS = {"advise", "verify", "report", "scan", "runs", "pin", "db", "demo"}
 OURS |= {"doctor", "hook", "unhook", "link", "unlink", "prebuild"}
 OUR_FLAGS = {"-h", "--help", "--version", "--install-completion", "--show-completion"}
 # From hadoop_parse_args in Apache's hadoop-functions.sh.

@@ -26,10 +26,14 @@ def of_run(run: Run) -> Report:
     return Report(run=run.id, started_at=run.started_at, jobs=jobs, note=None if run.id else DRY_RUN)
 
 
+def job_id_in(target: str) -> str | None:
+    named = JOB_ID.fullmatch(target.strip().lower())
+    return named and f"job{named[1]}"
+
+
 def find(db: Database, target: str | None, hadoop: Callable[[], list[str]]) -> Report:
     """Find what `report` was given: a run's id, a job's or an application's id, or a file. None is the last run."""
-    if target and (named := JOB_ID.fullmatch(target.strip().lower())):
-        job_id = f"job{named[1]}"
+    if target and (job_id := job_id_in(target)):
         ours = runs.by_job_id(db, job_id)
         if ours and (outcome := ours.jobs[0].execution.outcome) and outcome.seconds is not None:
             return of_run(ours)

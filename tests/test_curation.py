@@ -237,7 +237,7 @@ def test_runs_are_listed_pinned_promoted_and_pruned(gateway, examples, text):
     gateway.ours("pin", "--untuned", tuned["run"])
     _, untuned = run()
     assert (untuned["settings"], untuned["untuned"]["why"]) == ([], "pinned")
-    assert {entry["what"] for entry in untuned["since"]["differences"]} > {"maps", first["settings"][0]["name"]}
+    assert (untuned["since"]["run"], untuned["since"]["differences"]) == (tuned["run"], [])
     gateway.ours("pin", tuned["run"])
     again, pinned = run()
     assert (pinned["shape"], again["saving"]) == (first["shape"], "measured")

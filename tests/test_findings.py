@@ -6,13 +6,17 @@ from msgspec.structs import replace
 from mradvisor import findings
 from mradvisor.hadoop import diagnostics
 from mradvisor.hadoop.executions import Account, FinishedTask, outcome_of
-from mradvisor.model import settings
+from mradvisor.model import counters, settings
 from mradvisor.model.decision import Decision, ProbeSummary
 from mradvisor.model.execution import Execution, Setup
 from mradvisor.model.outcome import Outcome, Tasks
-from mradvisor.model.plan import Plan
+from mradvisor.model.plan import Change, LeftAlone, Plan
+from mradvisor.model.reasons import Objection, Why
+from mradvisor.model.report import JobReport
+from mradvisor.model.risk import Kind
 from mradvisor.model.shape import Shape
-from tests.records import cluster
+from mradvisor.probe.sample import Sample
+from tests.records import cluster, stored
 
 GB = 10**9
 TASKS = Tasks(
@@ -22,15 +26,17 @@ COUNTERS = {"MAP_OUTPUT_RECORDS": 10**8, "MAP_OUTPUT_BYTES": 10 * GB, "SPILLED_R
 COUNTERS |= {"REDUCE_INPUT_RECORDS": 10**8, "REDUCE_INPUT_GROUPS": 10**6, "BYTES_WRITTEN": 9 * GB}
 
 
-def found(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, input_bytes=10 * GB, **ours):
-    outcome = Outcome(
+def found(maps=(), reducers=(), counters=(), values=(), setup=(), said=None, outcome=(), **ours):
+    input_bytes = ours.pop("input_bytes", 10 * GB)
+    usual = Outcome(
         state="SUCCEEDED",
         seconds=400,
         counters=COUNTERS | dict(counters),
         map_tasks=replace(TASKS, **{"peak_mb": 600, **dict(maps)}),
-        reduce_tasks=replace(TASKS, **{"count": 10, **dict(reducers)}),
+        reduce_tasks=replace(TASKS, **{"count": 10, "total_seconds": 600, **dict(reducers)}),
         failure=diagnostics.failure([said] if said else []),
     )
+    outcome = replace(usual, **dict(outcome))
     given = {"mapreduce.framework.name": "yarn", **dict(values)}
     setup = Setup(values=given, chosen=tuple(dict(values)), **dict(setup))
     job = Execution(name="", input_bytes=input_bytes, maps=80, reducers=10, setup=setup, outcome=outcome)
@@ -47,15 +53,24 @@ def find(**fault):
     return {rule: finding.values for rule, finding in found(**fault).items()}
 
 
+SHORT = {"median_seconds": 3, "longest_seconds": 4, "total_seconds": 240}
+SMALL_FILES = {"setup": {"files": 80}, "input_bytes": 10**8, "maps": SHORT}
 CASES = [
-    ("key-skew", {"reducers": {"most_records": 5 * 10**6}}, {}),
+    ("key-skew", {"reducers": {"most_records": 5 * 10**7, "longest_seconds": 150}}, {}),
     ("task-skew", {"maps": {"longest_seconds": 300, "most_records": 6 * 10**6}}, {settings.MAX_SPLIT: "125000000"}),
-    ("task-skew", {"reducers": {"longest_seconds": 300}}, {"mapreduce.reduce.speculative": "true"}),
+    ("task-skew", {"reducers": {"longest_seconds": 300}}, {}),
+    (
+        "task-skew",
+        {"reducers": {"longest_seconds": 300}, "values": {settings.REDUCE_SPECULATION: "false"}},
+        {settings.REDUCE_SPECULATION: "true"},
+    ),
+    ("reducers-early", {"reducers": {"waiting_seconds": 3000}}, {settings.SLOW_START: "1.0"}),
+    ("cannot-start", {"outcome": {"state": "KILLED", "master_seconds": 400}}, {}),
     ("reducer-single", {"reducers": {"count": 1, "longest_seconds": 300}}, {settings.REDUCERS: "3"}),
     ("input-unsplittable", {"setup": {"unsplittable_bytes": GB}}, {}),
-    ("input-small-files", {"setup": {"files": 80}, "input_bytes": 10**8}, {settings.MAX_SPLIT: "134217728"}),
-    ("combiner-missing", {"counters": {"BYTES_WRITTEN": 10**7}}, {}),
-    ("combiner-useless", {"counters": {"COMBINE_INPUT_RECORDS": 10**8}}, {}),
+    ("input-small-files", SMALL_FILES, {settings.MAX_SPLIT: "134217728"}),
+    ("combiner-missing", {"counters": {"BYTES_WRITTEN": 10**7, "REDUCE_INPUT_GROUPS": 1000}}, {}),
+    ("combiner-useless", {"counters": {"COMBINE_INPUT_RECORDS": 3 * 10**8}}, {}),
     (
         "repeated-spills",
         {"counters": {"SPILLED_RECORDS": 4 * 10**8}, "values": {settings.SORT_MB: "5"}},
@@ -75,15 +90,15 @@ CASES = [
     ),
     (
         "tasks-too-short",
-        {"maps": {"median_seconds": 6, "longest_seconds": 7, "total_seconds": 480}},
-        {settings.MIN_SPLIT: "1250000000"},
+        {"maps": SHORT},
+        {settings.MIN_SPLIT: "10000000000"},
     ),
     (
         "slow-shuffle",
         {"reducers": {"shuffle_seconds": 50}, "values": {settings.COMPRESS: "true"}},
         {settings.PARALLEL_COPIES: "18"},
     ),
-    ("large-cache", {"setup": {"cache_bytes": GB}}, {}),
+    ("large-cache", {"setup": {"cache_bytes": 2 * GB}}, {}),
     ("options-ignored", {"setup": {"ignored_options": ("a.b",)}}, {}),
     ("settings-dead", {"values": {"mapreduce.job.jvm.numtasks": "-1"}}, {}),
     (
@@ -134,10 +149,13 @@ def test_a_hot_key_is_told_from_keys_that_are_spread_unevenly():
     ("fault", "shape"),
     [
         ({"reducers": UNEVEN | {"keys_beside_most_records": 16_000}}, Shape(key_ranges=10)),
-        ({"reducers": {"count": 40, "median_seconds": 5, "longest_seconds": 6}}, Shape(key_ranges=40)),
+        (
+            {"reducers": {"count": 400, "median_seconds": 3, "longest_seconds": 4, "total_seconds": 1200}},
+            Shape(key_ranges=40),
+        ),
         ({"maps": {"median_seconds": 1000, "longest_seconds": 1000}}, Shape(maps=80)),
         ({"maps": {"longest_seconds": 300, "most_records": 6 * 10**6}}, Shape(maps=80)),
-        ({"setup": {"files": 80}, "input_bytes": 10**8}, Shape(maps=80)),
+        (SMALL_FILES, Shape(maps=80)),
     ],
 )
 def test_the_job_is_not_blamed_for_the_tasks_that_we_chose(fault, shape):
@@ -157,3 +175,68 @@ def test_time_with_no_task_running_is_a_wait_and_not_the_plans():
     tasks = [FinishedTask("map", 0, 30_000, {}), FinishedTask("reduce", 10_000, 40_000, {})]
     accounts = [Account("job", "SUCCEEDED", seconds, tasks=tasks) for seconds in (48, 655)]
     assert [outcome_of(account).waited_seconds for account in accounts] == [0, 600]
+
+
+TWELVE = Tasks(count=12, median_seconds=16, longest_seconds=18, total_seconds=192, cpu_seconds=6, nodes=1)
+
+
+def of_twelve_files(maps, seconds=42):
+    outcome = Outcome(state="SUCCEEDED", seconds=seconds, counters={"MAP_INPUT_RECORDS": 1}, map_tasks=maps)
+    setup = Setup(values={settings.FRAMEWORK: "yarn"}, files=12)
+    job = Execution(name="", input_bytes=600_000, maps=12, reducers=0, setup=setup, outcome=outcome)
+    return [finding.rule for finding in findings.find(job)]
+
+
+def test_a_finding_follows_the_share_that_is_lost_and_no_count():
+    assert of_twelve_files(TWELVE) == ["input-small-files"]
+    assert of_twelve_files(replace(TWELVE, total_seconds=2400, cpu_seconds=2300), seconds=400) == []
+    # Each on a node of its own, they were not slow for lack of a core: they waited for something.
+    assert of_twelve_files(replace(TWELVE, total_seconds=2400, nodes=12), seconds=210) == []
+    assert "large-cache" not in find(setup={"cache_bytes": 2 * GB}, outcome={"seconds": 4000})
+
+
+LONG_MAPS = {"median_seconds": 1200, "longest_seconds": 1200, "total_seconds": 96_000}
+
+
+@pytest.mark.parametrize(
+    ("fault", "values"),
+    [
+        ({}, {settings.MAX_SPLIT: "31250000"}),
+        ({"values": {settings.NEW_API: "false"}}, {settings.MAPS_HINT: "320"}),
+        ({"values": {settings.MIN_SPLIT: "125000000"}}, {settings.MAX_SPLIT: "31250000", settings.MIN_SPLIT: "1"}),
+        *(({"setup": {"splitting": splitting}}, {}) for splitting in ("whole", "unsure", "other")),
+        ({"input_bytes": 0}, {}),
+    ],
+)
+def test_a_split_size_is_advised_only_where_it_acts(fault, values):
+    assert find(maps=LONG_MAPS, outcome={"seconds": 1400}, **fault)["tasks-too-long"] == values
+
+
+def test_bytes_come_from_the_file_system_where_the_format_counts_none():
+    of_hive = {"BYTES_READ": 0, "HDFS_BYTES_READ": 900, "SPLIT_RAW_BYTES": 100, "FILE_BYTES_READ": 5000}
+    assert counters.bytes_read(of_hive) == 800
+    assert (
+        find(counters={"BYTES_WRITTEN": 0}) == find(counters={"BYTES_WRITTEN": 0, "HDFS_BYTES_WRITTEN": 9 * GB}) == {}
+    )
+
+
+def test_the_cause_is_that_of_the_task_that_failed_the_job():
+    fatal, survived = ("map", "Error: java.lang.NullPointerException"), ("map", "Timed out after 600 secs")
+    account = Account("job", "FAILED", 9, diagnostics=[fatal], survived=[survived])
+    assert outcome_of(account).failure.cause == "exception"
+
+
+def test_a_setting_is_never_both_changed_and_left_alone():
+    kept = [LeftAlone(name=name, objection=Objection(why=Why.LIMITS, detail="")) for name in "ab"]
+    change = Change(name="a", before=None, after="1", reason="", kind=Kind.NEUTRAL)
+    decision = Decision(
+        fingerprint="", cluster=cluster(), plan=Plan(maps=1, settings=(change,), left_alone=tuple(kept))
+    )
+    assert JobReport(Execution(name="", input_bytes=0, maps=1, reducers=0), decision).left_alone == kept[1:]
+
+
+@pytest.mark.parametrize("files", [2, 5, 8, 100])
+def test_the_sample_takes_the_first_split_and_the_last(files):
+    job = stored([1000] * files)
+    paths = [split.path for split in Sample(job).splits]
+    assert (paths[0], paths[-1]) == (min(each.path for each in job.splits), max(each.path for each in job.splits))

@@ -58,7 +58,7 @@ def test_a_json_history_of_a_job_that_ran_out_of_heap(yarn, launch):
 @pytest.mark.parametrize(
     ("options", "cause", "container_mb"),
     [
-        ([f"-D{settings.MAP_MB}=9000", "Plain"], "above-maximum", "8192"),
+        ([f"-D{settings.MAP_MB}=9000", "Plain"], "above-maximum", "6656"),
         (
             [f"-D{settings.MAP_MB}=512", f"-D{settings.MAP_OPTIONS}=-Xmx1g -Xms1g -XX:+AlwaysPreTouch -Xint", "Plain"],
             "container-kill",

@@ -9,7 +9,7 @@ import msgspec
 import typer
 
 from mradvisor import error_log, launch
-from mradvisor.cli import advice, db, rollout, runs, verify
+from mradvisor.cli import advice, db, rollout, runs, scan, verify
 from mradvisor.cli.shared import PASS_THROUGH, Arguments, Command, Prefix
 from mradvisor.hadoop import embedded
 from mradvisor.model.errors import AdvisorError, HadoopMissingError, printable
@@ -92,7 +92,7 @@ def distcp(context: typer.Context, arguments: Arguments) -> None:
 
 app.command(context_settings=PASS_THROUGH)(advice.advise)
 app.command(context_settings=PASS_THROUGH)(verify.verify)
-for other in advice.report, runs.runs, runs.pin:
+for other in advice.report, scan.scan, runs.runs, runs.pin:
     app.command()(other)
 
 

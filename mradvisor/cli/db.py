@@ -16,6 +16,7 @@ from mradvisor.model.reference import Head, Reference
 from mradvisor.model.units import plural
 from mradvisor.report import listings
 from mradvisor.store import references
+lazy from mradvisor import review
 lazy from mradvisor.curate import add as adding
 lazy from mradvisor.curate import tune as tuning
 lazy from mradvisor.report import terminal
@@ -96,8 +97,15 @@ def tune(
 def promote(
     context: typer.Context, run_id: RunId, name: Name, number: JobNumber = None, overwrite: Replace = False
 ) -> None:
-    """Keep one of your past runs as a reference. Example: mradvisor db promote 20270102-0315 nightly-sessions"""
-    _keep(context.obj, "promote", adding.promoted(name, run_id, number), overwrite)
+    """Keep a past run as a reference: your own, or anyone's by its job's id or its .jhist file.
+
+    Example: mradvisor db promote 20270102-0315 nightly-sessions
+    """
+    if review.job_id_in(run_id) or run_id.endswith(".jhist"):
+        reference = adding.from_history(name, context.obj.hadoop, run_id)
+    else:
+        reference = adding.promoted(name, run_id, number)
+    _keep(context.obj, "promote", reference, overwrite)
 
 
 @app.command()

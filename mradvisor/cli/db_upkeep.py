@@ -1,6 +1,7 @@
 """`mradvisor db check`, `prune` and `log`."""
 
 import shutil
+import time
 from typing import Annotated
 
 import typer
@@ -11,7 +12,7 @@ from mradvisor.cli.shared import Json, Limit, print_json
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.units import plural
 from mradvisor.report import listings
-from mradvisor.store import database, runs
+from mradvisor.store import database, runs, scan_database, scanned
 from mradvisor.store import log as changes
 lazy from mradvisor.curate.check import DAMAGED, problems
 
@@ -34,7 +35,7 @@ def prune(
     context: typer.Context,
     days: Annotated[int, typer.Option(min=0, max=100_000, help="Keep the runs of this many days.")] = 90,
 ) -> None:
-    """Remove old runs and their settings files, but for runs that hold a failure.
+    """Remove old runs and their settings files, but for runs that hold a failure; and old scanned runs.
 
     Example: mradvisor db prune --days 30
     """
@@ -47,6 +48,9 @@ def prune(
     if gone:
         db.vacuum()
     print(f"Removed {plural(len(gone), 'run')}.")
+    if scan_database.path().exists():
+        with scan_database.opened() as scans:
+            print(f"Removed {plural(scanned.prune(scans, time.time() - days * 86_400), 'scanned run')}.")
 
 
 def log(context: typer.Context, as_json: Json = False, limit: Limit = 50) -> None:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from mradvisor.cli.shared import JobNumber, Json, Limit, RunId, print_json
+from mradvisor.cli.shared import JobNumber, Json, Limit, RunId, Since, print_json
+from mradvisor.model import period
 from mradvisor.model.errors import AdvisorError, printable
 from mradvisor.model.past import Pin
 from mradvisor.model.shape import UNTUNED
@@ -17,22 +18,29 @@ def runs(
     as_json: Json = False,
     by_job: Annotated[bool, typer.Option("--by-job", help="List only each job's trend and savings.")] = False,
     name: Annotated[str | None, typer.Option(help="Only jobs of this name.")] = None,
+    since: Since = None,
+    only_totals: Annotated[bool, typer.Option("--totals", help="Give only the totals.")] = False,
     limit: Limit = 20,
 ) -> None:
-    """List past runs, and each job's trend and time saved.
+    """List past runs, each job's trend and time saved, and the totals.
 
-    Example: mradvisor runs --name "word count"
+    Example: mradvisor runs --since 7d --name "word count"
     """
-    db = database.connect()
-    if as_json:
+    db, start = database.connect(), period.start(since)
+    if as_json and only_totals:
+        print_json(listings.totals(db, name, start))
+    elif as_json:
         listing = listings.trends if by_job else listings.latest
-        print_json(listing(db, name, limit))
-    elif not (trends := listings.trends(db, name, limit)):
-        print("No run yet." if name is None else "No job of that name has run.")
-    elif by_job:
-        print(shown.trends(trends))
+        print_json(listing(db, name, limit, start))
+    elif not (trends := listings.trends(db, name, limit, start)):
+        if since:
+            print("No run in that time." if name is None else "No job of that name has run in that time.")
+        else:
+            print("No run yet." if name is None else "No job of that name has run.")
     else:
-        print(shown.runs(listings.latest(db, name, limit)), shown.trends(trends), sep="\n\n")
+        parts = [] if by_job else [shown.runs(listings.latest(db, name, limit, start))]
+        parts = [] if only_totals else [*parts, shown.trends(trends)]
+        print(*parts, shown.totals(listings.totals(db, name, start)), sep="\n\n")
 
 
 def pin(

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from mradvisor.model import patterns
+from mradvisor.model.bill import Prices
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode
 from mradvisor.model.record import Record
@@ -67,6 +68,7 @@ class File(Choices, frozen=True):
     no_sample: tuple[ShellPattern, ...] = ()
     bounds: dict[str, tuple[float, float]] = {}  # noqa: RUF012 (msgspec copies an empty default)
     workers: Workers = Workers()
+    prices: Prices | None = None
     rule: tuple[JobRule, ...] = ()
 
     @property

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from mradvisor.config.file import Choices, File
 from mradvisor.model import patterns, settings
+from mradvisor.model.bill import Prices
 from mradvisor.model.job import Job
 from mradvisor.model.policy import Mode, Policy
 from mradvisor.model.proof import Word
@@ -24,6 +25,10 @@ class Config(Record, frozen=True):
         """Whether the driver's JVM may get flags. It starts before any job is seen, so every job must allow it."""
         tunes_every_job = all(file.modes <= {Mode.TUNE} for file in self.files)
         return tunes_every_job and settings.DRIVER_OPTIONS not in self._forbidden()
+
+    @property
+    def prices(self) -> Prices | None:
+        return _first_stated(file.prices for file in self.files)
 
     def policy(
         self,

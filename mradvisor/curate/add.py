@@ -1,16 +1,23 @@
 """Makes a reference from a job, or from one of its runs."""
 
+import contextlib
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
 from msgspec.structs import replace
 
-from mradvisor import dry_run
+from mradvisor import bounded, dry_run, review
+from mradvisor.curate import exchange
+from mradvisor.hadoop import history
 from mradvisor.model.decision import Decision
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.policy import Options, Probing
 from mradvisor.model.profile import Profile
-from mradvisor.model.reference import Reference, ScaledSettings
+from mradvisor.model.reference import MAX_NOTE_LENGTH, Reference, ScaledSettings
 from mradvisor.model.reference import of as made_reference
 from mradvisor.model.run import AdvisedJob
-from mradvisor.store import database, probes, runs
+from mradvisor.store import database, probes, runs, scan_database, scanned
 
 
 def probed(name: str, hadoop: list[str], arguments: list[str], options: Options) -> Reference:
@@ -31,6 +38,39 @@ def promoted(name: str, run_id: str, number: int | None) -> Reference:
     if not outcome or outcome.state != "SUCCEEDED":
         raise AdvisorError(f"the job of run {run_id} was not seen to succeed; promote one that did")
     return reference(name, job, job.decision.plan.scaled)
+
+
+def from_history(name: str, hadoop: Callable[[], list[str]], target: str) -> Reference:
+    """Make it of anyone's job, from the profile that the job carries. That is foreign data."""
+    found = _history(hadoop, target)
+    outcome = found.execution.outcome
+    if not outcome or outcome.state != "SUCCEEDED":
+        raise AdvisorError(f"{target} was not seen to succeed; promote a job that did")
+    if not found.profile:
+        raise AdvisorError(
+            f"{target} carries no profile, and a history has no CPU series; have it run once with "
+            "`mradvisor --probe always jar`, or probe it with `mradvisor db add`"
+        )
+    try:
+        carried = msgspec.json.decode(found.profile, type=Reference)
+    except msgspec.DecodeError as error:
+        raise AdvisorError(f"the profile in {target} is damaged: {bounded.shortened(str(error))}") from None
+    if key := exchange.fault(carried):
+        raise AdvisorError(f"the profile in {target} is damaged: {key} is out of bounds")
+    note = f"from {outcome.job_id} of {found.execution.user}"[:MAX_NOTE_LENGTH]
+    return replace(carried, name=name, note=note, shipped=False, shared=False, retired=False, timings=())
+
+
+def _history(hadoop: Callable[[], list[str]], target: str) -> history.History:
+    """Try the local folders that a scan has read the job from, before the history server."""
+    if not (job_id := review.job_id_in(target)):
+        return history.of_file(hadoop, target)
+    with scan_database.opened() as db:
+        folders = scanned.folders_of(db, job_id)
+    for file in (file for folder in folders for file in Path(folder).glob(f"{job_id}[-.]*jhist")):
+        with contextlib.suppress(AdvisorError, OSError):
+            return history.of_file(hadoop, str(file))
+    return history.of_job(hadoop(), job_id)
 
 
 def profile(decision: Decision) -> Profile:

@@ -3,6 +3,7 @@
 One rule a file. The order here is the order in reports.
 """
 
+from collections.abc import Mapping
 from types import ModuleType
 
 from mradvisor.findings import (
@@ -82,15 +83,20 @@ def fatal(execution: Execution, decision: Decision) -> Finding | None:
     return next((_finding(seen, rule, found) for rule in rules for found in rule.find(seen) if found.is_fatal), None)
 
 
-def _finding(seen: Seen, rule: ModuleType, found: Found) -> Finding:
+def pasteable(seen: Seen, advice: str, advised: Mapping[str, object]) -> tuple[str, dict[str, str]]:
     """Say in words what could not be pasted: options that were not kept, and settings that the site has fixed."""
-    advice, values = found.advice, {name: str(value) for name, value in found.values.items()}
+    values = {name: str(value) for name, value in advised.items()}
     for name, value in list(values.items()):
         if HIDDEN in value:
             del values[name]
             advice += f"; in {name}, keep the other options and end with {value.split()[-1]}"
     if fixed := [name for name in values if name in seen.setup.final]:
         advice += f"; the site marks {', '.join(fixed)} final, so only its administrator can change that"
+    return advice, values
+
+
+def _finding(seen: Seen, rule: ModuleType, found: Found) -> Finding:
+    advice, values = pasteable(seen, found.advice, found.values)
     loss = found.loss or Loss()
     return Finding(
         rule=rule.__name__.rpartition(".")[2].replace("_", "-"),

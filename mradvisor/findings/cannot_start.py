@@ -11,17 +11,19 @@ from mradvisor.model.units import duration
 
 # A master that has had no container for this long was not just beginning.
 STUCK_SECONDS = 60
-# What a master needs for a job of a few thousand tasks.
-SMALL_MASTER_MB = 1024
 
 
 def find(seen: Seen) -> Iterator[Found]:
     if not seen.in_containers or seen.outcome.failure or seen.counters["TOTAL_LAUNCHED_MAPS"]:
         return
     if seen.cluster:
-        found = _of_master(seen, seen.cluster) or _of_tasks(seen, seen.cluster)
-        if found and seen.outcome.state != "SUCCEEDED":
-            yield found._replace(is_fatal=True)
+        evidence = _of_master(seen, seen.cluster) or next(iter(_of_tasks(seen, seen.cluster).values()), None)
+        if evidence and seen.outcome.state != "SUCCEEDED":
+            values = _cure(seen, seen.cluster)
+            advice = (
+                "ask for what fits" if values else "no smaller size fits either: use a larger queue, or larger nodes"
+            )
+            yield Found(evidence, advice, values, is_fatal=True)
     elif seen.outcome.state == "KILLED" and seen.maps and (seen.outcome.master_seconds or 0) >= STUCK_SECONDS:
         yield Found(
             f"its master of {seen.granted_mb('master'):,} MB waited {duration(seen.outcome.master_seconds or 0)} for "
@@ -31,53 +33,27 @@ def find(seen: Seen) -> Iterator[Found]:
         )
 
 
-def _of_master(seen: Seen, cluster: Cluster) -> Found | None:
+def _of_master(seen: Seen, cluster: Cluster) -> str | None:
     master_mb, queue = cluster.rounded_mb(seen.job.container_mb("master")), cluster.queue
+    asks = f"the master asks for {master_mb:,} MB"
     if master_mb > cluster.container_max_mb:
-        limit = f"the scheduler's maximum of {cluster.container_max_mb:,}"
-    elif queue.masters_limit_mb and master_mb > queue.masters_limit_mb and not queue.admits_first_master:
-        limit = f"the {queue.masters_limit_mb:,} that its queue has for masters"
-    else:
-        return None
-    values = sizing.sized(seen, "master", master_mb)
-    return Found(f"the master asks for {master_mb:,} MB, above {limit}", _advice(values), values)
+        return f"{asks}, above the scheduler's maximum of {cluster.container_max_mb:,}"
+    if queue.masters_limit_mb and master_mb > queue.masters_limit_mb and not queue.admits_first_master:
+        return f"{asks}, above the {queue.masters_limit_mb:,} that its queue has for masters"
+    return None
 
 
-def _of_tasks(seen: Seen, cluster: Cluster) -> Found | None:
+def _of_tasks(seen: Seen, cluster: Cluster) -> dict[Task, str]:
     job = seen.job
     master_mb = cluster.rounded_mb(job.container_mb("master"))
-    tasks: list[Task] = ["map", "reduce"] if seen.execution.reducers else ["map"]
-    sizes_mb = {task: cluster.rounded_mb(job.container_mb(task)) for task in tasks}
+    sizes_mb = {task: cluster.rounded_mb(job.container_mb(task)) for task in seen.kinds}
     if job.flag(settings.UBER) and max(sizes_mb.values()) <= master_mb:
-        return None  # They may run in the master.
-    obstacles = {task: _obstacle(cluster, master_mb, size_mb) for task, size_mb in sizes_mb.items()}
-    if not (too_large := [task for task in tasks if obstacles[task]]):
-        return None
-    values: sizing.Values = {}
-    if master_mb > 2 * SMALL_MASTER_MB and cluster.sure_room_mb(master_mb) < min(master_mb, *sizes_mb.values()):
-        values = sizing.sized(seen, "master", master_mb) if sizing.most_mb(seen, "master") >= SMALL_MASTER_MB else {}
-    if not values:
-        values = _smaller_tasks(seen, too_large)
-    first = too_large[0]
-    return Found(f"a {first} task asks for {sizes_mb[first]:,} MB, {obstacles[first]}", _advice(values), values)
-
-
-def _smaller_tasks(seen: Seen, tasks: list[Task]) -> sizing.Values:
-    """Make the master smaller too, where it leaves a task no useful room."""
-    values: sizing.Values = {}
-    if sizing.most_mb(seen, "map") < sizing.STEP_MB and seen.granted_mb("master") > sizing.STEP_MB:
-        assert seen.cluster
-        half_mb = seen.cluster.sure_room_mb(0) // 2 // sizing.STEP_MB * sizing.STEP_MB
-        master_mb = min(SMALL_MASTER_MB, half_mb)
-        if not master_mb:
-            return {}
-        values = sizing.exactly(seen, "master", master_mb)
-        seen = seen.with_values(values)
-    for task in tasks:
-        if not (of_task := sizing.sized(seen, task, seen.job.container_mb(task))):
-            return {}
-        values |= of_task
-    return values
+        return {}  # They may run in the master.
+    return {
+        task: f"a {task} task asks for {size_mb:,} MB, {obstacle}"
+        for task, size_mb in sizes_mb.items()
+        if (obstacle := _obstacle(cluster, master_mb, size_mb))
+    }
 
 
 def _obstacle(cluster: Cluster, master_mb: int, task_mb: int) -> str | None:
@@ -91,5 +67,21 @@ def _obstacle(cluster: Cluster, master_mb: int, task_mb: int) -> str | None:
     return None
 
 
-def _advice(values: sizing.Values) -> str:
-    return "ask for what fits" if values else "no smaller size fits either: use a larger queue, or larger nodes"
+def _cure(seen: Seen, cluster: Cluster) -> sizing.Values:
+    """Cut the master first, if it is too large itself or leaves a task less than the usual size."""
+    values: sizing.Values = {}
+    usable_mb = min(settings.PLAIN_CONTAINER_MB, max(map(seen.granted_mb, seen.kinds)))
+    if _of_master(seen, cluster) or sizing.most_mb(seen, "map") < usable_mb:
+        # It gets what the tasks leave, but no less than its default or half of all the room.
+        fair_mb = min(settings.default(settings.MASTER_MB), cluster.sure_room_mb(0) / 2)
+        least_mb = sizing.granted_within(cluster, min(fair_mb, sizing.masters_limit_mb(cluster)))
+        master_mb = int(min(seen.granted_mb("master"), max(least_mb, sizing.most_mb(seen, "master"))))
+        if not master_mb:
+            return {}
+        values = sizing.exactly(seen, "master", master_mb)
+        seen = seen.with_values(values)
+    for task in _of_tasks(seen, cluster):
+        if not (of_task := sizing.sized(seen, task, seen.job.container_mb(task))):
+            return {}
+        values |= of_task
+    return values

@@ -20,7 +20,8 @@ def heap_and_container_mb(seen: Seen, task: Task, tasks: Tasks) -> tuple[int, in
     heap_mb = footprint.heap_mb(held_mb, max(sort_mb, own_sort_mb), serial=False)
     scripts_mb = footprint.HEADROOM * held_mb if seen.setup.runs_children else 0
     needed_mb = footprint.container_mb(heap_mb + footprint.outside_mb(task, heap_mb, serial=False) + scripts_mb)
-    step_mb = max(STEP_MB, job.number(settings.SMALLEST_CONTAINER_MB))
+    is_step_known = settings.SMALLEST_CONTAINER_MB in seen.values or needed_mb < settings.PLAIN_CONTAINER_MB
+    step_mb = max(STEP_MB, job.number(settings.SMALLEST_CONTAINER_MB) if is_step_known else 0)
     return heap_mb, int(math.ceil(needed_mb / step_mb) * step_mb)
 
 

@@ -84,7 +84,7 @@ def killed(seen: Seen, failure: Failure, who: str) -> Found:
     wanted_mb = max(2 * granted_mb, heap_mb * 3 // 2, (failure.used_mb or 0) * 5 // 4)
     if values := sizing.grown(seen, jvm, wanted_mb, heap_mb):
         return Found(evidence, "enlarge the container and not the heap, since the room is needed beside it", values)
-    smaller_heap = sizing.exactly(seen, jvm, granted_mb, min(heap_mb * 3 // 4, granted_mb // 2))
+    smaller_heap = sizing.smaller_heap(seen, jvm, min(heap_mb * 3 // 4, granted_mb // 2))
     return Found(evidence, f"{AT_MAXIMUM}, so leave more of it beside the heap", smaller_heap)
 
 
@@ -118,7 +118,7 @@ def above_maximum(seen: Seen, failure: Failure, who: str) -> Found:
         granted = f"at most {failure.limit_mb:,} MB" if failure.limit_mb else "less"
         faults.append(f"{asked_mb:,} MB, and the scheduler grants {granted}")
     if failure.limit_mb:
-        jvms: list[Jvm] = ["master", "map", "reduce"] if seen.execution.reducers else ["master", "map"]
+        jvms: list[Jvm] = ["master", *seen.kinds]
         for jvm in jvms:
             if (asked_mb if jvm == named else seen.job.container_mb(jvm)) > failure.limit_mb:
                 values |= sizing.sized(seen.with_values(values), jvm, failure.limit_mb)

@@ -56,6 +56,7 @@ class Seen:
         self.job = execution.as_job(tuned=is_tuned)
         self.maps = (ended.maps if ended else None) or execution.maps
         self.in_containers = bool(self.values) and not self.job.is_local and not self.outcome.uber
+        self.kinds: tuple[Task, ...] = ("map", "reduce") if execution.reducers else ("map",)
         self.cluster = decision.cluster if decision else None
         planned = decision.plan if decision else execution.note
         self.shape = (planned.shape if planned and is_tuned else None) or UNTUNED

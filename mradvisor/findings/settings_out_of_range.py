@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from mradvisor.findings import sizing
 from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
-from mradvisor.model.job import Task
 
 # MapTask and MergeManagerImpl throw for these. Hadoop puts up with other wrong values, or never reads them.
 CHECKED = {settings.SORT_MB, settings.SPILL_SHARE, *settings.SHUFFLE} - {settings.SHUFFLE_MERGE_SHARE}
@@ -21,8 +20,7 @@ def find(seen: Seen) -> Iterator[Found]:
             yield Found(evidence, "correct it", {name: fault.nearest}, is_fatal=shuffles and name in CHECKED)
     if shuffles:
         yield from _of_buffers(seen)
-    tasks: tuple[Task, ...] = ("map", "reduce") if shuffles else ("map",)
-    for task in tasks if seen.in_containers else ():
+    for task in seen.kinds if seen.in_containers else ():
         container_mb, heap_mb = seen.granted_mb(task), seen.job.heap_mb(task)
         if heap_mb > container_mb:
             yield Found(

@@ -5,8 +5,14 @@ from collections.abc import Iterator
 
 from mradvisor.findings import sizing
 from mradvisor.findings.seen import Found, Seen
-from mradvisor.model import settings
+from mradvisor.model import footprint, settings
 from mradvisor.model.job import HIDDEN, Task
+
+
+def _needs_room_beside_heap(seen: Seen, task: Task) -> bool:
+    tasks = seen.of_kind(task)
+    has_used_it = tasks and tasks.peak_mb > seen.job.heap_mb(task) + footprint.DEFAULT_OUTSIDE_MB
+    return bool(has_used_it or seen.setup.runs_children or seen.outcome.failure)
 
 
 def find(seen: Seen) -> Iterator[Found]:
@@ -43,7 +49,7 @@ def find(seen: Seen) -> Iterator[Found]:
         if overruling and usual in chosen and job.required_mb(task) != container:
             evidence = f"{overruling} makes the {task} container {container:,} MB, whatever {usual} says"
             yield Found(evidence, "set that key", sizing.sized(seen, task, job.required_mb(task)))
-        elif usual in chosen and heap < 0.4 * container and not seen.setup.runs_children:
+        elif usual in chosen and heap < 0.4 * container and not _needs_room_beside_heap(seen, task):
             evidence = f"the {task} container is {container:,} MB, but -Xmx keeps the heap at {heap:,} MB"
             yield Found(
                 evidence, "raise the heap with it", sizing.with_heap(seen, task, round(container * sizing.HEAP_SHARE))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from mradvisor.model.execution import Setup
 from mradvisor.model.report import Difference, JobReport
 from mradvisor.model.run import AdvisedJob
 from mradvisor.model.units import size
@@ -18,9 +19,13 @@ def differences(good: AdvisedJob, job: JobReport) -> Iterator[Difference]:
     less, more = sorted([then.input_bytes, now.input_bytes])
     if is_input_known and more > NOISE * less:
         yield Difference(what="input", before=size(then.input_bytes), after=size(now.input_bytes))
-    before, after = then.setup.values, now.setup.values
+    yield from of_settings(then.setup, now.setup)
+
+
+def of_settings(then: Setup, now: Setup) -> Iterator[Difference]:
+    before, after = then.values, now.values
     if not (before and after):
         return
-    for name in sorted(then.setup.shared_names(now.setup)):
+    for name in sorted(then.shared_names(now)):
         if before.get(name) != after.get(name):
             yield Difference(what=name, before=before.get(name, "unset"), after=after.get(name, "unset"))

@@ -5,6 +5,7 @@ import re
 
 from mradvisor.findings.seen import Seen
 from mradvisor.model import settings
+from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Jvm, Task, heap_mb
 
 # Of a container, in the sizes that we advise.
@@ -22,16 +23,12 @@ def most_mb(seen: Seen, jvm: Jvm) -> float:
 
     A history names no node, so the scheduler's maximum is taken to be all of the only one.
     """
-    tasks: list[Task] = ["map", "reduce"] if seen.execution.reducers else ["map"]
-    other_mb = max(map(seen.granted_mb, tasks)) if jvm == "master" else seen.granted_mb("master")
+    other_mb = max(map(seen.granted_mb, seen.kinds)) if jvm == "master" else seen.granted_mb("master")
     if jvm == "master" and seen.outcome.uber:
         other_mb = 0
     if cluster := seen.cluster:
-        room_mb = cluster.sure_room_mb(other_mb)
-        if jvm == "master" and cluster.queue.masters_limit_mb and not cluster.queue.admits_first_master:
-            room_mb = min(room_mb, cluster.queue.masters_limit_mb)
-        step_mb = max(1, cluster.container_step_mb or cluster.container_min_mb)
-        return room_mb // step_mb * step_mb if room_mb >= cluster.container_min_mb else 0
+        limit_mb = masters_limit_mb(cluster) if jvm == "master" else math.inf
+        return granted_within(cluster, min(limit_mb, cluster.sure_room_mb(other_mb)))
     maximum_mb = _maximum_in_history(seen, jvm)
     if maximum_mb == math.inf:
         return maximum_mb
@@ -39,6 +36,18 @@ def most_mb(seen: Seen, jvm: Jvm) -> float:
     # Two containers that have run at once show that there is room for both.
     has_run = seen.granted_mb(jvm) <= maximum_mb and _has_started_tasks(seen)
     return max((maximum_mb - other_mb) // step_mb * step_mb, seen.granted_mb(jvm) if has_run else 0)
+
+
+def masters_limit_mb(cluster: Cluster) -> float:
+    queue = cluster.queue
+    return queue.masters_limit_mb if queue.masters_limit_mb and not queue.admits_first_master else math.inf
+
+
+def granted_within(cluster: Cluster, room_mb: float) -> int:
+    """Give the largest request that the scheduler does not round up past the room, or 0."""
+    step_mb = max(1, cluster.container_step_mb or cluster.container_min_mb)
+    request_mb = int(room_mb // step_mb * step_mb)
+    return request_mb if request_mb > 0 and cluster.rounded_mb(request_mb) <= room_mb else 0
 
 
 def _has_started_tasks(seen: Seen) -> bool:
@@ -93,6 +102,10 @@ def with_heap(seen: Seen, jvm: Jvm, new_heap_mb: int) -> Values:
     others = filter(stays, seen.job.text(seen.job.options_key(jvm)).split())
     name = settings.MASTER_OPTIONS if jvm == "master" else settings.TASK_OPTIONS[jvm]
     return {name: " ".join([*others, f"-Xmx{new_heap_mb}m"])}
+
+
+def smaller_heap(seen: Seen, jvm: Jvm, new_heap_mb: int) -> Values:
+    return with_heap(seen, jvm, new_heap_mb) | _sort_buffer_within(seen, jvm, new_heap_mb)
 
 
 def _sort_buffer_within(seen: Seen, jvm: Jvm, new_heap_mb: float) -> Values:

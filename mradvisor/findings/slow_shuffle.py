@@ -31,5 +31,5 @@ def find(seen: Seen) -> Iterator[Found]:
         f"{size(seen.counters['REDUCE_SHUFFLE_BYTES'])} from {seen.maps:,} maps, {copies} at a time",
         "send fewer bytes, over more connections" if values else "spread it over twice as many reducers",
         values or {settings.REDUCERS: 2 * tasks.count},
-        losses.of_work(seen, "reduce", seconds / 2 * tasks.count),
+        losses.of_work(seen, "reduce", seconds / 2 * tasks.count)._replace(seconds=seconds / 2),
     )

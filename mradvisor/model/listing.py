@@ -19,6 +19,8 @@ class Listed(Record, frozen=True):
     seconds: float | None
     saved_seconds: float | None
     saving: str | None
+    gb_hours: float | None
+    """None in local mode, and for a job whose end was not seen."""
 
 
 class Trend(Record, frozen=True):
@@ -33,6 +35,19 @@ class Trend(Record, frozen=True):
     pinned_by: str | None
     rescues: int
     """How many of its runs were submitted again untuned. The time that they lost counts as measured."""
+    gb_hours: float
+
+
+class RunTotals(Record, frozen=True):
+    """Of all the jobs that a listing is about, however few it shows."""
+
+    jobs: int
+    failed: int
+    seconds: float
+    gb_hours: float
+    core_hours: float
+    saved_seconds_measured: float
+    saved_seconds_predicted: float
 
 
 class Problem(Record, frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Meta
 from mradvisor.model.record import Record
 from mradvisor.model.reference import ScaledSettings
 from mradvisor.model.risk import Reach
-from mradvisor.model.shape import Shape
+from mradvisor.model.shape import UNTUNED, Shape
 
 # Anyone can put a note into a job.
 Seconds = Annotated[float, Meta(ge=0, le=1e9)]
@@ -25,3 +25,6 @@ class Note(Record, frozen=True, omit_defaults=True):
     predicted_seconds_untuned: Seconds | None = None
     probe_seconds: Seconds = 0.0
     input_bytes: Bytes | None = None
+
+
+UNTUNED_NOTE = Note(reach=Reach.NOTHING, shape=UNTUNED)

@@ -5,7 +5,7 @@ def size(count: float) -> str:
     for unit, scale in ("TB", 1e12), ("GB", 1e9), ("MB", 1e6):
         if count >= scale:
             return f"{count / scale:,.1f} {unit}"
-    return f"{count / 1e3:,.1f} KB"
+    return f"{count / 1e3:,.1f} KB" if count >= 100 or not count else f"{count:.0f} bytes"
 
 
 def duration(seconds: float) -> str:
@@ -18,3 +18,9 @@ def duration(seconds: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def amount(count: float) -> str:
+    """Show about three digits."""
+    decimals = next((decimals for least, decimals in ((100, 0), (10, 1), (0.1, 2)) if abs(count) >= least), 3)
+    return f"{count:,.{decimals}f}" if count else "0"

@@ -23,9 +23,9 @@ PUT_OFF = Why.TOO_QUICK, Why.NO_SLOT
 def advise(db: Database, request: Request) -> Decision:
     """Decide how to run a job."""
     request = replace(request, cluster=workers.recalled(db, request.job, request.cluster))
-    known = recall(db, request)
-    profile, probe = profiles.obtain(db, request, known)
     team = shared.of_team(request.policy.shared_db)
+    known = recall(db, request, team)
+    profile, probe = profiles.obtain(db, request, known)
     matched = match(profile, references.in_use(db, team)) if profile else Match()
     situation = replace(known, profile=profile, match=matched)
     if not profile and probe.skipped:

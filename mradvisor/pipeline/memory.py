@@ -1,16 +1,21 @@
 """Recalls what the store knows of a job, and has it forget what a run has outdated."""
 
+import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
+from mradvisor import error_log
 from mradvisor.decide.situation import Situation
+from mradvisor.engines import recurring
 from mradvisor.hadoop import executions
 from mradvisor.model import network
 from mradvisor.model.cluster import Cluster
+from mradvisor.model.job import Job
 from mradvisor.model.match import Match
+from mradvisor.model.past import Past
 from mradvisor.model.run import AdvisedJob
 from mradvisor.pipeline.request import Request
-from mradvisor.store import pins, probes, runs
+from mradvisor.store import pins, probes, runs, team_pasts
 
 # A job that emits this many times more or fewer records for each byte than in its last run is probed again.
 DRIFT = 3
@@ -18,7 +23,7 @@ DRIFT = 3
 FEW_RECORDS_PER_BYTE = 1e-5
 
 
-def recall(db: Database, request: Request) -> Situation:
+def recall(db: Database, request: Request, team: Database | None = None) -> Situation:
     """Put the job beside its past runs and its pin. It has no profile and no match yet."""
     return Situation(
         job=request.job,
@@ -27,10 +32,17 @@ def recall(db: Database, request: Request) -> Situation:
         profile=None,
         match=Match(),
         policy=request.policy,
-        past=runs.past(db, request.fingerprint),
+        past=runs.past(db, request.fingerprint) or _scanned_past(team, request.job),
         pin=pins.find(db, request.fingerprint),
         has_class_archive=request.has_class_archive,
     )
+
+
+def _scanned_past(team: Database | None, job: Job) -> tuple[Past, ...]:
+    cluster = executions.cluster_name(job)
+    with error_log.swallowing("reading the team's past runs", msgspec.DecodeError):
+        return team_pasts.find(team, cluster, recurring.signature(job)) if team and cluster else ()
+    return ()
 
 
 def _with_learned_link(db: Database, request: Request) -> Cluster:

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from sqlite_utils import Database
 
 from mradvisor.decide import experience
+from mradvisor.model.note import Note
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Plan
 from mradvisor.model.risk import Reach
@@ -32,16 +33,15 @@ def _saving(db: Database, job: AdvisedJob, outcome: Outcome) -> tuple[float, str
     past = runs.past(db, job.decision.fingerprint)
     if untuned := experience.untuned_seconds(past, job.execution.input_bytes):
         return untuned - seconds, "measured"
-    if untuned := _predicted_untuned_seconds(plan, seconds):
-        return untuned - seconds, "predicted"
-    return None
+    saved_seconds = predicted(plan, seconds)
+    return None if saved_seconds is None else (saved_seconds, "predicted")
 
 
-def _predicted_untuned_seconds(plan: Plan, seconds: float) -> float | None:
-    """Let a quick run lower the prediction, and no slow one raise it: the plan may be what made the run slow."""
+def predicted(plan: Plan | Note, seconds: float) -> float | None:
+    """Let a quick run lower the untuned prediction, and no slow one raise it: the plan may be what made it slow."""
     tuned, untuned = plan.predicted_seconds, plan.predicted_seconds_untuned
     if not tuned or not untuned:
         return None
     # Earlier tuned runs have scaled both predictions. What slow ones added is no gain of ours.
     uncorrected = untuned * (plan.model_seconds or tuned) / tuned
-    return min(untuned, untuned * seconds / tuned, max(uncorrected, seconds))
+    return min(untuned, untuned * seconds / tuned, max(uncorrected, seconds)) - seconds

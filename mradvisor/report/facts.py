@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 from mradvisor import engines
 from mradvisor.decide.situation import RESTS_ON
 from mradvisor.model import settings
+from mradvisor.model.bill import JobFinding
 from mradvisor.model.decision import Decision
 from mradvisor.model.outcome import Outcome
 from mradvisor.model.plan import Change, Plan, Spill
@@ -108,7 +109,7 @@ def since(last_good: Since) -> str:
     return f"Since the last good run, {last_good.run}{took}"
 
 
-def to_paste(engine: str | None, finding: Finding) -> list[str]:
+def to_paste(engine: str | None, finding: Finding | JobFinding) -> list[str]:
     """Write a finding's values as the job's engine takes them."""
     return engines.named(engine).advice(finding.values).splitlines() if finding.values else []
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from rich.cells import cell_len
 
 from mradvisor.model.errors import printable
-from mradvisor.model.listing import Listed, Trend
+from mradvisor.model.listing import Listed, RunTotals, Trend
 from mradvisor.model.reference import Head, ScaledSettings
-from mradvisor.model.units import duration, plural, size
+from mradvisor.model.units import amount, duration, plural, size
 from mradvisor.report import facts
 
 BLOCKS = "▁▂▃▄▅▆▇█"
@@ -58,17 +58,25 @@ def references(found: Iterable[Head]) -> str:
 
 
 def runs(found: Iterable[Listed]) -> str:
-    return columns(["run", "state", "input", "time", "against untuned", "job"], map(_job_row, found))
+    return columns(["run", "state", "input", "time", "GB-hours", "against untuned", "job"], map(_job_row, found))
 
 
 def _job_row(job: Listed) -> list[object]:
     time = "" if job.seconds is None else duration(job.seconds)
     saving = "" if job.saved_seconds is None else facts.saving(job.saved_seconds, job.saving)
-    return [job.run, job.state.lower(), size(job.input_bytes), time, saving, job.name]
+    return [
+        job.run,
+        job.state.lower(),
+        size(job.input_bytes),
+        time,
+        amount(job.gb_hours) if job.gb_hours else "",
+        saving,
+        job.name,
+    ]
 
 
 def trends(found: Iterable[Trend]) -> str:
-    headers = ["runs", "latest times", "saved, measured", "saved, predicted", "rescues", "pinned by", "job"]
+    headers = ["runs", "latest times", "GB-hours", "saved, measured", "saved, predicted", "rescues", "pinned by", "job"]
     return columns(headers, map(_trend_row, found))
 
 
@@ -76,12 +84,23 @@ def _trend_row(trend: Trend) -> list[object]:
     return [
         f"{trend.runs:,}",
         _latest_times(trend.seconds),
+        amount(trend.gb_hours) if trend.gb_hours else "",
         duration(trend.saved_seconds_measured),
         duration(trend.saved_seconds_predicted),
         f"{trend.rescues:,}" if trend.rescues else "",
         trend.pinned_by or "",
         trend.name,
     ]
+
+
+def totals(of_all: RunTotals) -> str:
+    used = [duration(of_all.seconds)]
+    if of_all.gb_hours:
+        used += f"{amount(of_all.gb_hours)} GB-hours", f"{amount(of_all.core_hours)} core-hours"
+    failed = f" ({of_all.failed:,} failed)" if of_all.failed else ""
+    measured, predicted = map(duration, (of_all.saved_seconds_measured, of_all.saved_seconds_predicted))
+    saved = f"saved {measured} measured, {predicted} predicted"
+    return f"Total: {plural(of_all.jobs, 'job')}{failed}, {', '.join(used)}; {saved}"
 
 
 def _latest_times(seconds: Sequence[float]) -> str:

@@ -7,12 +7,12 @@ from mradvisor.model import network, settings, usage
 from mradvisor.model.decision import Decision
 from mradvisor.model.execution import Execution
 from mradvisor.model.listing import LOST_TO_RESCUE, RESCUED
+from mradvisor.model.note import UNTUNED_NOTE, Note
 from mradvisor.model.outcome import Cause, Outcome
 from mradvisor.model.past import Past
 from mradvisor.model.plan import Plan
 from mradvisor.model.record import MB
 from mradvisor.model.run import AdvisedJob
-from mradvisor.model.shape import UNTUNED
 
 Columns = dict[str, object]
 SENT_BYTES = "REDUCE_SHUFFLE_BYTES"
@@ -23,7 +23,7 @@ RECORD_FRAME_BYTES = 2
 def columns(job: AdvisedJob) -> Columns:
     execution, decision = job.execution, job.decision
     outcome = execution.outcome or Outcome()
-    past = _past(execution, outcome, decision.plan)
+    past = past_of(execution, outcome, decision.plan)
     past = replace(past, link_bytes_per_second=network.shown_rate(outcome, decision.cluster.nodes))
     return {
         **of_execution(execution),
@@ -78,7 +78,7 @@ def _listed(outcome: Outcome) -> Columns:
     }
 
 
-def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
+def past_of(execution: Execution, outcome: Outcome, plan: Plan | Note) -> Past:
     """Boil a submission down to what later decisions need, so that they read no large document."""
     counters = outcome.counters
     cause = outcome.failure.cause if outcome.failure else None
@@ -120,7 +120,7 @@ def _past(execution: Execution, outcome: Outcome, plan: Plan) -> Past:
     )
     if not outcome.rescue:
         return past
-    return replace(past, rescue=_past(execution, outcome.rescue, Plan(maps=plan.maps, shape=UNTUNED)))
+    return replace(past, rescue=past_of(execution, outcome.rescue, UNTUNED_NOTE))
 
 
 def _retry_seconds(outcome: Outcome) -> float | None:

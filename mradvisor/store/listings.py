@@ -1,57 +1,87 @@
-"""Past runs as lists. These read only indexes and the rows that they show, so their time does not grow with use."""
+"""Past runs as lists and totals. These read columns only, and none of a job's documents."""
 
 from sqlite_utils import Database
 
-from mradvisor.model.listing import LOST_TO_RESCUE, Listed, Trend
+from mradvisor.model.listing import LOST_TO_RESCUE, Listed, RunTotals, Trend
+from mradvisor.model.usage import gb_hours
 
 TREND_RUNS = 10
+MEASURED = f"total(case when saving in ('measured', '{LOST_TO_RESCUE}') then saved end)"
+PREDICTED = "total(case when saving = 'predicted' then saved end)"
 
 
-def latest(db: Database, name: str | None, limit: int) -> list[Listed]:
+def latest(db: Database, name: str | None, limit: int, since: float = 0) -> list[Listed]:
     rows = db.query(
         "select run, started_at, name, fingerprint, job_id, state, input_bytes, seconds, saved as saved_seconds, "
-        f"saving from jobs cross join runs on runs.id = run {_named(name)} order by jobs.id desc limit :limit",
-        {"name": name, "limit": limit},
+        "saving, memory_mb_seconds from jobs cross join runs on runs.id = run "
+        f"where {_chosen(name, since)} order by jobs.id desc limit :limit",
+        {"name": name, "limit": limit, "since": since},
     )
-    return [Listed(**row) for row in rows]
+    found = []
+    for row in rows:
+        mb_seconds = row.pop("memory_mb_seconds")
+        found.append(Listed(**row, gb_hours=None if mb_seconds is None else gb_hours(mb_seconds)))
+    return found
 
 
-def trends(db: Database, name: str | None, limit: int) -> list[Trend]:
+def trends(db: Database, name: str | None, limit: int, since: float = 0) -> list[Trend]:
     """List the jobs that ran most lately."""
     rows = db.execute(
-        f"select fingerprint, max(id) as last from jobs {_named(name)} group by fingerprint order by last desc "
-        "limit :limit",
-        {"name": name, "limit": limit},
+        f"select fingerprint, max(id) as last from jobs where {_chosen(name, since)} group by fingerprint "
+        "order by last desc limit :limit",
+        {"name": name, "limit": limit, "since": since},
     )
-    return [_trend(db, fingerprint, last) for fingerprint, last in rows.fetchall()]
+    return [_trend(db, fingerprint, last, since) for fingerprint, last in rows.fetchall()]
 
 
-def _named(name: str | None) -> str:
-    return "" if name is None else "where name = :name"
+def totals(db: Database, name: str | None, since: float = 0) -> RunTotals:
+    jobs, failed, seconds, mb_seconds, core_seconds, measured, predicted = db.execute(
+        "select count(*), total(state in ('FAILED', 'KILLED')), total(seconds), total(memory_mb_seconds), "
+        f"total(core_seconds), {MEASURED}, {PREDICTED} from jobs where {_chosen(name, since)}",
+        {"name": name, "since": since},
+    ).fetchone()
+    return RunTotals(
+        jobs=jobs,
+        failed=int(failed),
+        seconds=round(seconds, 1),
+        gb_hours=gb_hours(mb_seconds),
+        core_hours=round(core_seconds / 3600, 6),
+        saved_seconds_measured=round(measured, 1),
+        saved_seconds_predicted=round(predicted, 1),
+    )
 
 
-def _trend(db: Database, fingerprint: str, last: int) -> Trend:
+def _chosen(name: str | None, since: float) -> str:
+    conditions = ["1"] if name is None else ["name = :name"]
+    if since:
+        conditions.append("run in (select id from runs where 0 + strftime('%s', started_at) >= :since)")
+    return " and ".join(conditions)
+
+
+def _trend(db: Database, fingerprint: str, last: int, since: float) -> Trend:
     name, run = db.execute("select name, run from jobs where id = ?", [last]).fetchone()
-    totals = db.execute(
-        "select saving, count(*), total(saved) from jobs where fingerprint = ? group by saving", [fingerprint]
-    ).fetchall()
-    saved = {saving: round(seconds, 1) for saving, _, seconds in totals}
-    times = db.execute(
-        "select seconds from jobs indexed by idx_jobs_fingerprint where fingerprint = ? and state = 'SUCCEEDED' "
-        "order by id desc limit ?",
-        [fingerprint, TREND_RUNS],
-    )
+    its_runs = "jobs indexed by idx_jobs_fingerprint where fingerprint = :job"
+    if since:
+        its_runs += " and (select 0 + strftime('%s', started_at) from runs where runs.id = run) >= :since"
+    values = {"job": fingerprint, "since": since, "limit": TREND_RUNS}
+    count, measured, predicted, rescues, mb_seconds = db.execute(
+        f"select count(*), {MEASURED}, {PREDICTED}, total(saving = '{LOST_TO_RESCUE}'), total(memory_mb_seconds) "
+        f"from {its_runs}",
+        values,
+    ).fetchone()
+    times = db.execute(f"select seconds from {its_runs} and state = 'SUCCEEDED' order by id desc limit :limit", values)
     pinned = db.execute("select json_extract(document, '$.run') from pins where fingerprint = ?", [fingerprint])
     return Trend(
         name=name,
         fingerprint=fingerprint,
-        runs=sum(count for _, count, _ in totals),
+        runs=count,
         last_run=run,
         seconds=tuple(seconds for (seconds,) in times)[::-1],
-        saved_seconds_measured=round(saved.get("measured", 0.0) + saved.get(LOST_TO_RESCUE, 0.0), 1),
-        saved_seconds_predicted=saved.get("predicted", 0.0),
-        rescues=sum(count for saving, count, _ in totals if saving == LOST_TO_RESCUE),
+        saved_seconds_measured=round(measured, 1),
+        saved_seconds_predicted=round(predicted, 1),
+        rescues=int(rescues),
         pinned_by=next((run for (run,) in pinned), None),
+        gb_hours=gb_hours(mb_seconds),
     )
 
 
