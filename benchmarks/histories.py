@@ -53,6 +53,7 @@ OTHER_COUNTERS = (
     "BAD_ID CONNECTION IO_ERROR WRONG_LENGTH WRONG_MAP WRONG_REDUCE SHUFFLED_MAPS COMBINE_OUTPUT_RECORDS"
 )
 SITE = {"mapreduce.framework.name": "yarn", "yarn.resourcemanager.address": "master:8032"}
+SITE["yarn.scheduler.minimum-allocation-mb"] = "1024"
 DEFAULTS = {f"hadoop.made.up.setting.number.{number}.of.a.long.name": number for number in range(1630)}
 
 

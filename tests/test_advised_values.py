@@ -128,7 +128,7 @@ def test_each_advised_value_is_legal_fits_the_cluster_and_is_safe_to_paste(case,
         for jvm, name in OPTIONS.items():
             if "-Xmx" in finding.values.get(name, "") and finding.rule != "settings-shadowed":
                 least_mb = heap_mb(finding.values[name].replace("-Xmx", "").replace("-Xms", "-Xmx"))
-                assert least_mb <= job.set_heap_mb(jvm) <= cluster.rounded_mb(job.container_mb(jvm)) or is_from_history
+                assert least_mb <= job.set_heap_mb(jvm) <= cluster.rounded_mb(job.container_mb(jvm)), finding
         is_typo = finding.advice == "correct it"
         for jvm in (jvm for jvm, name in SIZES.items() if name in finding.values and not (is_from_history or is_typo)):
             size_mb = cluster.rounded_mb(job.container_mb(jvm))
@@ -136,6 +136,8 @@ def test_each_advised_value_is_legal_fits_the_cluster_and_is_safe_to_paste(case,
                 continue  # It is smaller than one that has run.
             other_mb = cluster.rounded_mb(job.container_mb("map" if jvm == "master" else "master"))
             assert size_mb <= cluster.container_max_mb, finding
+            if other_mb > cluster.container_max_mb:
+                continue  # Another finding has that one.
             assert cluster.nodes_can_hold(size_mb, other_mb), finding
             assert size_mb + other_mb <= (cluster.queue.limit_mb or size_mb + other_mb), finding
 

@@ -55,8 +55,8 @@ ON_YARN = {
     "above-maximum-of-cores": ({settings.MAP_CORES: 64}, "64 vcores"),
     "split-metadata": ({settings.SPLIT_METADATA_BYTES: 10}, "splits"),
     "timeout": (
-        {settings.TIMEOUT: 4000, "mapreduce.task.timeout.check-interval-ms": 500, "trouble.silent.ms": 9000},
-        "no progress for 4.0 s",
+        {settings.TIMEOUT: 7000, "mapreduce.task.timeout.check-interval-ms": 500, "trouble.silent.ms": 16_000},
+        "no progress for 7.0 s",
     ),
 }
 

@@ -78,6 +78,17 @@ def test_runs_are_grouped_and_ranked_by_what_could_be_saved(done, as_json):
     assert [line.name for line in bill.by["user"]] == ["web", "etl"]
 
 
+def test_a_smaller_container_holds_the_run_that_needed_most(done):
+    def advised():
+        found = scan(done).jobs[0].findings
+        return next(finding for finding in found if finding.evidence.startswith("no map")).values
+
+    put(done, *({"peak_mb": peak_mb, **WASTEFUL} for peak_mb in (300, 1500, 300)))
+    assert advised() == {settings.MAP_MB: "4096"}
+    put(done, {"error": "Error: Java heap space", **WASTEFUL})
+    assert advised() == {}
+
+
 @pytest.mark.parametrize(
     ("first", "second", "are_one"),
     [

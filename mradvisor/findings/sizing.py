@@ -69,7 +69,7 @@ def _maximum_in_history(seen: Seen, jvm: Jvm) -> float:
 
 def sized(seen: Seen, jvm: Jvm, container_mb: float, new_heap_mb: float | None = None) -> Values:
     """Give the settings for about that size, or none if nothing fits. A heap that was set by hand is set again."""
-    wanted_mb = math.ceil(container_mb / STEP_MB) * STEP_MB
+    wanted_mb = math.ceil(max(container_mb, 1.1 * (new_heap_mb or 0)) / STEP_MB) * STEP_MB
     container_mb = int(min(wanted_mb, most_mb(seen, jvm)))
     if container_mb <= 0:
         return {}

@@ -34,7 +34,7 @@ class Totals(Record, frozen=True, kw_only=True):
 
 
 class JobFinding(Record, frozen=True, kw_only=True):
-    """The words and the values are those of the latest run that had it. The figures add up all such runs."""
+    """The words and the values are those of one run that had it, as a rule the latest. The figures add up all."""
 
     rule: str
     evidence: str

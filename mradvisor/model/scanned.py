@@ -29,6 +29,9 @@ class Row(NamedTuple):
     """None if mradvisor did not launch it."""
     probe_seconds: float
     predicted_saving: float | None
+    map_needs_mb: int
+    reduce_needs_mb: int
+    """The containers that it would have been safe in, or 0."""
 
 
 class FindingRow(NamedTuple):

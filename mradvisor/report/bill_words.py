@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mradvisor.model.bill import Bill, JobFinding, Node, Saved, Slower, Totals
+from mradvisor.model.bill import Bill, JobFinding, Node, Saved, SiteDefault, Slower, Totals
 from mradvisor.model.units import amount, duration, plural, size
 
 WEEK_DAYS = 7
@@ -83,22 +83,22 @@ def how_often(finding: JobFinding, runs: int) -> str:
         said += f", {amount(finding.wasted_gb_hours)} GB-hours"
     if finding.lost_hours:
         said += f", {hours(finding.lost_hours)}"
-    return said if finding.is_in_last_run else f"{said}; last in {finding.job_id}, and not since"
+    return said if finding.is_in_last_run else f"{said}; not in its last run"
 
 
 def tables(bill: Bill) -> list[Table]:
     failures = [
         (failed.cause, f"{failed.runs:,}", amount(failed.gb_hours), ", ".join(failed.jobs)) for failed in bill.failures
     ]
-    defaults = [
-        (default.name, f"{default.before or 'unset'} → {default.after}", f"{default.share_of_work:.0%}", default.reason)
-        for default in bill.site_defaults
-    ]
     found = [
         Table("Jobs that have got slower", ["job", "user", "time", "with"], list(map(_slower, bill.slower))),
         Table("Failures by cause", ["cause", "runs", "GB-hours", "most often"], failures),
         Table("Slow or failing nodes", ["node", "attempts", "what was seen"], list(map(_node, bill.nodes))),
-        Table("Site defaults to review", ["setting", "value", "of the work", "why"], defaults),
+        Table(
+            "Site defaults to review",
+            ["setting", "value", "of the work", "why"],
+            list(map(_default, bill.site_defaults)),
+        ),
     ]
     return [table for table in found if table.rows]
 
@@ -108,6 +108,12 @@ def _slower(job: Slower) -> list[str]:
     changes = [f"input {size(before)} → {size(now)}" if now > 1.1 * before else "no more input"]
     changes += (f"another {name}" for name in job.changed_settings)
     return [job.name, job.user, f"{duration(job.seconds_before)} → {duration(job.seconds_now)}", "; ".join(changes)]
+
+
+def _default(default: SiteDefault) -> list[str]:
+    saves = f"; it would save {amount(default.saves_gb_hours)} GB-hours" if default.saves_gb_hours else ""
+    value = f"{default.before or 'unset'} → {default.after}"
+    return [default.name, value, f"{default.share_of_work:.0%}", default.reason + saves]
 
 
 def _node(node: Node) -> list[str]:

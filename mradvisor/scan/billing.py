@@ -8,7 +8,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
-import msgspec
 from msgspec.structs import replace
 from sqlite_utils import Database
 
@@ -16,12 +15,12 @@ from mradvisor.engines import recurring
 from mradvisor.model import period
 from mradvisor.model.bill import Bill, FailedRuns, Grouping, JobFinding, Prices, Reading, RecurringJob, Totals
 from mradvisor.model.outcome import Cause
-from mradvisor.model.report import Finding
 from mradvisor.model.scanned import Row
 from mradvisor.model.usage import gb_hours
 from mradvisor.scan import listing, nodes, site_defaults, slowing
+from mradvisor.scan.job_findings import JobFindings
 from mradvisor.scan.savings import Savings
-from mradvisor.scan.tally import Tally, hours
+from mradvisor.scan.tally import Tally
 from mradvisor.store import scanned
 
 TREND_RUNS, NAMED_JOBS = 20, 3
@@ -34,8 +33,8 @@ def of(db: Database, read: Reading, since: float, prices: Prices | None) -> Bill
     whole, savings, failures = Tally(), Savings(), _Failures()
     by: dict[Grouping, defaultdict[str, Tally]] = {grouping: defaultdict(Tally) for grouping in get_args(Grouping)}
     days: defaultdict[str, Tally] = defaultdict(Tally)
-    findings, jobs, slower = _findings(db), [], []
-    for identity, numbered in itertools.groupby(scanned.chosen_rows(db), lambda run: (run[1].signature, run[1].user)):
+    findings, jobs, slower = JobFindings(db), [], []
+    for _, numbered in itertools.groupby(scanned.chosen_rows(db), lambda run: (run[1].signature, run[1].user)):
         runs = list(numbered)
         rows = [row for _, row in runs]
         for row in rows:
@@ -43,7 +42,7 @@ def of(db: Database, read: Reading, since: float, prices: Prices | None) -> Bill
             days[_day(row.finished // DAY_STEP_SECONDS)].add(row)
             for grouping, tallies in by.items():
                 tallies[getattr(row, grouping)].add(row)
-        jobs.append(job := _job(rows, findings.pop(identity, []), prices))
+        jobs.append(job := _job(rows, findings.of(runs), prices))
         savings.add(rows)
         failures.add(job.name, rows)
         if found := slowing.of(db, job.name, [run for run in runs if run[1].state == "SUCCEEDED"]):
@@ -82,38 +81,8 @@ def _totals(tallies: Mapping[str, Tally], prices: Prices | None) -> Iterable[Tot
     return (tallies[name].totals(name, prices) for name in sorted(tallies))
 
 
-def _findings(db: Database) -> dict[tuple[str, str], list[JobFinding]]:
-    """SQLite takes the columns that are not added up from the row that has the maximum."""
-    rows = db.conn.execute(
-        "select signature, user, job_id, run, subject, count(*), total(findings.mb_seconds), total(findings.seconds), "
-        "max(finished) from chosen cross join findings using (run) cross join rows using (run) "
-        "group by signature, user, subject"
-    )
-    decode, found = msgspec.json.Decoder(Finding).decode, defaultdict(list)
-    for signature, user, job_id, run, subject, runs, mb_seconds, seconds, _ in rows:
-        query = "select document from findings where run = ? and subject = ?"
-        latest = decode(db.conn.execute(query, [run, subject]).fetchone()[0])
-        finding = JobFinding(
-            rule=latest.rule,
-            evidence=latest.evidence,
-            advice=latest.advice,
-            values=latest.values,
-            job_id=job_id,
-            runs=runs,
-            wasted_gb_hours=gb_hours(mb_seconds),
-            lost_hours=hours(seconds),
-            is_in_last_run=False,
-        )
-        found[signature, user].append(finding)
-    return found
-
-
-def _job(rows: Sequence[Row], findings: list[JobFinding], prices: Prices | None) -> RecurringJob:
+def _job(rows: Sequence[Row], findings: tuple[JobFinding, ...], prices: Prices | None) -> RecurringJob:
     last, good = rows[-1], [row for row in rows if row.state == "SUCCEEDED"]
-    # A run that failed early shows few of a job's faults.
-    last_ids = {last.job_id, *(row.job_id for row in good[-1:])}
-    marked = [replace(finding, is_in_last_run=finding.job_id in last_ids) for finding in findings]
-    marked.sort(key=lambda finding: (not finding.is_in_last_run, -finding.wasted_gb_hours, -finding.lost_hours))
     return RecurringJob(
         name=last.name if all(row.name == last.name for row in rows) else recurring.pattern(last.name),
         user=last.user,
@@ -122,7 +91,7 @@ def _job(rows: Sequence[Row], findings: list[JobFinding], prices: Prices | None)
         last_job_id=last.job_id,
         last_finished_at=period.moment(last.finished),
         seconds=tuple(round(row.seconds, 1) for row in good[-TREND_RUNS:]),
-        findings=tuple(marked),
+        findings=findings,
         **Tally(rows).fields(prices),
     )
 

@@ -46,6 +46,8 @@ def judged(execution: Execution, finished: float) -> Judged:
         reach=note.reach.value if note else None,
         probe_seconds=note.probe_seconds if note else 0.0,
         predicted_saving=saving.predicted(note, seconds) if note and has_succeeded else None,
+        map_needs_mb=wishes.needed_mb(seen, "map", found),
+        reduce_needs_mb=wishes.needed_mb(seen, "reduce", found),
     )
     rows = [
         FindingRow(

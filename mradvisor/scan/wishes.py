@@ -1,8 +1,8 @@
 """Finds the values that a run took from the site's files, and those that would have suited it."""
 
-import math
 from collections.abc import Iterator, Sequence
 
+from mradvisor.decide import containers
 from mradvisor.findings import container_oversized
 from mradvisor.findings.seen import Seen
 from mradvisor.model import settings
@@ -38,16 +38,24 @@ def _is_inherited(seen: Seen, *names: str) -> bool:
     return not any(name in seen.setup.chosen or name in seen.changed for name in names)
 
 
-def _for_memory(seen: Seen, task: Task, found: Sequence[Finding]) -> Wish | None:
-    name, tasks, has_mb = settings.TASK_MB[task], seen.of_kind(task), seen.granted_mb(task)
-    held_mb_seconds = has_mb * (tasks.total_seconds + tasks.waiting_seconds) if tasks else 0.0
-    advised_mb = max((int(finding.values.get(name, 0)) for finding in found), default=0)
-    if advised_mb > has_mb:
-        return Wish(name, has_mb, advised_mb, held_mb_seconds)
+def needed_mb(seen: Seen, task: Task, found: Sequence[Finding]) -> int:
+    """Give the container that the run's tasks would have been safe in, or 0 if the run does not show that."""
+    tasks, has_mb, failure = seen.of_kind(task), seen.granted_mb(task), seen.outcome.failure
+    advised_mb = max((int(finding.values.get(settings.TASK_MB[task], 0)) for finding in found), default=0)
+    if not seen.in_containers or advised_mb > has_mb:
+        return advised_mb
+    if failure and failure.task == task and failure.cause in containers.MEMORY:
+        return has_mb
     if not tasks or seen.outcome.state != "SUCCEEDED":
+        return 0
+    return min(has_mb, container_oversized.heap_and_container_mb(seen, task, tasks)[1]) if tasks.peak_mb else has_mb
+
+
+def _for_memory(seen: Seen, task: Task, found: Sequence[Finding]) -> Wish | None:
+    tasks, has_mb, wants_mb = seen.of_kind(task), seen.granted_mb(task), needed_mb(seen, task, found)
+    if not wants_mb:
         return None
-    needed_mb = math.inf
-    # A script shares the container with a heap of 80% of it, and a task with no peak may need anything.
-    if tasks.peak_mb and not seen.setup.runs_children and not seen.outcome.failure:
-        needed_mb = container_oversized.heap_and_container_mb(seen, task, tasks)[1]
-    return Wish(name, has_mb, min(has_mb, needed_mb), held_mb_seconds)
+    if seen.setup.runs_children:  # Under a default, the heap takes 80% of the container that a script shares.
+        wants_mb = max(wants_mb, has_mb)
+    held_mb_seconds = has_mb * (tasks.total_seconds + tasks.waiting_seconds) if tasks else 0.0
+    return Wish(settings.TASK_MB[task], has_mb, wants_mb, held_mb_seconds)

@@ -27,7 +27,7 @@ def first(db: Database) -> None:
         # The last three are worked out from the executions, and again by each new release.
         "create table rows (run integer primary key, signature, user, finished, job_id, name, queue, engine, state, "
         "cause, seconds, input_bytes, mb_seconds, core_seconds, wasted_mb_seconds, wasted_core_seconds, lost_seconds, "
-        "reach, probe_seconds, predicted_saving)",
+        "reach, probe_seconds, predicted_saving, map_needs_mb, reduce_needs_mb)",
         "create table findings (run, subject, mb_seconds, seconds, document, primary key (run, subject)) without rowid",
         "create table wishes (run, name, has, wants, mb_seconds, primary key (run, name)) without rowid",
     ):
