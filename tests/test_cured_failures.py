@@ -206,15 +206,17 @@ def test_a_lack_of_threads_is_cured_by_the_limit(local):
 
 
 @pytest.mark.matrix
-def test_a_full_disk_is_cured_by_compression(local):
+def test_a_full_disk_is_cured_by_space_where_we_say(local):
+    def run(disk_mb):
+        mounted = "unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size={disk_mb}m none {disk} && exec "$@"', "sh"
+        local.gateway.run(*mounted, *MRADVISOR, *local.words(source, values), check=False)
+        return findings(local.gateway.report()[0])
+
     disk, source = local.gateway.folder / "disk", local.put(a=lines(1000))
     disk.mkdir()
-    mounted = "unshare", "-rm", "sh", "-c", f'mount -t tmpfs -o size=8m none {disk} && exec "$@"', "sh", *MRADVISOR
     values = {"mapreduce.cluster.local.dir": disk, "trouble.padding": 200, "trouble.copies": 100}
-    assert local.gateway.run(*mounted, *local.words(source, values), check=False).returncode == 1
-    finding = findings(local.gateway.report()[0])["failed-run"]
-    assert "disk full" in finding["evidence"]
-    local.gateway.run(*mounted, *local.words(source, values, flags(finding["values"])))
+    assert "free space in the node's mapreduce.cluster.local.dir" in run(8)["failed-run"]["advice"]
+    assert "failed-run" not in run(100)
 
 
 def test_doctor_names_the_line_of_a_broken_site_file(gateway):

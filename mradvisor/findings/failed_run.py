@@ -105,12 +105,12 @@ def _counters(seen: Seen, failure: Failure, who: str) -> Found:
 
 
 def _disk(seen: Seen, failure: Failure, who: str) -> Found:
+    """Compression is no sure cure: MapTask asks for room for each spill as it is before the codec."""
     folders = "mapreduce.cluster.local.dir" if seen.job.is_local else "yarn.nodemanager.local-dirs"
-    evidence = f"{who} found its node's disk full"
-    advice = f"the node is at fault, and not the code: free space in its {folders}"
-    if not seen.execution.reducers or seen.job.flag(settings.COMPRESS):
-        return Found(evidence, advice)
-    return Found(evidence, f"{advice}; compressed spills need less of it", {settings.COMPRESS: "true"})
+    return Found(
+        f"{who} found its node's disk full",
+        f"the code is not at fault: free space in the node's {folders}, or add a larger disk there",
+    )
 
 
 def _output_space(seen: Seen, failure: Failure, who: str) -> Found:

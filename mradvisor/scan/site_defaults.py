@@ -25,7 +25,7 @@ REORDERS = "it can change the order in which a reducer sees a key's values"
 REASONS = {
     settings.SLOW_START: "reducers hold containers while they wait for the maps",
     settings.SORT_FACTOR: f"spills are merged in several passes; {REORDERS}",
-    settings.COMPRESS: f"the shuffle is slow, or disks fill; {REORDERS}; Snappy is quicker, if every node has it",
+    settings.COMPRESS: f"the shuffle is slow; {REORDERS}; Snappy is quicker, if every node has it",
     settings.PARALLEL_COPIES: "reducers go on fetching long after the maps have ended",
     settings.SHUFFLE_SHARE: f"reducers run out of heap in the shuffle; {REORDERS}",
 }
