@@ -189,7 +189,7 @@ class _Events:
             self.totals[name] = self.totals.get(name, 0) + count
 
 
-def _encoded(events: list[tuple[str, dict]], *, as_json: bool) -> bytes:
+def encoded(events: list[tuple[str, dict]], *, as_json: bool) -> bytes:
     out = io.BytesIO()
     out.write(f"Avro-{'Json' if as_json else 'Binary'}\n{json.dumps(SCHEMA)}\n".encode())
     for kind, event in events:
@@ -231,7 +231,7 @@ def write(top: Path, run: Run, *, as_json: bool = False) -> Path:
     submitted, state = round(run.submitted * 1000), "FAILED" if run.error else "SUCCEEDED"
     fields = run.job_id, submitted, user, name, events.end, run.maps, run.reducers, state, queue, submitted
     file = folder / f"{'-'.join(map(str, fields))}.jhist"
-    file.write_bytes(_encoded(events.listed, as_json=as_json))
+    file.write_bytes(encoded(events.listed, as_json=as_json))
     (folder / f"{run.job_id}_conf.xml").write_text(_conf(run))
     return file
 

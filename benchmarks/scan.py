@@ -6,6 +6,7 @@ The baseline is the least that any reader does: fastavro and ElementTree decodin
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
@@ -14,8 +15,9 @@ import time
 from pathlib import Path
 from xml.etree import ElementTree
 
+import fastavro
+
 from benchmarks import histories
-from mradvisor.hadoop import events
 
 # Beyond these, the files are links: the same bytes under the name of another job, to spare the disk.
 DISTINCT, RUNS_OF_A_JOB, BASELINE_FILES = 10_000, 7, 200
@@ -62,7 +64,10 @@ def baseline_seconds(folder: Path, count: int) -> float:
     began = time.monotonic()
     for file in files:
         with file.open("rb") as content:
-            list(events.read(content, file.name))
+            content.readline()
+            schema = fastavro.parse_schema(json.loads(content.readline()))
+            while content.peek(1):
+                fastavro.schemaless_reader(content, schema)
         ElementTree.parse(file.with_name(f"{file.name.partition('-')[0]}_conf.xml"))
     return (time.monotonic() - began) / len(files) * count
 

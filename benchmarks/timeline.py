@@ -74,7 +74,7 @@ def from_history(file: BinaryIO, began: float) -> Timeline:
         elif "_ATTEMPT_" in kind and (attempt := attempts.get(event["attemptId"])):
             attempt.end, attempt.state = since(event["finishTime"]), kind.rpartition("_")[2]
             attempt.shuffled = since(event.get("shuffleFinishTime"))
-            attempt.counters = jhist.counters_of(event["counters"])
+            attempt.counters = events.counters_of(event["counters"])
     return Timeline(
         job_id=job["jobid"],
         name=job["jobName"],

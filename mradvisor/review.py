@@ -12,7 +12,7 @@ from mradvisor.findings.since import differences
 from mradvisor.model.report import JobReport, Report, Since
 from mradvisor.model.run import Run
 from mradvisor.store import runs
-lazy from mradvisor.hadoop import history  # A report on a run of ours does not pay for the Avro reader.
+lazy from mradvisor.hadoop import history  # A report on a run of ours does not pay for these.
 
 JOB_ID = re.compile(r"(?:job|application)(_(?:local)?\d+_\d+)")
 DRY_RUN = "A dry run stops at the first job. Any that the driver submits after it were not seen; a real run tunes each."

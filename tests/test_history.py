@@ -6,6 +6,7 @@ import pytest
 
 from mradvisor.model import settings
 from tests.harness import findings
+from tests.test_events import assert_read_as_by_fastavro
 
 HISTORY = "/tmp/hadoop-yarn/staging/history"
 QUICK = "-Dmapreduce.job.ubertask.enable=true", "-Dyarn.app.mapreduce.am.command-opts=-Xmx300m -XX:TieredStopAtLevel=1"
@@ -29,6 +30,7 @@ def launch(yarn, jar, text):
 def test_a_binary_history_and_the_history_server_give_the_same_report(yarn, launch, text):
     job_id, file = launch(*QUICK, "-Dmapreduce.job.jvm.numtasks=9", "-Ddb.password=s3cr3t", "Plain")
     assert file.read_bytes().startswith(b"Avro-Binary")
+    assert_read_as_by_fastavro(file.read_bytes())
     [job] = yarn.report(file)
     assert (job["name"], job["outcome"]["state"], job["input_bytes"]) == ("Plain", "SUCCEEDED", text.stat().st_size)
     assert job["outcome"]["map_tasks"]["most_records"] == text.read_bytes().count(b"\n")

@@ -3,19 +3,17 @@
 The format is EventWriter's: a line that names the encoding, a line with the Avro schema, then bare events.
 """
 
-import contextlib
 import functools
 import io
 from collections.abc import Container, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
-import fastavro
 import msgspec
-from fastavro.types import Schema
 
+from mradvisor.hadoop import avro, describe
 from mradvisor.model.errors import AdvisorError
 
-MAX_LINE_BYTES = 64 << 20
+MAX_LINE_BYTES, WINDOW_BYTES = 64 << 20, 1 << 20
 Event = dict[str, Any]
 type File = io.BufferedReader[Any]
 
@@ -25,19 +23,13 @@ class _Line(msgspec.Struct):
     event: msgspec.Raw = msgspec.Raw()
 
 
-class _Schemas(NamedTuple):
-    whole: Schema
-    type_only: Schema
-    kinds: list[str]
-
-
 def read(file: File, name: str, unwanted: Container[str] = ()) -> Iterator[tuple[str, Event]]:
     """Give each event with its kind. A file that was cut short, as a running job's is, is read as far as it goes."""
     encoding = file.readline(100).decode("utf-8-sig", "replace").strip()
     if encoding not in ("Avro-Binary", "Avro-Json"):
         raise AdvisorError(f"{name} is not a .jhist file: its first line is not Avro-Binary or Avro-Json")
     schema = file.readline(MAX_LINE_BYTES)
-    return _of_json(file, unwanted) if encoding == "Avro-Json" else _of_binary(file, _parsed(schema), unwanted)
+    return _of_json(file, unwanted) if encoding == "Avro-Json" else _of_binary(file, _reader(schema), unwanted)
 
 
 def _of_json(file: File, unwanted: Container[str]) -> Iterator[tuple[str, Event]]:
@@ -62,22 +54,32 @@ def _without_union(value: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=4)
-def _parsed(text: bytes) -> _Schemas:
-    schema = msgspec.json.decode(text)
-    type_field = schema["fields"][0]
-    return _Schemas(
-        whole=fastavro.parse_schema(schema),
-        type_only=fastavro.parse_schema(schema | {"fields": [type_field]}),
-        kinds=type_field["type"]["symbols"],
-    )
+def _reader(schema: bytes) -> avro.Reader:
+    return avro.reader_of(msgspec.json.decode(schema))
 
 
-def _of_binary(file: File, schemas: _Schemas, unwanted: Container[str]) -> Iterator[tuple[str, Event]]:
-    with contextlib.suppress(EOFError):
-        while ahead := file.peek(1):
-            # An event begins with its kind's number, doubled. Passing over one takes a third of the time to decode it.
-            if schemas.kinds[ahead[0] // 2] in unwanted:
-                fastavro.schemaless_reader(file, schemas.whole, schemas.type_only)
-            else:
-                record: Any = fastavro.schemaless_reader(file, schemas.whole, None)
+def _of_binary(file: File, reader: avro.Reader, unwanted: Container[str]) -> Iterator[tuple[str, Event]]:
+    window, at = b"", 0
+    while True:
+        try:
+            record, at = reader(window, at)
+        except IndexError:  # The event goes on past the window.
+            rest = window[at:]
+            if len(rest) > MAX_LINE_BYTES:
+                raise ValueError("an event is too long") from None
+            if not (more := file.read(max(WINDOW_BYTES, len(rest)))):
+                return
+            window, at = rest + more, 0
+        else:
+            if record["type"] not in unwanted:
                 yield record["type"], record["event"]
+
+
+def counters_of(counters: Event | None) -> dict[str, int]:
+    """Give Hadoop's own. A binary file's come as a dictionary for each group, and a JSON file's as a list."""
+    found: dict[str, int] = {}
+    for group in (counters or {}).get("groups", ()):
+        if describe.is_hadoop_counter(group["name"]):
+            counts = group["counts"]
+            found |= counts if isinstance(counts, dict) else {count["name"]: count["value"] for count in counts}
+    return found

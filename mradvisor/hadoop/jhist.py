@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from mradvisor.hadoop import describe, events, executions
-from mradvisor.hadoop.events import Event
+from mradvisor.hadoop import events, executions
+from mradvisor.hadoop.events import Event, counters_of
 from mradvisor.hadoop.executions import Account, FinishedTask
 from mradvisor.model.errors import AdvisorError
 
@@ -46,11 +46,6 @@ def read(file: events.File, name: str) -> Events:
     except Exception as error:  # Damaged bytes can make the decoder, or our reading of its events, raise anything.
         # Its message could quote the file, which may hold an input record.
         raise AdvisorError(f"{name} is damaged, or not a job's history ({type(error).__name__})") from None
-
-
-def counters_of(counters: Event | None) -> dict[str, int]:
-    groups = (group for group in (counters or {}).get("groups", ()) if describe.is_hadoop_counter(group["name"]))
-    return {count["name"]: count["value"] for group in groups for count in group["counts"]}
 
 
 class _Attempts:

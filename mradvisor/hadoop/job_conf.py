@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import itertools
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -67,9 +68,7 @@ def read(xml: bytes, name: str) -> Conf:
 
 
 def _worth_parsing(xml: bytes) -> Iterator[bytes]:
-    for piece in xml.split(END):
-        if piece in _unread:
-            continue
+    for piece in itertools.filterfalse(_unread.__contains__, xml.split(END)):
         default = DEFAULT.fullmatch(piece)
         if not default or default[1].decode() in settings.TABLE or READ_DEFAULTS.fullmatch(default[1]):
             yield piece
@@ -79,8 +78,10 @@ def _worth_parsing(xml: bytes) -> Iterator[bytes]:
 
 def _source(element: ElementTree.Element) -> str:
     """Give the latest from before the submission. The history server adds the file that it has read."""
-    sources = (source.text or "" for source in reversed(element.findall("source")))
-    return next((source for source in sources if not source.endswith("job.xml") and "/job_" not in source), "")
+    for source in reversed(element.findall("source")):
+        if source.text and not source.text.endswith("job.xml") and "/job_" not in source.text:
+            return source.text
+    return ""
 
 
 def _before_tuning(job: Job, changed: list[str]) -> Job:

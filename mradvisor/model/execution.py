@@ -1,5 +1,6 @@
 """A job as Hadoop got it, and what came of it. It is the same record whether we saw it live or read its history."""
 
+import functools
 from typing import Literal
 
 from mradvisor.model import settings
@@ -77,6 +78,7 @@ class Execution(Record, frozen=True, kw_only=True):
         return Job(values=usable, chosen=frozenset(self.setup.chosen), final=frozenset(), splits=(), block_bytes=0)
 
 
+@functools.lru_cache(maxsize=1000)
 def _is_usable(name: str, value: str) -> bool:
     if not (setting := settings.TABLE.get(name)):
         return False
