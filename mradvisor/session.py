@@ -23,7 +23,7 @@ from mradvisor.hadoop.wire import ClosedError
 from mradvisor.intake import Intake
 from mradvisor.ledger import Entry, Ledger
 from mradvisor.model.cluster import Cluster
-from mradvisor.model.errors import AdvisorError, cause, say
+from mradvisor.model.errors import AdvisorError, WrongSettingError, cause, say
 from mradvisor.model.job import Job
 from mradvisor.model.plan import Plan
 from mradvisor.model.policy import Mode, Policy
@@ -38,6 +38,7 @@ HOLD_SECONDS, PROBE_SECONDS = 29, 25
 # How long we go on trying a locked database after the driver has ended. The records are safe in files meanwhile.
 LINGER_SECONDS = 30
 LOCKED = Objection(why=Why.NO_PROFILE, detail="the database was locked")
+UNREADABLE = Objection(why=Why.LIMITS, detail="one of its settings is no number")
 
 
 def _give_memory_back() -> None:
@@ -161,15 +162,19 @@ class Session:
             entry = ledger.add(self._jobs, advised.launched(job_id, rendered_file))
             for line in lines.before_launch(advised.decision, ledger.run_id):
                 say(line)
-            with error_log.swallowing("checking a job's settings", Exception):
-                if fatal := findings.fatal(entry.job.execution, entry.job.decision):
-                    say(lines.warning(fatal))
+        except WrongSettingError as error:  # The job is likely to fail, which its owner will want a report of.
+            _say_not_tuned(error)
+            advised = self._intake.leave_alone(job, cluster, UNREADABLE)
+            entry = ledger.add(self._jobs, advised.launched(job_id, None))
         except (AdvisorError, sqlite3.Error) as error:
             if not database.is_locked(error):
                 raise
             _say_not_tuned(error)
             advised = self._intake.leave_alone(job, cluster, LOCKED)
             entry = ledger.add_while_locked(self._jobs, advised.launched(job_id, None))
+        with error_log.swallowing("checking a job's settings", Exception):
+            if fatal := findings.fatal(entry.job.execution, entry.job.decision):
+                say(lines.warning(fatal))
         return entry, advised.decision.plan
 
     def _write_settings(self, plan: Plan) -> str:

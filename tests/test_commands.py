@@ -184,3 +184,7 @@ def test_bash_completes_commands_and_references(gateway):
     assert completions("db", "re") == ["rename", "retire", "restore", "remove"]
     assert completions("db", "show", "wo") == ["wordcount"]
     assert completions("advise", "--allow-") == ["--allow-layout", "--allow-reorder", "--allow-uncontained"]
+
+
+def test_a_scan_in_local_mode_says_that_it_needs_a_folder(gateway):
+    assert "keeps no history; name a folder" in gateway.refusal("scan")

@@ -52,6 +52,7 @@ ON_YARN = {
         "may have 6,144",
     ),
     "above-maximum": ({settings.MAP_MB: 9000, settings.REDUCE_MB: 9000}, "at most 8,192 MB"),
+    "jvm-options-with-a-unit": ({settings.MAP_OPTIONS: "-Xmx500mb"}, "-Xmx500mb, with which no JVM starts"),
     "above-maximum-of-cores": ({settings.MAP_CORES: 64}, "64 vcores"),
     "split-metadata": ({settings.SPLIT_METADATA_BYTES: 10}, "splits"),
     "timeout": (
@@ -83,8 +84,10 @@ def test_the_advised_values_cure_a_failure(clinic, name):
             "could not fetch",
             "shuffle port can be reached",
         ),
+        ({settings.COMPRESS: "true", settings.CODEC: "a.B"}, {settings.COMPRESS: "false"}, "codec", settings.CODEC),
+        ({"trouble.exit": 3}, {"trouble.exit": 0}, "exited with code 3", "System.exit"),
     ],
-    ids=["counters", "exception-in-uber-mode", "jvm-options", "fetch-failures"],
+    ids=["counters", "exception-in-uber-mode", "jvm-options", "fetch-failures", "codec", "jvm-exit"],
 )
 def test_a_failure_that_no_value_cures_is_named_with_what_does(clinic, values, mended, evidence, advice):
     finding, _, _ = clinic.cure("failed-run", clinic.put(a=lines(10)), values, mended)
@@ -110,6 +113,13 @@ def test_a_missing_master_class_is_cured(clinic):
     paths = {"mapreduce.application.classpath": "$HADOOP_MAPRED_HOME/lib/*", "yarn.application.classpath": "/none"}
     _, failed, _ = clinic.cure("failed-run", clinic.put(a=lines(10)), paths)
     assert (failed["failure"]["cause"], failed["failure"]["task"]) == ("no-main-class", "master")
+
+
+@pytest.mark.matrix
+def test_a_mistyped_queue_is_not_blamed_on_the_code(clinic):
+    clinic.is_watched, queue = True, "mapreduce.job.queuename"
+    finding, _, _ = clinic.cure("failed-run", clinic.put(a=lines(10)), {queue: "nosuch"}, {queue: "default"})
+    assert queue in finding["advice"]
 
 
 @pytest.mark.matrix

@@ -146,11 +146,14 @@ def test_shadowed_options_are_moved(clinic):
     assert finding["values"] == {settings.MAP_OPTIONS: "-Xmx800m -Xss2m"}
 
 
-@pytest.mark.parametrize("values", [{settings.SORT_MB: 3000}, {settings.SHUFFLE_SEGMENT_SHARE: 0.9}])
+@pytest.mark.parametrize(
+    "values", [{settings.SORT_MB: 3000}, {settings.SORT_MB: "100m"}, {settings.SHUFFLE_SEGMENT_SHARE: 0.9}]
+)
 def test_a_value_that_fails_every_task_is_said_before_launch_and_corrected(gateway, jar, values):
     local = Clinic(gateway, jar)
+    gateway.env["HADOOP_CLIENT_OPTS"] += " -Xmx512m"
     source = local.put(a=lines(10))
-    local.run(source, values)
+    assert "failed, since mapreduce." in findings(local.run(source, values))["failed-run"]["evidence"]
     assert "mradvisor: this job cannot succeed" in local.done.stderr
     _, before, _ = local.cure("settings-out-of-range", source, values)
     assert before["state"] == "FAILED"

@@ -4,9 +4,10 @@ import pytest
 from msgspec.structs import replace
 
 from mradvisor import findings
-from mradvisor.hadoop import diagnostics
+from mradvisor.hadoop import diagnostics, executions
 from mradvisor.hadoop.executions import Account, FinishedTask, outcome_of
 from mradvisor.model import counters, settings
+from mradvisor.model.cluster import NodeGroup
 from mradvisor.model.decision import Decision, ProbeSummary
 from mradvisor.model.execution import Execution, Setup
 from mradvisor.model.outcome import Outcome, Tasks
@@ -16,6 +17,7 @@ from mradvisor.model.report import JobReport
 from mradvisor.model.risk import Kind
 from mradvisor.model.shape import Shape
 from mradvisor.probe.sample import Sample
+from tests import records
 from tests.records import cluster, stored
 
 GB = 10**9
@@ -240,3 +242,39 @@ def test_the_sample_takes_the_first_split_and_the_last(files):
     job = stored([1000] * files)
     paths = [split.path for split in Sample(job).splits]
     assert (paths[0], paths[-1]) == (min(each.path for each in job.splits), max(each.path for each in job.splits))
+
+
+@pytest.mark.parametrize(
+    ("said", "cause", "limit"),
+    [
+        ("AttemptID:a Timed out after 3600 secs", "timeout", 3600),
+        ("task timeout set: 5s, taskTimedOut: true; task stuck timeout set: 600s, taskStuck: false", "timeout", 5),
+        (
+            "task timeout set: 5s, taskTimedOut: false; task stuck timeout set: 60s, taskStuck: true",
+            "never-reported",
+            60,
+        ),
+    ],
+)
+def test_a_timeout_has_the_seconds_of_each_releases_message(said, cause, limit):
+    failure = diagnostics.failure([("map", said)])
+    assert (failure.cause, failure.limit) == (cause, limit)
+
+
+@pytest.mark.parametrize(
+    ("user", "values"),
+    [
+        ({settings.REDUCE_MB: "2g"}, {settings.REDUCE_MB: "2048"}),
+        ({settings.MAP_OPTIONS: "-Xmx1gb"}, {settings.MAP_OPTIONS: "-Xmx1g"}),
+        ({settings.MAP_CORES: "16"}, {settings.MAP_CORES: "1"}),
+        ({settings.SORT_MB: "900"}, {settings.SORT_MB: "205"}),
+        ({settings.MAP_MB: "7000"}, {settings.MAP_MB: "6656"}),
+        ({settings.MAP_MB: "6656", settings.SLOW_START: "80"}, None),
+        ({settings.SHUFFLE_SEGMENT_SHARE: "0.9", settings.REDUCE_MB: "6144"}, None),
+    ],
+)
+def test_only_a_job_that_cannot_succeed_is_told_so(user, values):
+    one_node = cluster(groups=(NodeGroup(count=1, memory_mb=8192, vcores=8, cores=8),))
+    decision = Decision(fingerprint="", cluster=one_node, plan=Plan(maps=8))
+    fatal = findings.fatal(executions.of_job(records.job(user=user), (), 0), decision)
+    assert (fatal and fatal.values) == values

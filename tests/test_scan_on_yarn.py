@@ -50,9 +50,11 @@ def test_the_folders_and_the_server_give_the_bill_that_yarn_counted(yarn, collea
     wasteful = {settings.MAP_MB: 4096, "trouble.silent.ms": 20_000}
     job_id = launch(yarn.plain, "wasteful", **wasteful)
     launch(yarn.plain, "failing", **{"trouble.heap.mb": 1000})
+    launch(yarn.plain, "unstarted", **{settings.SPLIT_METADATA_BYTES: 1})
     jobs = own_jobs(yarn.json("scan", *since), yarn)
     assert [[finding["rule"] for finding in job["findings"]] for job in jobs.values()] == [
         ["container-oversized"],
+        ["failed-run"],
         ["failed-run"],
     ]
     url = f"http://127.0.0.1:{daemons.YARN_WEB_PORT}/ws/v1/cluster/apps/{job_id.replace('job', 'application')}"
@@ -65,6 +67,7 @@ def test_the_folders_and_the_server_give_the_bill_that_yarn_counted(yarn, collea
     served = json.loads(done.stdout)
     assert ("the history server is asked" in done.stderr, served["read"]["unread"]) == (True, [])
     for name, job in own_jobs(served, yarn).items():
+        assert job["gb_hours"] == pytest.approx(jobs[name]["gb_hours"], rel=0.1)
         assert [finding["values"] for finding in job["findings"]] == [
             each["values"] for each in jobs.pop(name)["findings"]
         ]
@@ -74,7 +77,8 @@ def test_the_folders_and_the_server_give_the_bill_that_yarn_counted(yarn, collea
         again = gateway.json("scan", *since)
         assert (again["read"]["new_runs"], again["totals"]["runs"]) == (0, served["totals"]["runs"])
         assert b"s3cr3t" not in (gateway.data / "scan.db").read_bytes()
-    assert len(own_jobs(yarn.json("scan", *since, "hdfs:///tmp/hadoop-yarn/staging/history"), yarn)) == 2
+    assert len(own_jobs(yarn.json("scan", *since, "hdfs:///tmp/hadoop-yarn/staging/history"), yarn)) == 3
+    assert "Permission denied" in colleague.refusal("scan", "hdfs:///tmp/hadoop-yarn/staging/history/done")
 
 
 def test_a_first_run_starts_from_the_scanned_past_and_a_colleagues_run_becomes_a_reference(yarn, colleague, launch):

@@ -13,7 +13,7 @@ from mradvisor.cli import shared
 from mradvisor.cli.shared import Json, Limit, Prefix, Since
 from mradvisor.model import period
 from mradvisor.model.bill import Bill, Grouping, Reading
-from mradvisor.model.errors import AdvisorError, say
+from mradvisor.model.errors import AdvisorError, WrongOptionError, say
 from mradvisor.model.units import plural
 from mradvisor.store import scan_database, team_pasts
 lazy from mradvisor import render
@@ -50,7 +50,7 @@ def scan(
     Example: mradvisor scan --since 7d --html bill.html
     """
     if as_json and as_csv:
-        raise AdvisorError("give --json or --csv, not both")
+        raise WrongOptionError("give --json or --csv, not both")
     start, prices = period.start(since), config.load().prices
     # A first scan can take minutes, so what would fail after it is checked before.
     for file in filter(None, (html, prometheus, conf)):

@@ -23,8 +23,16 @@ SIZING = re.compile(
     r"|-XX:[+-]?\w*(HeapSize|NewSize|OldSize|NewRatio|RAM|AggressiveHeap|LargePage|ZGC|Shenandoah|DirectMemory|Stack)"
 )
 MEMORY = Cause.HEAP, Cause.SHUFFLE_HEAP, Cause.CONTAINER, Cause.VIRTUAL
-# A task that lacks memory can also fail to start or to make a thread, seem to hang, or have its script killed.
-NOT_MEMORY = set(Cause) - {*MEMORY, Cause.JVM_OPTIONS, Cause.THREADS, Cause.TIMEOUT, Cause.SCRIPT}
+# A task that lacks memory can also fail to start or to make a thread, seem to hang, or be killed by the kernel.
+NOT_MEMORY = set(Cause) - {
+    *MEMORY,
+    Cause.JVM_OPTIONS,
+    Cause.THREADS,
+    Cause.TIMEOUT,
+    Cause.STUCK,
+    Cause.SCRIPT,
+    Cause.EXIT,
+}
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")

@@ -18,7 +18,7 @@ VARYING = re.compile(
 COUNTED = re.compile(r"(?i)((?<![a-z])(?:iter(?:ation)?|round|run|batch|attempt|hour|day|month|year)[ _=:#-]{0,2})\d+")
 # password=x, --token x, jdbc:mysql://name:x@host
 SECRET = re.compile(
-    r"(?i)((?:passw(?:or)?d|pwd|secret|token|access.?key)\w{0,20}\s?[=:]\s?|://[^\s:/@]+:(?=\S+@))[^\s@]+"
+    r"(?i)((?:passw(?:or)?d|pwd|secret|token|access.?key)\w{0,20}\s?[=:]\s?|://[^\s:/@]{1,99}:(?=\S{1,99}@))[^\s@]+"
 )
 
 
@@ -35,4 +35,8 @@ def signature(job: Job) -> str:
 
 def kept_name(name: str, engine: str | None) -> str:
     """Give a job's name as a scan keeps it, without what may be a secret."""
-    return SECRET.sub(r"\1?", engines.named(engine).without_values(name[:MAX_NAME_LENGTH]))
+    return without_secrets(engines.named(engine).without_values(name[:MAX_NAME_LENGTH]))
+
+
+def without_secrets(name: str) -> str:
+    return SECRET.sub(r"\1?", name)

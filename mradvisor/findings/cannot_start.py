@@ -14,11 +14,13 @@ STUCK_SECONDS = 60
 
 
 def find(seen: Seen) -> Iterator[Found]:
-    if not seen.in_containers or seen.outcome.failure or seen.counters["TOTAL_LAUNCHED_MAPS"]:
+    has_started = seen.counters["TOTAL_LAUNCHED_MAPS"] or seen.outcome.state == "SUCCEEDED"
+    if not seen.in_containers or seen.outcome.failure or has_started:
         return
     if seen.cluster:
+        yield from _for_cores(seen, seen.cluster)
         evidence = _of_master(seen, seen.cluster) or next(iter(_of_tasks(seen, seen.cluster).values()), None)
-        if evidence and seen.outcome.state != "SUCCEEDED":
+        if evidence:
             values = _cure(seen, seen.cluster)
             advice = (
                 "ask for what fits" if values else "no smaller size fits either: use a larger queue, or larger nodes"
@@ -31,6 +33,15 @@ def find(seen: Seen) -> Iterator[Found]:
             "unless the cluster was full, the two do not fit its nodes or its queue together: ask for less; "
             "`mradvisor advise` says how much fits",
         )
+
+
+def _for_cores(seen: Seen, cluster: Cluster) -> Iterator[Found]:
+    """The scheduler's maximum is at most what the largest node has, and may be less."""
+    most = max((group.vcores for group in cluster.groups), default=0)
+    names = [settings.CORES[jvm] for jvm in ("master", *seen.kinds)]
+    if too_many := [name for name in names if seen.job.number(name) > most > 0]:
+        evidence = f"{too_many[0]} is {seen.job.number(too_many[0]):.0f}, and no node has more than {most} vcores"
+        yield Found(evidence, "ask for one, which any scheduler grants", dict.fromkeys(too_many, 1), is_fatal=True)
 
 
 def _of_master(seen: Seen, cluster: Cluster) -> str | None:

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from mradvisor.findings import failed_memory, losses
+from mradvisor.findings import failed_memory, losses, settings_out_of_range
 from mradvisor.findings.seen import Found, Loss, Seen
+from mradvisor.hadoop.diagnostics import NOT_FOUND
 from mradvisor.model import settings
 from mradvisor.model.outcome import Cause, Failure
 from mradvisor.model.units import duration, size
@@ -15,10 +16,14 @@ MISSING_CLASS = "java.lang.ClassNotFoundException", "java.lang.NoClassDefFoundEr
 EXIT_CODES = {
     2: "a file that it names is missing, or it has a syntax error: ship the script with -files",
     126: "it may not be executed: give it `chmod +x`, or start it through its interpreter",
-    127: "the node has no such program: ship the script with -files, and check its #! line and its line ends",
+    NOT_FOUND: "the node has no such program: ship the script with -files, and check its #! line and its line ends",
     137: "it was killed, most likely for memory: enlarge the container, and not the heap",
     139: "it crashed in native code",
     141: "its output was closed: it must read all of its input",
+}
+JVM_EXIT_CODES = {
+    134: "it crashed, most likely in native code",
+    137: "it was killed, most likely by the kernel for memory: enlarge the container, and not the heap",
 }
 LONGEST_TIMEOUT_MS = 2**31 - 1  # Hadoop 2 reads it as an int.
 
@@ -41,6 +46,9 @@ def _cure(seen: Seen, failure: Failure) -> Found:
             f"{who} ran out of memory in a container that mradvisor had made smaller, at {seen.granted_mb(jvm):,} MB",
             "the job is not at fault; its next run has its own size again",
         )
+    wrong = next((found for found in settings_out_of_range.find(seen) if found.is_fatal), None)
+    if wrong and failure.cause in (Cause.EXCEPTION, Cause.JVM_OPTIONS, Cause.EXIT):
+        return Found(f"{who} failed, since {wrong.evidence}", wrong.advice, wrong.values)
     return CURES[failure.cause](seen, failure, who)
 
 
@@ -57,7 +65,7 @@ def _loss(seen: Seen) -> Loss:
 
 
 def _logs(seen: Seen) -> str:
-    if seen.job.is_local:
+    if seen.job.is_local or not seen.outcome.job_id:
         return "the driver's stderr"
     return f"`yarn logs -applicationId {seen.outcome.job_id.replace('job', 'application')}`"
 
@@ -131,8 +139,34 @@ def _fetch(seen: Seen, failure: Failure, who: str) -> Found:
 
 def _script(seen: Seen, failure: Failure, who: str) -> Found:
     meaning = EXIT_CODES.get(failure.exit_code or 0, "the script itself failed")
+    ending = "was not found (code 127)" if failure.exit_code == NOT_FOUND else f"exited with code {failure.exit_code}"
+    return Found(f"the command of {who} {ending}", f"{meaning}; {_logs(seen)} has its messages")
+
+
+def _exit(seen: Seen, failure: Failure, who: str) -> Found:
+    meaning = JVM_EXIT_CODES.get(failure.exit_code or 0, "look for System.exit in the job's code")
+    return Found(f"the JVM of {who} exited with code {failure.exit_code}", f"{meaning}; see {_logs(seen)}")
+
+
+def _stuck(seen: Seen, failure: Failure, who: str) -> Found:
     return Found(
-        f"the command of {who} exited with code {failure.exit_code}", f"{meaning}; {_logs(seen)} has its messages"
+        f"{who} got a container, but did not report within {duration(failure.limit or 0)}",
+        "none of the job's code had run: its node was slow to copy the job's files, or to start a JVM",
+    )
+
+
+def _codec(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        f"{who} could not load a compression codec",
+        f"install it on the nodes, or name another in {settings.CODEC}, the output's codec or io.compression.codecs; "
+        f"{_logs(seen)} names it",
+    )
+
+
+def _refused(seen: Seen, failure: Failure, who: str) -> Found:
+    return Found(
+        "the ResourceManager refused the job",
+        "check that mapreduce.job.queuename names a running leaf queue that you may use; the driver's stderr says why",
     )
 
 
@@ -175,4 +209,8 @@ CURES: dict[Cause, Callable[[Seen, Failure, str], Found]] = {
     Cause.TIMEOUT: _timeout,
     Cause.EXCEPTION: _exception,
     Cause.CLUSTER: _cluster,
+    Cause.CODEC: _codec,
+    Cause.REFUSED: _refused,
+    Cause.STUCK: _stuck,
+    Cause.EXIT: _exit,
 }

@@ -1,15 +1,20 @@
 """A value that Hadoop cannot read, or that fails a task."""
 
+import re
 from collections.abc import Iterator
 
 from mradvisor.findings import sizing
 from mradvisor.findings.seen import Found, Seen
 from mradvisor.model import settings
+from mradvisor.model.job import Jvm
+from mradvisor.model.setting import Fault
 
 # MapTask and MergeManagerImpl throw for these. Hadoop puts up with other wrong values, or never reads them.
 CHECKED = {settings.SORT_MB, settings.SPILL_SHARE, *settings.SHUFFLE} - {settings.SHUFFLE_MERGE_SHARE}
 # Hadoop's own objects in a task.
 LEAST_ROOM_MB = 16
+# -Xmx1gb, -Xms512MiB
+WRONG_SIZE = re.compile(r"(-Xm[xsn]\d+[kKmMgG])i?[bB]\b")
 
 
 def find(seen: Seen) -> Iterator[Found]:
@@ -17,7 +22,9 @@ def find(seen: Seen) -> Iterator[Found]:
     for name, value in seen.values.items():
         if name in settings.TABLE and (fault := settings.TABLE[name].fault(value)):
             evidence = f"{name} is {value[:50]!r}, but must be {fault.wanted}"
-            yield Found(evidence, "correct it", {name: fault.nearest}, is_fatal=shuffles and name in CHECKED)
+            yield Found(evidence, "correct it", {name: fault.nearest}, is_fatal=_fails(seen, name, fault))
+    if not seen.job.is_local:
+        yield from _of_options(seen)
     if shuffles:
         yield from _of_buffers(seen)
     for task in seen.kinds if seen.in_containers else ():
@@ -30,6 +37,25 @@ def find(seen: Seen) -> Iterator[Found]:
             )
 
 
+def _fails(seen: Seen, name: str, fault: Fault) -> bool:
+    sizes = [] if seen.job.is_local else [settings.MASTER_MB, *map(settings.TASK_MB.get, seen.kinds)]
+    is_unreadable = "number" in fault.wanted
+    return (bool(seen.execution.reducers) and name in CHECKED) or (is_unreadable and name in sizes)
+
+
+def _of_options(seen: Seen) -> Iterator[Found]:
+    jvms: list[Jvm] = ["master"] if seen.job.flag(settings.UBER) else ["master", *seen.kinds]
+    for name in dict.fromkeys(map(seen.job.options_key, jvms)):
+        options = seen.job.text(name)
+        if wrong := WRONG_SIZE.search(options):
+            yield Found(
+                f"{name} has {wrong[0]}, with which no JVM starts",
+                "give the unit as one letter",
+                {name: WRONG_SIZE.sub(r"\1", options)},
+                is_fatal=True,
+            )
+
+
 def _of_buffers(seen: Seen) -> Iterator[Found]:
     job = seen.job
     segment, merge = job.number(settings.SHUFFLE_SEGMENT_SHARE), job.number(settings.SHUFFLE_MERGE_SHARE)
@@ -38,7 +64,8 @@ def _of_buffers(seen: Seen) -> Iterator[Found]:
             f"{settings.SHUFFLE_SEGMENT_SHARE} is {segment}, but must be below the merge's {merge}",
             "lower it, or every reducer fails",
             {settings.SHUFFLE_SEGMENT_SHARE: f"{merge / 2:.3g}"},
-            is_fatal=True,
+            # MergeManagerImpl first cuts a segment down to 2 GB.
+            is_fatal=sizing.heap_of(seen, "reduce") * job.number(settings.SHUFFLE_SHARE) * merge < 1900,
         )
     sort_mb, heap_mb = job.number(settings.SORT_MB), sizing.heap_of(seen, "map")
     may_be_uber = job.flag(settings.UBER) and sort_mb < 0.9 * job.master_heap_mb

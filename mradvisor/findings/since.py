@@ -28,4 +28,9 @@ def of_settings(then: Setup, now: Setup) -> Iterator[Difference]:
         return
     for name in sorted(then.shared_names(now)):
         if before.get(name) != after.get(name):
-            yield Difference(what=name, before=before.get(name, "unset"), after=after.get(name, "unset"))
+            yield Difference(what=name, before=_shown(before.get(name)), after=_shown(after.get(name)))
+
+
+def _shown(value: str | None) -> str:
+    """Hadoop's defaults have -1 for a size that is not set."""
+    return "unset" if value in (None, "-1") else str(value)

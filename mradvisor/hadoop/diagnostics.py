@@ -35,11 +35,19 @@ CAUSES = {
     # PipeMapRed.waitOutputThreads(): subprocess failed with code 127
     Cause.SCRIPT: r"subprocess failed with code (?P<exit_code>\d{1,3})|(?P<unstarted>Cannot run program)",
     # AttemptID:attempt_1_0001_m_000000_0 Timed out after 600 secs
-    Cause.TIMEOUT: r"Timed out after (?P<limit>\d{1,9}) secs",
+    # AttemptID:a task timeout set: 600s, taskTimedOut: true; task stuck timeout set: 600s, taskStuck: false
+    Cause.TIMEOUT: r"(?:Timed out after|task timeout set:) (?P<limit>\d{1,9})(?: secs|s, taskTimedOut: true)",
+    Cause.STUCK: r"task stuck timeout set: (?P<limit>\d{1,9})s, taskStuck: true",
+    # java.lang.IllegalArgumentException: Compression codec com.hadoop.compression.lzo.LzoCodec was not found.
+    Cause.CODEC: r"Compression codec \S{1,200} (was )?not found|native[ -]\w{1,20} library not available",
+    # YarnException: Failed to submit application_1_0001 to YARN : Application ... submitted by user a to unknown queue
+    Cause.REFUSED: r"Failed to submit application_\w+ to YARN|Failed to run job : |cannot submit applications to",
     # Error: java.lang.NumberFormatException: For input string: "x". Uber and local mode leave out the first word.
     Cause.EXCEPTION: r"(?:Error: |\A)(?:java\.lang\.(?:Runtime)?Exception: ){0,5}"
     r"(?P<exception>[\w.$]{1,200}(?:Exception|Error))\b",
     Cause.CLUSTER: r"Container preempted by scheduler|on a \*lost\* node|ran on unusable node",
+    # Exception from container-launch. Container id: container_1_0001_01_000002 Exit code: 3
+    Cause.EXIT: r"Exception from container-launch\.\s+Container id: \S+\s+Exit code: (?P<exit_code>\d{1,3})",
 }
 # Causes that lie with the node, and not with the job.
 OF_NODES = Cause.DISK, Cause.FETCH, Cause.THREADS

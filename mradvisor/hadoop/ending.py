@@ -37,7 +37,7 @@ def from_shim(end: JobEnd, seconds: float | None) -> Account:
         uber=end.is_uber,
         counters=describe.counters(end.counters),
         tasks=[_finished(task, end.times) for task in end.tasks if task.state is TaskState.COMPLETE],
-        diagnostics=[*said(by_failed=True), ("master", end.diagnostics)],
+        diagnostics=[*said(by_failed=True), ("master", "" if was_killed else end.diagnostics)],
         survived=said(by_failed=False),
         running_seconds=_running_seconds(end.times),
         restarted=bool(end.times and end.times.highest_attempt >= FIRST_ATTEMPT_AFTER_RESTART),

@@ -58,7 +58,7 @@ def of_job(job: Job, arguments: Sequence[str], cache_bytes: int) -> Execution:
     """Describe a job that has not been submitted yet. `arguments` are its driver's, as far as they are known."""
     engine = engines.of(job)
     return Execution(
-        name=engine.job_name(job),
+        name=recurring.without_secrets(engine.job_name(job)),
         user=job.user or None,
         queue=_below_root(job.queue),
         cluster=cluster_name(job),

@@ -61,7 +61,7 @@ def of_job(hadoop: list[str], job_id: str) -> History:
             with contextlib.suppress(AdvisorError):
                 file = files.opened(trusted, past.history_file, jhist.MAX_BYTES)
                 return assembled(jhist.read(file, job_id), conf)
-    return assembled(history_server.events(past), conf)
+        return assembled(history_server.events(trusted, past), conf)
 
 
 def checked(file: Path, limit: int) -> Path:

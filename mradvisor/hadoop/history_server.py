@@ -1,11 +1,13 @@
 """Asks the history server, for whoever may not read its folders. The trusted JVM has the address and credentials."""
 
+import contextlib
 import re
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Sequence
 
 import msgspec
 
-from mradvisor.hadoop import ending, jhist, job_conf
+from mradvisor.hadoop import ending, executions, jhist, job_conf
 from mradvisor.hadoop.channel import Server
 from mradvisor.hadoop.frames import FailedError
 from mradvisor.hadoop.messages.hook import TaskKind
@@ -19,44 +21,27 @@ JOB_ID = re.compile(r"job_\d+_\d+")
 class Listed(msgspec.Struct, rename="camel"):
     id: str
     submit_time: int
-    finish_time: int
     queue: str | None = None
 
 
-class _Jobs(msgspec.Struct):
-    job: list[Listed] | Listed = []
-    """Hadoop 3.5 gives a single one without its list."""
+class _Attempt(msgspec.Struct, rename="camel"):
+    start_time: int
 
 
-class _Answer(msgspec.Struct):
-    jobs: _Jobs | str | None = None
-
-
-class Served(NamedTuple):
-    events: jhist.Events
-    conf: job_conf.Conf | None
+def _items[Item](trusted: Server, path: str, names: Sequence[str], kind: type[Item]) -> list[Item]:
+    """Read the list under those names. Hadoop 3.5 gives a single item without its list, and none as an empty text."""
+    try:
+        found = msgspec.json.decode(_page(trusted, path, "application/json"))
+        for name in names:
+            found = found.get(name) if isinstance(found, dict) else None
+        return [msgspec.convert(item, kind) for item in ([found] if isinstance(found, dict) else found or ())]
+    except msgspec.DecodeError as error:
+        raise AdvisorError(f"the history server's answer cannot be read: {error}") from None
 
 
 def jobs(trusted: Server, since_ms: int) -> list[Listed]:
-    page = _page(trusted, f"{JOBS}?finishedTimeBegin={since_ms}", "application/json")
-    try:
-        found = msgspec.json.decode(page, type=_Answer).jobs
-    except msgspec.DecodeError as error:
-        raise AdvisorError(f"the history server's list of jobs cannot be read: {error}") from None
-    if not isinstance(found, _Jobs):
-        return []
-    listed = found.job if isinstance(found.job, list) else [found.job]
+    listed = _items(trusted, f"{JOBS}?finishedTimeBegin={since_ms}", ("jobs", "job"), Listed)
     return [job for job in listed if JOB_ID.fullmatch(job.id)]
-
-
-def served(trusted: Server, job: Listed) -> Served:
-    found = events(past_job(trusted, job.id))
-    account = found.account._replace(
-        queue=job.queue,
-        seconds=max(0, job.finish_time - job.submit_time) / 1000,
-        master_seconds=found.account.seconds,
-    )
-    return Served(found._replace(submitted_ms=job.submit_time, account=account), conf(trusted, job.id))
 
 
 def past_job(trusted: Server, job_id: str) -> PastJob:
@@ -67,16 +52,32 @@ def past_job(trusted: Server, job_id: str) -> PastJob:
         raise AdvisorError(f"no history of {job_id}: {said}; check the id, or give its .jhist file") from None
 
 
-def events(past: PastJob) -> jhist.Events:
+def events(trusted: Server, past: PastJob) -> jhist.Events:
+    """Tell the job as its history file would. Only the web pages have its submission and its master's start."""
+    has_run = 0 < past.start_ms <= past.finish_ms  # One that failed as its master began has no start.
+    submitted_ms = master_ms = past.start_ms if has_run else past.finish_ms
+    queue, page = None, f"{JOBS}/{past.end.job_id}"
+    with contextlib.suppress(AdvisorError):
+        for job in _items(trusted, page, ("job",), Listed):
+            submitted_ms, queue = job.submit_time if job.submit_time > 0 else submitted_ms, job.queue
+        masters = _items(trusted, f"{page}/jobattempts", ("jobAttempts", "jobAttempt"), _Attempt)
+        master_ms = min((master.start_time for master in masters if master.start_time > 0), default=master_ms)
+    account = ending.from_shim(past.end, max(0, past.finish_ms - submitted_ms) / 1000)
+    held_ms: Counter[str] = Counter()
+    for task in past.end.tasks:  # A job that failed has no counters of its own.
+        held_ms[f"MILLIS_{task.kind.name}S"] += max(0, task.finish_ms - task.start_ms) if task.start_ms > 0 else 0
     kinds = [task.kind for task in past.end.tasks]
-    account = ending.from_shim(past.end, max(0, past.finish_ms - past.start_ms) / 1000)
     return jhist.Events(
         name=past.name,
         user=past.user,
-        submitted_ms=past.start_ms,
+        submitted_ms=submitted_ms,
         maps=kinds.count(TaskKind.MAP) or account.counters.get("TOTAL_LAUNCHED_MAPS", 0),
         reducers=kinds.count(TaskKind.REDUCE) or account.counters.get("TOTAL_LAUNCHED_REDUCES", 0),
-        account=account,
+        account=account._replace(
+            queue=queue,
+            counters={**held_ms, **(account.counters or executions.totals(account.tasks))},
+            master_seconds=max(0, past.finish_ms - master_ms) / 1000,
+        ),
     )
 
 

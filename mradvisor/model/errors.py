@@ -10,6 +10,14 @@ class AdvisorError(Exception):
     exit_code = 1
 
 
+class WrongSettingError(AdvisorError):
+    """One of a job's settings cannot be read."""
+
+
+class WrongOptionError(AdvisorError):
+    exit_code = 2
+
+
 class HadoopMissingError(AdvisorError):
     """Exits as a shell does for a command that it cannot find."""
 

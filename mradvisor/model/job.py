@@ -6,7 +6,7 @@ import re
 from typing import Literal
 
 from mradvisor.model import settings
-from mradvisor.model.errors import AdvisorError
+from mradvisor.model.errors import WrongSettingError
 from mradvisor.model.record import MB, Record
 
 # In a queue's path, this stands for a part that only the scheduler knows.
@@ -128,7 +128,7 @@ class Job(Record, frozen=True, dict=True):
         except ValueError:
             fault = settings.TABLE[name].fault(value)
             wanted = f"{fault.wanted}, such as {fault.nearest}" if fault else "a number"
-            raise AdvisorError(f"{name} is {value[:50]!r}, but must be {wanted}") from None
+            raise WrongSettingError(f"{name} is {value[:50]!r}, but must be {wanted}") from None
 
     def flag(self, name: str) -> bool:
         return self.text(name).lower() == "true"

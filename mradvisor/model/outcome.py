@@ -57,6 +57,11 @@ class Cause(StrEnum):
     CLUSTER = "cluster"
     """Preemption, or a lost node."""
     EXCEPTION = "exception"
+    CODEC = "codec"
+    REFUSED = "refused"
+    """By the ResourceManager, as it was submitted."""
+    STUCK = "never-reported"
+    EXIT = "jvm-exit"
 
 
 class Failure(Record, frozen=True):
@@ -79,7 +84,7 @@ class Failure(Record, frozen=True):
     limit: int | None = None
     """The seconds of a timeout, the most counters, or the most bytes of split metadata."""
     exit_code: int | None = None
-    """A script's."""
+    """A script's, or a JVM's."""
 
 
 class Outcome(Record, frozen=True):

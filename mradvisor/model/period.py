@@ -4,7 +4,7 @@ import contextlib
 import datetime
 import re
 
-from mradvisor.model.errors import AdvisorError
+from mradvisor.model.errors import WrongOptionError
 
 LENGTH = re.compile(r"(\d{1,5}(?:\.\d+)?) ?(m|min|minute|h|hour|d|day|w|week)s?")
 SECONDS = {"m": 60, "h": 3600, "d": 86_400, "w": 7 * 86_400}
@@ -18,7 +18,8 @@ def start(text: str | None) -> float:
         return max(0.0, datetime.datetime.now().timestamp() - float(length[1]) * SECONDS[length[2][0]])
     with contextlib.suppress(ValueError, OverflowError):
         return max(0.0, datetime.datetime.fromisoformat(text.strip().replace("/", "-")).timestamp())
-    raise AdvisorError(f"--since takes a length such as 12h, 7d or 2w, or a date such as 2027-01-31, not {text[:50]!r}")
+    wanted = "a length such as 12h, 7d or 2w, or a date such as 2027-01-31"
+    raise WrongOptionError(f"--since takes {wanted}, not {text[:50]!r}")
 
 
 def moment(seconds: float) -> str:

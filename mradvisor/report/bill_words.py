@@ -1,7 +1,7 @@
 """Words a bill: the sentences and tables that the terminal and the page both show."""
 
 import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from mradvisor.model.bill import Bill, JobFinding, Node, Saved, SiteDefault, Slower, Totals
@@ -70,11 +70,15 @@ def saved(savings: Saved) -> str:
         return "none of these runs went through mradvisor"
     parts = [f"it launched {plural(savings.runs, 'run')}"]
     if savings.measured_runs:
-        gain = f"{hours(savings.measured_hours)} and {amount(savings.measured_gb_hours)} GB-hours"
-        parts.append(f"measured against untuned runs, it saved {gain} in {savings.measured_runs:,}")
+        gain = f"{_gain(savings.measured_hours, hours)} and {_gain(savings.measured_gb_hours, amount)} GB-hours"
+        parts.append(f"measured against untuned runs, it {gain} in {savings.measured_runs:,}")
     if savings.predicted_runs:
-        parts.append(f"by prediction only, it saved {hours(savings.predicted_hours)} in {savings.predicted_runs:,}")
+        parts.append(f"by prediction only, it {_gain(savings.predicted_hours, hours)} in {savings.predicted_runs:,}")
     return "; ".join(parts)
+
+
+def _gain(count: float, shown: Callable[[float], str]) -> str:
+    return f"{'saved' if count >= 0 else 'lost'} {shown(abs(count))}"
 
 
 def how_often(finding: JobFinding, runs: int) -> str:

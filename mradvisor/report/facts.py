@@ -50,7 +50,7 @@ def verdict(job: JobReport) -> str:
     if rescue := job.execution.rescue:
         if rescue.state == "SUCCEEDED":
             return "Rescued: the tuned job failed and the untuned one passed, so this plan is not used again"
-        return "The tuned job failed, and its rescue did not pass either"
+        return _with_cause(job, "Failed, both tuned and as its driver made it")
     if outcome and outcome.state in ENDS:
         return _ending(job, outcome)
     return _expectation(job.plan) if job.decision else f"{plural(len(job.findings), 'finding')} from its history"
@@ -66,14 +66,18 @@ def _ending(job: JobReport, outcome: Outcome) -> str:
     if outcome.seconds is not None:
         ended += f" {'in' if outcome.state == 'SUCCEEDED' else 'after'} {duration(outcome.seconds)}"
     if outcome.state != "SUCCEEDED":
-        cause = next((finding.evidence for finding in job.findings if finding.rule == "failed-run"), None)
-        return f"{ended}: {cause}" if cause else ended
+        return _with_cause(job, ended)
     if not job.decision:
         return f"{ended}, with {plural(len(job.findings), 'finding')} from its history"
     if outcome.saved_seconds is None:
         return ended
     probe = ", counting the probe" if job.decision.probe.ran else ""
     return f"{ended}; {saving(outcome.saved_seconds, outcome.saving)}{probe}"
+
+
+def _with_cause(job: JobReport, ended: str) -> str:
+    cause = next((finding.evidence for finding in job.findings if finding.rule == "failed-run"), None)
+    return f"{ended}: {cause}" if cause else ended
 
 
 def _expectation(plan: Plan) -> str:
@@ -172,9 +176,11 @@ def offers(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def _outcome(outcome: Outcome) -> str:
+    job_id = outcome.job_id or "it"
     if outcome.seconds is None:
-        return f"{outcome.job_id} was {outcome.state.lower()}, and its end was not seen"
-    parts = [f"{outcome.job_id} {outcome.state.lower()} in {duration(outcome.seconds)}"]
+        state = outcome.state.lower()
+        return f"{job_id} {state}" if outcome.state in ENDS else f"{job_id} was {state}, and its end was not seen"
+    parts = [f"{job_id} {outcome.state.lower()} in {duration(outcome.seconds)}"]
     if outcome.rescue and outcome.failure:
         parts.append(f"the cause was {outcome.failure.exception or outcome.failure.cause}")
     if outcome.waited_seconds:

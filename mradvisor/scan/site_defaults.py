@@ -88,10 +88,10 @@ def _for_others(name: str, jobs: list[Wishes], total_mb_seconds: float) -> SiteD
 
 
 def _for_memory(db: Database, task: Task, jobs: list[Wishes], total_mb_seconds: float) -> Iterator[SiteDefault]:
-    """Go up if most of the work wants more, and else down to what nearly all jobs fit in."""
+    """Go up if most jobs want more, and else down to what nearly all jobs fit in."""
     has_mb, needs_mb = jobs[0].has, sorted(job.most for job in jobs)
     helped = [job for job in jobs if job.most > has_mb]
-    if 2 * _share(helped, total_mb_seconds) > _share(jobs, total_mb_seconds):
+    if len(helped) > max(1, len(jobs) / 2):
         size_mb, saved_mb_seconds = min(job.most for job in helped), 0.0
         helped = [job for job in helped if job.most <= size_mb]
         reason = f"the {task} tasks of {plural(len(helped), 'job')} run out of memory, or come close"

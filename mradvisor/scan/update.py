@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import metadata
@@ -13,6 +14,7 @@ from sqlite_utils import Database
 from mradvisor.hadoop import files, history_server, host, shim
 from mradvisor.hadoop.frames import FailedError
 from mradvisor.hadoop.messages.host import AskHistoryFolders, HistoryFolders
+from mradvisor.hadoop.messages.view import AskStatus, Listing
 from mradvisor.model.bill import Reading, Unread
 from mradvisor.model.errors import AdvisorError, say
 from mradvisor.report import progress
@@ -54,8 +56,12 @@ class _Scan:
             if not folder or not Path(folder).exists():
                 raise AdvisorError(f"there is no folder {folder}; for one on HDFS, begin its name with hdfs://")
             return os.path.realpath(folder)
-        if files.lengths(self._trusted(), files.escaped(folder)) in ([], None):
-            raise AdvisorError(f"{folder} is not there, or cannot be reached; see `hadoop fs -ls {folder}`")
+        try:
+            found = self._trusted().ask(AskStatus(path=files.escaped(folder)), Listing).entries
+        except FailedError as failed:
+            raise AdvisorError(listing.unread(folder, failed.root_message).problem) from None
+        if not found:
+            raise AdvisorError(f"there is no folder {folder}; name it whole, since patterns are not expanded")
         return folder.rstrip("/")
 
     def judge_again(self) -> None:
@@ -69,13 +75,13 @@ class _Scan:
         except FailedError as failed:
             raise AdvisorError(f"cannot find the cluster's history folders: {failed.root_message}") from None
         # The history server moves files from the first to the second, so in this order none is missed.
-        sources = [folders.intermediate, folders.done]
+        sources = [re.sub(r"^file:/+", "file:///", folder) for folder in (folders.intermediate, folders.done)]
         self.read_folders(sources)
-        is_missing = not files.lengths(self._trusted(), files.escaped(folders.done))
+        is_missing = not files.lengths(self._trusted(), files.escaped(sources[-1]))
         if is_missing and folders.is_local_mode:
             raise AdvisorError("Hadoop is in local mode, which keeps no history; name a folder of .jhist files")
         if is_missing or any(unread.is_forbidden for unread in self.unread):
-            self._read_server(folders.done)
+            self._read_server(sources[-1])
         return sources
 
     def read_folders(self, sources: Sequence[str]) -> None:
@@ -131,7 +137,9 @@ class _Scan:
         """Leave the server idle for as long as it has worked, since it loads the whole job to answer."""
         began = time.monotonic()
         try:
-            return Result(task.path, "", reading.kept(task.key or "", *history_server.served(self._trusted(), job)))
+            events = history_server.events(self._trusted(), history_server.past_job(self._trusted(), job.id))
+            conf = history_server.conf(self._trusted(), job.id)
+            return Result(task.path, "", reading.kept(task.key or "", events, conf))
         except Exception as error:
             return Result(task.path, "", None, listing.unread(job.id, reading.problem(error)))
         finally:

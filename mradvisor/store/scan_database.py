@@ -28,8 +28,8 @@ def first(db: Database) -> None:
         "create table rows (run integer primary key, signature, user, finished, job_id, name, queue, engine, state, "
         "cause, seconds, input_bytes, mb_seconds, core_seconds, wasted_mb_seconds, wasted_core_seconds, lost_seconds, "
         "reach, probe_seconds, predicted_saving, map_needs_mb, reduce_needs_mb)",
-        "create table findings (run, subject, mb_seconds, seconds, document, primary key (run, subject)) without rowid",
-        "create table wishes (run, name, has, wants, mb_seconds, primary key (run, name)) without rowid",
+        "create table findings (run integer, subject text, mb_seconds, seconds, document, primary key (run, subject))",
+        "create table wishes (run integer, name text, has, wants, mb_seconds, primary key (run, name)) without rowid",
     ):
         db.execute(statement)
 

@@ -48,6 +48,9 @@ public class Troubled extends Configured implements Tool {
       if (conf.getBoolean("trouble.throws", false)) {
         throw new IllegalStateException("a record: s3cr3t");
       }
+      if (conf.getInt("trouble.exit", 0) > 0) {
+        System.exit(conf.getInt("trouble.exit", 0));
+      }
       boolean isFirstAttempt = context.getTaskAttemptID().toString().endsWith("_m_000000_0");
       Thread.sleep(conf.getInt("trouble.silent.ms", 0) + (isFirstAttempt ? conf.getInt("trouble.straggler.ms", 0) : 0));
       copies = conf.getInt("trouble.copies", 1);
