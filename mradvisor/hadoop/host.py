@@ -46,9 +46,9 @@ class Host(Server):
 
 
 @contextlib.contextmanager
-def start(hadoop: list[str], shim_folder: Path, *, runs_jobs: bool = False) -> Iterator[Host]:
+def start(hadoop: list[str], shim_folder: Path, *, runs_jobs: bool = False, options: str = "") -> Iterator[Host]:
     wire = Wire()
-    quick = "" if runs_jobs else "-XX:TieredStopAtLevel=1"
+    quick = "" if runs_jobs else f"-XX:TieredStopAtLevel=1 {options}".strip()
 
     def environment(temporary: Path) -> dict[str, str]:
         """RunJar makes a folder there, which a killed JVM leaves behind."""

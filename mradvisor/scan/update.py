@@ -25,6 +25,8 @@ from mradvisor.store import scanned
 
 # What an interrupted scan loses at most.
 COMMIT_SECONDS = 1.0
+# Each file that passes through the JVM is garbage at once. A limit on its heap could contradict the site's options.
+SMALL_JVM = "-XX:MaxNewSize=16m"
 
 
 def update(db: Database, hadoop: Callable[[], list[str]], folders: Sequence[str], since: float) -> Reading:
@@ -40,7 +42,7 @@ def update(db: Database, hadoop: Callable[[], list[str]], folders: Sequence[str]
 
 
 def _host(hadoop: list[str]) -> contextlib.AbstractContextManager[host.Host]:
-    return host.start(hadoop, shim.build(hadoop))
+    return host.start(hadoop, shim.build(hadoop), options=SMALL_JVM)
 
 
 class _Scan:
