@@ -73,7 +73,7 @@ def clusters(draw):
         groups=(NodeGroup(count=nodes, memory_mb=node_mb, vcores=8, cores=8),),
         container_min_mb=draw(st.sampled_from([128, 768, 1024])),
         container_max_mb=min(node_mb, draw(st.sampled_from([3000, 8192]))),
-        queue=Queue(limit_mb=draw(st.sampled_from([None, 5000]))),
+        queue=draw(st.sampled_from([Queue(), Queue(limit_mb=5000, maximum_mb=5000)])),
     )
 
 

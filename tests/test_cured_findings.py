@@ -181,3 +181,11 @@ def test_a_shuffle_over_slow_links_is_compressed(tmp_path, cache, jar):
         values = {"trouble.padding": 200, "trouble.copies": 100, settings.MAP_MB: 2048, settings.SLOW_START: 1}
         _, before, after = clinic.cure("slow-shuffle", source, values)
     assert after["seconds"] < before["seconds"]
+
+
+def test_a_hot_key_in_the_last_file_shows_in_a_dry_run(gateway, streaming):
+    files = {f"f{number}": "".join(f"{number}-{line}\n" for line in range(20_000)) for number in range(7)}
+    source = Clinic(gateway, None).put(**files, f7="hot\n" * 20_000)
+    gateway.configure("")
+    job = gateway.advise(streaming, "-mapper", "cat", "-reducer", "uniq -c", "-input", source, "-output", "out")
+    assert job["probe"]["hottest_key_share"] > 0.1

@@ -147,6 +147,9 @@ class Engine(ABC):
         """Give the settings that go with `joining_files`."""
         return {settings.MAX_SPLIT: split_bytes}
 
+    def values_for_reducers(self, execution: Execution, count: int) -> dict[str, object]:
+        return {settings.REDUCERS: count}
+
     def advice(self, values: Mapping[str, str]) -> str:
         """Write settings as the engine's users give them."""
         return as_flags(values)

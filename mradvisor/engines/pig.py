@@ -1,5 +1,6 @@
 """Apache Pig. It copies all of the site's settings into each job, and keeps its plan there as serialized objects."""
 
+import math
 import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import ClassVar
@@ -7,6 +8,7 @@ from typing import ClassVar
 from mradvisor.engines.planner import Planner, change, plain_text
 from mradvisor.model import settings
 from mradvisor.model.cluster import Cluster
+from mradvisor.model.execution import Execution
 from mradvisor.model.job import Job
 from mradvisor.model.plan import Change
 from mradvisor.model.risk import Kind
@@ -113,6 +115,10 @@ class Pig(Planner):
         if "COMBINER" in job.items("pig.job.feature") and not job.text(PARTIAL_AGGREGATION):
             reason = "maps sum their groups in a hash table, and sort only what is left; Pig stops if that gains little"
             yield change(job, PARTIAL_AGGREGATION, "true", reason, Kind.RESHAPING)
+
+    def values_for_reducers(self, execution: Execution, count: int) -> dict[str, object]:
+        """Pig overwrites Hadoop's setting. Without a PARALLEL clause it makes a reducer for so many bytes."""
+        return {self.reducer_bytes: math.ceil(execution.input_bytes / count)} if execution.input_bytes else {}
 
     def advice(self, values: Mapping[str, str]) -> str:
         """Write a properties file, for `pig -P`."""

@@ -73,8 +73,8 @@ def _obstacle(cluster: Cluster, master_mb: int, task_mb: int) -> str | None:
     beside = f"which does not fit beside the master's {master_mb:,} MB"
     if not cluster.nodes_can_hold(master_mb, task_mb):
         return f"{beside} on {'the one node' if cluster.nodes == 1 else 'any node'}, so the job would wait for ever"
-    if cluster.queue.limit_mb and master_mb + task_mb > cluster.queue.limit_mb:
-        return f"{beside} in the queue's {cluster.queue.limit_mb:,} MB, so the job may wait for ever"
+    if cluster.queue.maximum_mb and master_mb + task_mb > cluster.queue.maximum_mb:
+        return f"{beside} in the queue's {cluster.queue.maximum_mb:,} MB, so the job would wait for ever"
     return None
 
 

@@ -36,6 +36,6 @@ def find(seen: Seen) -> Iterator[Found]:
     yield Found(
         with_hot_key if useful_count < count else evidence,
         "use more, if nothing depends on there being one output file, a total or a top N",
-        {settings.REDUCERS: useful_count},
+        seen.for_reducers(useful_count),
         losses.of_wait(seen, tasks.longest_seconds * (1 - 1 / useful_count)),
     )

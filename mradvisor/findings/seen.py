@@ -91,6 +91,9 @@ class Seen:
         """Tell whether the plan chose how many such tasks ran. Advice to set that would only stop the tuning."""
         return bool(self.shape.maps if task == "map" else self.shape.key_ranges)
 
+    def for_reducers(self, count: int) -> dict[str, object]:
+        return self.engine.values_for_reducers(self.execution, count)
+
     def made_smaller(self, jvm: Jvm) -> bool:
         """Tell whether the plan gave that JVM a smaller container than the job's own."""
         return self.job.container_mb(jvm) < self.execution.as_job(tuned=False).container_mb(jvm)

@@ -30,6 +30,6 @@ def find(seen: Seen) -> Iterator[Found]:
         f"reducers fetch for {seen.about}{duration(seconds)} after the last map; the shuffle is "
         f"{size(seen.counters['REDUCE_SHUFFLE_BYTES'])} from {seen.maps:,} maps, {copies} at a time",
         "send fewer bytes, over more connections" if values else "spread it over twice as many reducers",
-        values or {settings.REDUCERS: 2 * tasks.count},
+        values or seen.for_reducers(2 * tasks.count),
         losses.of_work(seen, "reduce", seconds / 2 * tasks.count)._replace(seconds=seconds / 2),
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from mradvisor.findings import losses, resplitting
 from mradvisor.findings.seen import Found, Seen
-from mradvisor.model import settings
 from mradvisor.model.units import duration
 
 LONG_SECONDS, GOOD_SECONDS = 900, 300
@@ -22,4 +21,4 @@ def find(seen: Seen) -> Iterator[Found]:
         if task == "map":
             yield Found(evidence, *resplitting.cure(seen, count, advice, are_smaller=True), loss)
         else:
-            yield Found(evidence, f"{advice}, which makes as many files", {settings.REDUCERS: count}, loss)
+            yield Found(evidence, f"{advice}, which makes as many files", seen.for_reducers(count), loss)

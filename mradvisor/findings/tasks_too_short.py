@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from mradvisor.findings import losses, resplitting
 from mradvisor.findings.input_small_files import FEWER
 from mradvisor.findings.seen import Found, Seen
-from mradvisor.model import settings
 from mradvisor.model.units import duration, plural
 
 START_SHARE = 0.3
@@ -24,7 +23,7 @@ def find(seen: Seen) -> Iterator[Found]:
         advice = f"use {plural(count, 'task')}"
         loss = losses.of_work(seen, task, (tasks.count - count) * start_seconds)
         if task == "reduce":
-            yield Found(evidence, f"{advice}, which makes as many files", {settings.REDUCERS: count}, loss)
+            yield Found(evidence, f"{advice}, which makes as many files", seen.for_reducers(count), loss)
         elif seen.setup.files < tasks.count:
             # The split size holds for each file, so that a size for `count` maps would still cut the larger ones.
             yield Found(

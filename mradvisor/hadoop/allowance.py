@@ -126,6 +126,7 @@ class _Places:
                 free_mb = min(free_mb, max(0, round(ceiling.memory_mb) - self._reports[queue].used_mb))
         return Queue(
             limit_mb=limit_mb,
+            maximum_mb=_least(ceiling.memory_mb for ceiling in ceilings.values()),
             used_mb=(limit_mb or 0) - free_mb,
             masters_limit_mb=_least([own.masters_mb]),
             masters_used_mb=self._masters_used_mb(path),

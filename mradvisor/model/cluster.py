@@ -35,6 +35,8 @@ class Queue(Record, frozen=True):
     limit_vcores: int | None = None
     admits_first_master: bool = True
     """Whether a master above the masters' limit starts when it is alone. Under the fair scheduler it waits for ever."""
+    maximum_mb: int | None = None
+    """Of the queue and its parents. Unlike the user's limit, which one container may pass, it is never exceeded."""
 
 
 class Cluster(Record, frozen=True):
