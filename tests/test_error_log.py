@@ -62,5 +62,5 @@ def test_doctor_shows_why_a_job_ran_untuned(gateway, jar):
     assert "not tuned: mapreduce.reduce.maxattempts is" in our_lines(done)[-1]
     shown = gateway.ours("doctor").stdout
     assert str(gateway.data / "errors.log") in shown
-    assert "tuning a job: AdvisorError at mradvisor.model.job.number_or:" in shown
+    assert "tuning a job: WrongSettingError at mradvisor.model.job.number_or:" in shown
     assert SECRET not in shown + (gateway.data / "errors.log").read_text()
