@@ -35,7 +35,7 @@ def test_a_table_that_our_buffer_leaves_no_room_for(small_heap, jar, lines):
     [job] = small_heap.report()
     first, second = job["outcome"], job["outcome"]["rescue"]
     assert (
-        f"{first['job_id']} failed; it runs again as its driver made it, as {second['job_id']}"
+        f"{first['job_id']} failed (heap); it runs again as its driver made it, as {second['job_id']}"
         in small_heap.last.stderr
     )
     assert (second["maps"], second["counters"]["MAP_INPUT_RECORDS"]) == (2, 4000)

@@ -138,9 +138,7 @@ COMBINE = _row(Setting("mradvisor.combine", Unit.TEXT, risk=Risk.DATA_FLOW))
 SPLIT_LOCATIONS = _row(Setting(
     "mapreduce.job.max.split.locations", Unit.COUNT, default=15, least=0, risk=Risk.SCHEDULING))
 MAPS_HINT = _row(Setting("mapreduce.job.maps", Unit.COUNT, default=2, old_names=("mapred.map.tasks",)))
-SPLIT_METADATA_BYTES = _row(Setting(
-    "mapreduce.job.split.metainfo.maxsize", Unit.BYTES, default=10_000_000,
-    old_names=("mapreduce.jobtracker.split.metainfo.maxsize",)))
+SPLIT_METADATA_BYTES = _row(Setting("mapreduce.job.split.metainfo.maxsize", Unit.BYTES, default=10_000_000))
 MAX_MAPS = _row(Setting("mapreduce.job.max.map", Unit.COUNT, default=-1))
 REDUCERS = _row(Setting(
     "mapreduce.job.reduces", Unit.COUNT, default=1,
