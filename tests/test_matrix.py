@@ -146,6 +146,11 @@ def test_a_job_is_probed_tuned_and_rescued_on_kerberized_yarn(kdc, tmp_path, cac
         assert "HDFS_DELEGATION_TOKEN" in gateway.last.stderr
         tally = jar, "Tally", "-Dmapreduce.job.reduces=0", "wait", "/text", "OUT"
         rescued(gateway, tally, {"tally.bad.offset": 0, settings.MAP_ATTEMPTS: 1})
+        gateway.run("kinit", "-k", "-t", keytab, "hdfs/localhost")
+        gateway.plain("fs", "-chmod", "770", "/tmp/hadoop-yarn/staging/history/done")
+        gateway.run("kinit", "-k", "-t", keytab, "user")
+        bill = gateway.json("scan")
+        assert (bill["totals"]["runs"], bill["totals"]["failed_runs"], bill["read"]["unread"]) == (5, 1, [])
 
 
 def test_kerberized_hdfs_from_a_ticket_cache_and_from_a_keytab(kdc, tmp_path, cache, jar, text):
