@@ -5,7 +5,6 @@ import re
 import secrets
 import shlex
 
-from benchmarks import cluster
 from tests.harness import findings
 
 # Memory limits are checked often, and two jobs can run at once.
@@ -24,10 +23,6 @@ QUICK = {
     "mapreduce.admin.map.child.java.opts": "-XX:TieredStopAtLevel=1",
     "mapreduce.admin.reduce.child.java.opts": "-XX:TieredStopAtLevel=1",
 }
-
-
-def running_cluster(folder):
-    return cluster.running(folder, SITE)
 
 
 def lines(count):

@@ -63,8 +63,9 @@ def gateway(hadoop, tmp_path, cache):
 
 
 @pytest.fixture(scope="module")
-def yarn_hadoop(tmp_path_factory):
-    with cluster.running(tmp_path_factory.mktemp("yarn")) as command:
+def yarn_hadoop(tmp_path_factory, request):
+    """A module's CLUSTER_SITE holds more settings for it."""
+    with cluster.running(tmp_path_factory.mktemp("yarn"), getattr(request.module, "CLUSTER_SITE", None)) as command:
         yield command
 
 

@@ -13,12 +13,7 @@ from tests.harness import MRADVISOR, findings, our_lines, site_xml
 
 UBER = {settings.UBER: "true"}
 ADMIN = "org.apache.hadoop.hdfs.tools.DFSAdmin"
-
-
-@pytest.fixture(scope="module")
-def yarn_hadoop(tmp_path_factory):
-    with clinics.running_cluster(tmp_path_factory.mktemp("yarn")) as command:
-        yield command
+CLUSTER_SITE = clinics.SITE
 
 
 @pytest.fixture

@@ -14,12 +14,7 @@ from tests.harness import findings
 
 pytestmark = pytest.mark.matrix
 MANY_RECORDS = {"trouble.copies": 3000}
-
-
-@pytest.fixture(scope="module")
-def yarn_hadoop(tmp_path_factory):
-    with clinics.running_cluster(tmp_path_factory.mktemp("yarn")) as command:
-        yield command
+CLUSTER_SITE = clinics.SITE
 
 
 @pytest.fixture

@@ -13,12 +13,7 @@ from tests.clinic import QUICK, flags
 from tests.harness import Gateway
 
 pytestmark = pytest.mark.matrix
-
-
-@pytest.fixture(scope="module")
-def yarn_hadoop(tmp_path_factory):
-    with clinics.running_cluster(tmp_path_factory.mktemp("yarn")) as command:
-        yield command
+CLUSTER_SITE = clinics.SITE
 
 
 @pytest.fixture

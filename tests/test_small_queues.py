@@ -4,26 +4,19 @@ import subprocess
 
 import pytest
 
-from benchmarks import cluster
 from tests.clinic import Clinic, flags, lines
 from tests.harness import findings
 
 pytestmark = pytest.mark.matrix
 QUEUE, ROOT = "mapreduce.job.queuename", "yarn.scheduler.capacity.root"
 # Of 8 GB, each small queue is sure of 2 GB, which is also all that one user gets. Only one may grow past that.
-QUEUES = {
+CLUSTER_SITE = {
     f"{ROOT}.queues": "default,elastic,capped",
     f"{ROOT}.default.capacity": 50,
     f"{ROOT}.elastic.capacity": 25,
     f"{ROOT}.capped.capacity": 25,
     f"{ROOT}.capped.maximum-capacity": 25,
 }
-
-
-@pytest.fixture(scope="module")
-def yarn_hadoop(tmp_path_factory):
-    with cluster.running(tmp_path_factory.mktemp("yarn"), QUEUES) as command:
-        yield command
 
 
 def test_a_users_limit_may_be_passed_by_one_container_and_a_queues_maximum_may_not(yarn, jar):

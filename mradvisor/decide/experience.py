@@ -44,8 +44,12 @@ def _time_holds(earlier: Past) -> bool:
     return earlier.retry_seconds is not None and earlier.retry_seconds <= RETRY_SHARE * earlier.seconds
 
 
+def are_near(earlier_bytes: int, input_bytes: int, factor: float = SAME_INPUT) -> bool:
+    return 1 / factor <= (earlier_bytes + 1) / (input_bytes + 1) <= factor
+
+
 def _near(past: Sequence[Past], input_bytes: int, factor: float) -> list[Past]:
-    return [earlier for earlier in past if 1 / factor <= (earlier.input_bytes + 1) / (input_bytes + 1) <= factor]
+    return [earlier for earlier in past if are_near(earlier.input_bytes, input_bytes, factor)]
 
 
 def hottest_key_share(profile: Profile | None, past: Sequence[Past]) -> float:

@@ -95,7 +95,7 @@ def assembled(events: jhist.Events, conf: Conf | None) -> History:
     if not job.text(settings.REDUCERS).isdecimal():  # It may be a ${variable}. The events have the number.
         values.pop(settings.REDUCERS, None)
     job = replace(job, values=values, user=events.user or job.text("mapreduce.job.user.name"))
-    cache_bytes = sum(_count(size) for name in setup.CACHES for size in job.items(f"{name}.filesizes"))
+    cache_bytes = sum(setup.count_in(size) for name in setup.CACHES for size in job.items(f"{name}.filesizes"))
     execution = executions.ended(executions.of_job(job, (), cache_bytes), events.account)
     reducers = execution.reducers if settings.REDUCERS in changed else events.reducers
     execution = _with_input(replace(execution, reducers=reducers, changed=changed, note=note), job, events)
@@ -111,16 +111,12 @@ def assembled(events: jhist.Events, conf: Conf | None) -> History:
     )
 
 
-def _count(text: str) -> int:
-    return int(text) if text.isdecimal() and len(text) < 19 else 0
-
-
 def _with_input(execution: Execution, job: Job, events: jhist.Events) -> Execution:
     """Fill in what a live job's splits would have told."""
     read_bytes = [counters.bytes_read(task.counters) for task in events.account.tasks if task.kind == "map"]
     totals = execution.outcome.counters if execution.outcome else {}
     input_bytes = totals.get("BYTES_READ") or sum(read_bytes) or counters.bytes_read(totals)
-    file_count = _count(job.text(INPUT_FILES))
+    file_count = setup.count_in(job.text(INPUT_FILES))
     execution = replace(
         execution,
         input_bytes=(execution.note and execution.note.input_bytes) or execution.input_bytes or input_bytes,
@@ -151,5 +147,5 @@ def _with_whole_files(execution: Execution, job: Job, most_bytes: int, read_byte
 def _block_bytes(job: Job) -> int:
     text = job.text("dfs.blocksize").lower()
     if size := SIZE.fullmatch(text):
-        return _count(size[1]) << 10 * " kmg".index(size[2])
-    return _count(text) or 128 * MB
+        return setup.count_in(size[1]) << 10 * " kmg".index(size[2])
+    return setup.count_in(text) or 128 * MB

@@ -40,8 +40,13 @@ def _staged_bytes(job: Job, cache_bytes: int) -> int:
     for name in CACHES:
         for uri, size in zip(job.items(name), job.items(f"{name}.filesizes"), strict=False):
             has_sizes = True
-            staged_bytes += int(size) if "/.staging/" in uri and size.isdecimal() and len(size) < 19 else 0
+            staged_bytes += count_in(size) if "/.staging/" in uri else 0
     return staged_bytes if has_sizes else cache_bytes
+
+
+def count_in(text: str) -> int:
+    """Give 0 for anything but a number that fits a long."""
+    return int(text) if text.isdecimal() and len(text) < 19 else 0
 
 
 def kept_value(job: Job, name: str) -> str:

@@ -39,7 +39,7 @@ class Savings:
         elif not _is_tuned(run):
             if run.probe_seconds:
                 self._measured.append((-run.probe_seconds, 0.0))
-        elif alike := [other for other in untuned if _has_same_input(other, run)][: experience.LATEST]:
+        elif alike := _alike(untuned, run):
             seconds = statistics.median(other.seconds for other in alike) - run.seconds - run.probe_seconds
             self._measured.append((seconds, statistics.median(other.mb_seconds for other in alike) - run.mb_seconds))
         elif run.predicted_saving is not None:
@@ -60,8 +60,8 @@ def _is_tuned(run: Row) -> bool:
     return run.reach is not None and run.reach > Reach.POLLING
 
 
-def _has_same_input(first: Row, second: Row) -> bool:
-    return 1 / experience.SAME_INPUT <= (first.input_bytes + 1) / (second.input_bytes + 1) <= experience.SAME_INPUT
+def _alike(untuned: Sequence[Row], run: Row) -> list[Row]:
+    return [other for other in untuned if experience.are_near(other.input_bytes, run.input_bytes)][: experience.LATEST]
 
 
 def _is_rescue(run: Row, failed: Row) -> bool:

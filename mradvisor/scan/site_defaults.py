@@ -16,6 +16,7 @@ from mradvisor.model.errors import printable
 from mradvisor.model.job import Task
 from mradvisor.model.units import plural
 from mradvisor.model.usage import gb_hours
+from mradvisor.scan.wishes import TASKS
 from mradvisor.store import scanned
 
 LEAST_SHARE = 0.01
@@ -54,9 +55,9 @@ def proposed(db: Database, total_mb_seconds: float) -> tuple[SiteDefault, ...]:
     found: list[SiteDefault] = []
     for name, of_setting in itertools.groupby(sorted(map(Wishes._make, rows)), lambda wishes: wishes.name):
         jobs = _under_present_value(list(of_setting))
-        task = next((task for task, size_name in settings.TASK_MB.items() if size_name == name), None)
+        task = next((task for task in TASKS if settings.TASK_MB[task] == name), None)
         if task:
-            found += _for_memory(db, "map" if task == "map" else "reduce", jobs, total_mb_seconds or 1)
+            found += _for_memory(db, task, jobs, total_mb_seconds or 1)
         else:
             found.append(_for_others(name, jobs, total_mb_seconds or 1))
     worthwhile = (default for default in found if default.share_of_work >= LEAST_SHARE)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
-from sqlite_utils import Database
+from sqlite_utils import Database, Migrations
 
 from mradvisor import error_log, locks, places
 from mradvisor.model.errors import AdvisorError
@@ -85,13 +85,18 @@ def unusable(error: Exception) -> AdvisorError:
     return AdvisorError(f"cannot use {path()}: {error}; mend or move it, or set MRADVISOR_HOME to another folder")
 
 
-def is_behind(db: Database, file: Path) -> bool:
-    applied = {migration.name for migration in migrations.applied(db)}
+def lacks_migrations(db: Database, file: Path, ours: Migrations) -> bool:
+    """Refuse a database that has one which this release does not know."""
+    applied = {migration.name for migration in ours.applied(db)}
     # Against an empty database, every migration that this release knows is pending.
-    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
+    known = {migration.name for migration in ours.pending(Database(memory=True, execute_plugins=False))}
     if applied - known:
         raise AdvisorError(f"{file} is from a newer mradvisor; upgrade this one to use it")
-    if applied != known or old_jobs.remain(db):
+    return applied != known
+
+
+def is_behind(db: Database, file: Path) -> bool:
+    if lacks_migrations(db, file, migrations) or old_jobs.remain(db):
         return True
     return not db.table("meta").count_where("key = 'shipped' and value = ?", [_shipped_version()])
 

@@ -53,14 +53,8 @@ def opened() -> Iterator[Database]:
             os.close(os.open(path(), os.O_RDWR | os.O_CREAT, 0o600))
             db = Database(sqlite3.connect(path()), execute_plugins=False)
             stack.callback(db.close)
-            _migrate(db)
+            if database.lacks_migrations(db, path(), migrations):
+                migrations.apply(db)
             yield db
         except sqlite3.Error as error:
             raise AdvisorError(f"cannot use {path()}: {error}; if it is damaged, move it away and scan again") from None
-
-
-def _migrate(db: Database) -> None:
-    known = {migration.name for migration in migrations.pending(Database(memory=True, execute_plugins=False))}
-    if {migration.name for migration in migrations.applied(db)} - known:
-        raise AdvisorError(f"{path()} is from a newer mradvisor; upgrade this one to use it")
-    migrations.apply(db)
