@@ -60,7 +60,7 @@ def test_a_spinning_disk_changes_the_plan_and_flash_does_not():
         crowded = cluster(nodes=4, cores_per_node=16, node_mb=65536, seek_ms=seek_ms)
         return decide(situation("terasort", job=job(10**11, block_bytes=1 << 30), cluster=crowded))
 
-    with mock.patch.object(interference, "CACHED_SHARE", 1e9):
+    with mock.patch.object(interference, "DIRTY_SHARE", 1e9):
         without_the_model = plan(12.5)
     assert plan(0).shape == without_the_model.shape != plan(12.5).shape
     assert plan(12.5).spill.penalty_seconds > plan(0).spill.penalty_seconds == 0

@@ -130,3 +130,12 @@ def test_the_shipped_references_are_what_the_recorded_runs_give():
         stored = shipped[reference.name]
         assert astuple(stored.corrections) == pytest.approx(astuple(reference.corrections), abs=0.01)
         assert (stored.settings, len(stored.timings) > 1) == (reference.settings, True)
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_the_search_misses_no_recorded_plan_that_the_model_finds_much_faster(name):
+    first = JOBS[name][0]
+    situation = first.situation()
+    shapes = [run.past.shape for run in JOBS[name] if run.size_mb == first.size_mb]
+    fastest = min(cost.forecast(situation, shape).seconds for shape in shapes)
+    assert cost.forecast(situation, decide(situation).shape).seconds < 1.15 * fastest

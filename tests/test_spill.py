@@ -1,6 +1,7 @@
 """The chain and Algorithm 1, against traces worked out on paper; and the paper's own instrument."""
 
 import contextlib
+import dataclasses
 import itertools
 import json
 import os
@@ -11,17 +12,21 @@ from functools import reduce
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from benchmarks.calibration import accuracy, spinning
 from benchmarks.cluster import disk
 from mradvisor.curate import devices
-from mradvisor.decide import cost
+from mradvisor.decide import cost, pacing
 from mradvisor.decide.constants import fitted
 from mradvisor.decide.plan import decide
 from mradvisor.model.chain import Chain
+from mradvisor.model.cluster import THIS_MACHINE
+from mradvisor.pipeline import disks
 from mradvisor.spill import markov
 from mradvisor.spill.runs import Runs
 from mradvisor.spill.streams import Streams
+from mradvisor.store import database, spills
 
 A, B = 0, 1
 # A state is twice the size in KB, plus one if the request broke into another task's.
@@ -201,3 +206,15 @@ def test_endless_text_and_an_absurd_sector_are_refused_in_one_line(gateway):
     assert (done.returncode, done.stderr.count("\n"), "has no write requests" in done.stderr) == (1, 1, True)
     (gateway.folder / "trace").write_text(f"8,0 1 7 0.1 42 D W {'9' * 5000} + 8\n" * 3)
     assert "has no write requests" in gateway.refusal("db", "train", "trace")
+
+
+def test_a_measured_seek_time_of_zero_is_not_overruled_by_runs(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    db = database.connect()
+    [run, _] = next(spinning.pairs())
+    learned = accuracy.calibrated([seeking.unaware() for seeking, _ in spinning.pairs()], fitted())
+    here = run.unaware().situation(calibration=learned)
+    here = dataclasses.replace(here, cluster=replace(here.cluster, cores_from=THIS_MACHINE))
+    assert pacing.of_cluster(disks.added(db, None, here)).seek_ms > 0
+    spills.put_seek_ms(db, 0.0)
+    assert pacing.of_cluster(disks.added(db, None, here)).seek_ms == 0

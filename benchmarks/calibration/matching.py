@@ -5,8 +5,10 @@ for its output. The jobs are probed in local mode, once: their profiles are kept
 """
 
 import argparse
+import functools
 import itertools
 import json
+import math
 import os
 import statistics
 import tempfile
@@ -14,7 +16,6 @@ import timeit
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from unittest import mock
 
 import msgspec
 from msgspec.structs import replace
@@ -24,10 +25,10 @@ from benchmarks.results import Results, table
 from mradvisor import dry_run
 from mradvisor.curate import add
 from mradvisor.hadoop import embedded
-from mradvisor.match import boundary, vote
+from mradvisor.match import boundary, features, vote
 from mradvisor.model.errors import AdvisorError
 from mradvisor.model.policy import Options, Probing
-from mradvisor.model.profile import Profile
+from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 from mradvisor.store.database import SHIPPED
 
@@ -51,16 +52,17 @@ def ours(profile: Profile, known: Sequence[Reference]) -> str | None:
     return vote.match(profile, known).reference
 
 
-def without_curves(profile: Profile, known: Sequence[Reference]) -> str | None:
-    with mock.patch.object(boundary, "between", lambda *_: (0.0, 1)):
-        return ours(profile, known)
+def _voted(profile: Profile, known: Sequence[Reference], features_weight: float) -> str:
+    """Let each set vote by the paper's score, as a share of a core at each point, and by the features."""
 
+    def distance(own: SetProfile, theirs: SetProfile, whole: Profile) -> float:
+        r_boundary, points = boundary.between(own.series, theirs.series)
+        apart = math.dist(features.of(own, profile), features.of(theirs, whole))
+        return math.hypot(features_weight * apart, math.sqrt(r_boundary / points) / 100)
 
-def by_curves_alone(profile: Profile, known: Sequence[Reference]) -> str:
-    """The paper's own ranking, over all references."""
     winners = (
         min(
-            (boundary.between(own.series, theirs.series)[0], reference.name)
+            (distance(own, theirs, reference.profile), reference.name)
             for reference in known
             for theirs in reference.profile.sets
             if theirs.config == own.config
@@ -72,8 +74,9 @@ def by_curves_alone(profile: Profile, known: Sequence[Reference]) -> str:
 
 RANKINGS: dict[str, Ranking] = {
     "mradvisor": ours,
-    "without the paper's score": without_curves,
-    "the paper's score alone": by_curves_alone,
+    "the nearest, however far": lambda profile, known: vote.match(profile, known).nearest,
+    "the nearest, with the paper's score added": functools.partial(_voted, features_weight=1),
+    "the paper's score alone": functools.partial(_voted, features_weight=0),
 }
 
 

@@ -7,6 +7,7 @@ With no job it runs all of them from every usual start, which takes hours. Run n
 
 import argparse
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -30,6 +31,8 @@ from mradvisor.model import settings
 from mradvisor.store import runs
 
 USUAL_STARTS = ("model", 1), ("sort_mb", 1), ("1", 1), ("2", 1), ("model", 2)
+# A start may be JSON, with colons of its own.
+WANTED = re.compile(r"([^:]*)(?::(.+?))?(?::([\d.]+))?")
 WORK = commits.PROJECT / "build/calibration"
 
 
@@ -91,8 +94,8 @@ class Recorder:
 
 def _wanted(words: list[str]) -> Iterator[tuple[str, str, float]]:
     for word in words or library.ALL:
-        name, *rest = word.split(":")
-        starts = [(rest[0], float(rest[1]) if rest[1:] else 1)] if rest else USUAL_STARTS
+        name, start, scale = WANTED.fullmatch(word).groups()
+        starts = [(start, float(scale or 1))] if start else USUAL_STARTS
         yield from ((name, start, scale) for start, scale in starts)
 
 

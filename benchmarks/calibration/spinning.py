@@ -30,10 +30,10 @@ from mradvisor.spill import blkparse, markov, runs
 
 WORKER = Worker(cpu_share=1.8)
 SIZE_MB = 450
-# One job whose maps spill once, and one whose maps spill often.
+# One job whose maps spill once, twice over, and one whose maps spill often.
 TRAINING = ("text-sort", "model"), ("text-sort", "model"), ("join", '{"sort_mb":32,"spill_share":null,"maps":2}')
-# Six maps that spill once, with no limit on how many run together, and with one.
-AT_ONCE = [f'{{"maps":6,"sort_mb":150,"spill_share":null,"maps_per_node":{limit}}}' for limit in ("null", 2)]
+# Six maps that spill often, with no limit on how many run together, and one at a time.
+AT_ONCE = [f'{{"maps":6,"sort_mb":32,"spill_share":null,"maps_per_node":{limit}}}' for limit in ("null", 1)]
 BLIND, KNOWING = "[workers]\nseek_ms = 0", f"[workers]\nseek_ms = {disk.SEEK_MS}"
 Runner = Callable[..., tuple[Run, markov.States]]
 

@@ -58,12 +58,12 @@ def report() -> None:
             guesses.setdefault(label, []).extend(
                 accuracy.guess(run, run.situation(match=found, **fields)) for run in runs
             )
-        planned = levers(decide(first.situation(match=matched, **fields)).shape)
+        planned = decide(first.situation(match=matched, **fields)).shape
         times = _times([run for run in runs if run.size_mb == first.size_mb])
-        if (key := msgspec.json.encode(planned)) in times:
+        if (key := msgspec.json.encode(levers(planned))) in times:
             slower[first.name] = times[key] / min(times.values())
         else:
-            unrun.append(f"'{first.name}:{key.decode()}'")
+            unrun.append(f"'{first.name}:{msgspec.json.encode(asdict(planned)).decode()}'")
     table(
         "A first run, with the job left out",
         ["Corrected by", "runs", "median error", "mean error", "pairs of plans in order"],

@@ -19,7 +19,7 @@ from mradvisor.store import listings, references
 DAMAGED = "damaged"
 STALE_DAYS = 730
 # Two probes of one job on the same data lie about this far apart.
-SAME_WITHIN = 0.2
+SAME_WITHIN = 0.1
 
 
 def problems(db: Database, team: Database | None, own: Database) -> list[Problem]:

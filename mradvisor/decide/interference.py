@@ -9,7 +9,7 @@ from mradvisor.model.shape import Shape
 
 # Assumed: spills that fit in this share of a node's memory never leave its page cache. Linux begins to write them back
 # there (vm.dirty_background_ratio). Beyond it they are read in the order in which they were evicted, so few are found.
-CACHED_SHARE = 0.1
+DIRTY_SHARE = 0.1
 
 
 class Seeks(NamedTuple):
@@ -51,12 +51,11 @@ def of_maps(situation: Situation, work: Work, running: int) -> Seeks:
 
 def of_reducers(situation: Situation, shape: Shape, work: Work, running: int) -> Seeks:
     """Each reducer fetches one map at a time from a node. What it puts on its own disk, it reads back side by side."""
-    sent_bytes, segments = work.reducer_bytes * work.reducers * work.compression.share, work.maps * work.reducers
+    sent_bytes, segments = work.sent_bytes, work.maps * work.reducers
     served = _seeks(situation, sent_bytes, segments, max(1.0, running / situation.room.disks_per_node), is_read=True)
     if shape.shuffle_in_memory:
         return Seeks(reads=served)
-    is_merged_in_memory = work.reducer_bytes / max(1, work.maps) < situation.segment_limit_bytes
-    files = 1 + work.reducer_bytes // situation.shuffle_base_bytes * 2 if is_merged_in_memory else work.maps
+    files = 1 + work.reducer_bytes // situation.shuffle_base_bytes * 2 if work.segments_fit_memory else work.maps
     writers = streams_per_disk(situation, running)
     readers = writers * max(1.0, files / situation.room.disks_per_node)
     return Seeks(
@@ -85,4 +84,4 @@ def loss(situation: Situation, shape: Shape, work: Work, running_maps: int, runn
 def _stays_in_cache(situation: Situation, work: Work) -> bool:
     """The bytes are counted before any codec, so that no plan gains all by slipping just under the limit."""
     node_bytes = work.maps * work.mean_map.spills * work.mean_map.spill_bytes / work.compression.share
-    return node_bytes / situation.room.nodes <= situation.cluster.node_mb * MB * CACHED_SHARE
+    return node_bytes / situation.room.nodes <= situation.cluster.node_mb * MB * DIRTY_SHARE

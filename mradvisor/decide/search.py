@@ -3,6 +3,7 @@
 import functools
 import math
 from collections.abc import Callable, Container, Mapping, Sequence
+from typing import cast
 
 from msgspec.structs import asdict, replace
 
@@ -50,8 +51,19 @@ class Search:
         self._score = functools.cache(self._score_if_allowed)
 
     def rough(self) -> Shape:
-        """Descend one field at a time. Uber mode changes what each other field is worth, so it is a second start."""
-        return min(map(self._descend, (UNTUNED, *self._in_master())), key=self._score)
+        """Descend one field at a time, from starts that lie too far apart for any one change to lead between them."""
+        return min(map(self._descend, (UNTUNED, *self._in_master(), self._wide())), key=self._score)
+
+    def _wide(self) -> Shape:
+        """Give a start with a map and a reducer on each core. They gain only if they are spread, and none idles."""
+        lean = self._descend(UNTUNED, fixed={*COUNTS, "uber"})
+        threads = self._situation.room.threads
+        counts = {
+            rule.field: min(options, key=lambda count: abs(cast("int", count) - threads))
+            for rule, options in self._options.items()
+            if rule.field in ("maps", "key_ranges") and options
+        }
+        return self._moved(self._moved(lean, {"spread_maps": True, "slow_start": 1.0}), counts)
 
     def _in_master(self) -> list[Shape]:
         """Give a start in uber mode, unless that is ruled out. Its large master may be too dear until it is quick."""

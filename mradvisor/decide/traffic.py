@@ -45,9 +45,8 @@ def _busiest_share(situation: Situation, work: Work) -> float:
 
 def fetching_seconds(situation: Situation, shape: Shape, work: Work) -> float:
     """Give the least that the shuffle can take, by the busiest link or disk."""
-    sent_bytes = work.reducer_bytes * work.reducers * work.compression.share
-    received_bytes = sent_bytes * _busiest_share(situation, work)
-    served_bytes = sent_bytes / situation.room.nodes_for(work.maps)
+    received_bytes = work.sent_bytes * _busiest_share(situation, work)
+    served_bytes = work.sent_bytes / situation.room.nodes_for(work.maps)
     linking = over_link(situation, max(received_bytes, served_bytes) * situation.room.away_share)
     kept_bytes = 0.0 if shape.shuffle_in_memory else 2 * received_bytes
     return max(linking, _through_disk(situation, served_bytes + kept_bytes))

@@ -190,21 +190,30 @@ class Work:
         return self.reducer_bytes / (self.flow.record_bytes + 2)
 
     @property
+    def sent_bytes(self) -> float:
+        """What all reducers fetch, as it crosses the network."""
+        return self.reducer_bytes * self.reducers * self.compression.share
+
+    @property
+    def segments_fit_memory(self) -> bool:
+        """Whether a reducer fetches its part of a map's output into memory, and not straight to disk."""
+        return self.reducer_bytes / max(1, self.maps) < self._situation.segment_limit_bytes
+
+    @property
     def output_bytes(self) -> float:
         most = 4 * self.reducer_bytes * self.reducers if self.reducers else math.inf
         return min(self._situation.input_bytes * self.flow.output_per_byte, most)
 
     def _shuffle_seconds(self) -> float:
         """Time the CPU of the mean reducer's fetching."""
-        situation, codec = self._situation, self.compression
+        codec = self.compression
         per_byte = self._constants.copy_seconds_per_byte * codec.share + codec.unpack_seconds_per_byte
         seconds = self.reducer_bytes * per_byte + self.maps * self._constants.fetch_seconds
         if self._shape.shuffle_in_memory:
             return seconds
         # MergeManagerImpl: what is fetched goes to disk, and segments small enough for memory are merged on the way.
-        small = self.reducer_bytes / max(1, self.maps) < situation.segment_limit_bytes
         seconds += self.reducer_bytes * codec.share * self._copy_seconds * 2
-        if small:
+        if self.segments_fit_memory:
             seconds += self._merge(self.reducer_records, self.maps, self.maps)
             seconds += self.reducer_bytes * (codec.pack_seconds_per_byte + codec.unpack_seconds_per_byte)
         return seconds

@@ -15,12 +15,12 @@ from mradvisor.model.pace import Pace
 from mradvisor.model.profile import Profile, SetProfile
 from mradvisor.model.reference import Reference
 
-# Other implementations of a reference's job measured up to 0.8 from it, and unlike jobs 1.4 or more.
+# Nearly all jobs of other people lay within this distance of a reference of their kind.
 NO_MATCH_BEYOND = 1.1
 # Only this many, the nearest by cost and data flow, are aligned. So a match costs little more with many references.
 SHORTLIST = 12
 # A reference's corrections weigh 1 at no distance, and about a third at this one. The model weighs the second.
-REACH, MODEL_WEIGHT = 1.0, 0.2
+REACH, MODEL_WEIGHT = 0.4, 0.1
 # The other parts of a pace belong to a cluster, and not to a kind of job.
 CARRIED = "master", "start", "map", "sort", "reduce", "quick", "link"
 
@@ -81,7 +81,7 @@ def _blended(distances: Mapping[str, float], references: Sequence[Reference]) ->
 
 
 def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference]) -> Iterator[Score]:
-    """Score the nearest references by cost and data flow, together with the curve of their CPU series."""
+    """Score the nearest references by cost and data flow. The paper's score is for the report: it ranks no better."""
     point = features.of(ours, profile)
     candidates = (
         (math.dist(point, features.of(theirs, reference.profile)), reference.name, theirs)
@@ -90,6 +90,4 @@ def _scores(ours: SetProfile, profile: Profile, references: Sequence[Reference])
         if theirs.config == ours.config
     )
     for apart, name, theirs in heapq.nsmallest(SHORTLIST, candidates, key=lambda candidate: candidate[:2]):
-        r_boundary, points = boundary.between(ours.series, theirs.series)
-        curves_apart = math.sqrt(r_boundary / points) / 100  # CPU use is in percent of a core.
-        yield Score(math.hypot(apart, curves_apart), r_boundary, name)
+        yield Score(apart, boundary.between(ours.series, theirs.series)[0], name)

@@ -1,10 +1,8 @@
 """Recalls a cluster's calibration, and has it renewed after a job. Nothing waits for that."""
 
-import subprocess
-import sys
-
 from sqlite_utils import Database
 
+from mradvisor import detached
 from mradvisor.model.pace import Calibration
 from mradvisor.model.run import AdvisedJob
 from mradvisor.store import calibrations
@@ -27,6 +25,4 @@ def start_learning(job: AdvisedJob) -> None:
     """Start a process that learns from a job which has ended, if it has anything to teach."""
     outcome, cluster = job.execution.outcome, job.execution.cluster
     if cluster and outcome and outcome.state == "SUCCEEDED" and job.decision.plan.breakdown:
-        command = [sys.executable, "-P", "-m", "mradvisor.pipeline.learning", cluster]
-        nowhere = subprocess.DEVNULL
-        subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+        detached.start("mradvisor.pipeline.learning", cluster)

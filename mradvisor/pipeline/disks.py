@@ -16,14 +16,16 @@ from mradvisor.store import spills
 def added(db: Database, team: Database | None, situation: Situation) -> Situation:
     """Add the learned chains to a situation, and this machine's seek time if the job's tasks run on it."""
     sources = [team, db] if team else [db]
-    cluster = situation.cluster
-    if situation.policy.seek_ms is None and cluster.cores_from == THIS_MACHINE:
+    cluster, policy = situation.cluster, situation.policy
+    if policy.seek_ms is None and cluster.cores_from == THIS_MACHINE:
         measured = (seek_ms for seek_ms in map(spills.seek_ms, sources) if seek_ms is not None)
-        cluster = replace(cluster, seek_ms=next(measured, 0.0))
+        policy = replace(policy, seek_ms=next(measured, None))
+        cluster = replace(cluster, seek_ms=policy.seek_ms or 0.0)
     device_chains = [spills.chain(source, "devices") for source in sources]
     return dataclasses.replace(
         situation,
         cluster=cluster,
+        policy=policy,
         probes_chain=spills.chain(db, "probes"),
         devices_chain=functools.reduce(markov.merged, device_chains),
     )

@@ -5,11 +5,10 @@ The gateway makes one for its own Java and jars. options.sh takes it up on each 
 
 import hashlib
 import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
-from mradvisor import places
+from mradvisor import detached, places
 from mradvisor.hadoop import cached
 from mradvisor.model.cluster import Cluster
 from mradvisor.model.job import Job
@@ -71,6 +70,4 @@ def of(job: Job, cluster: Cluster) -> Archive | None:
 
 def start_making(archive: Archive) -> None:
     """Have it made for later jobs. That can take longer than this job does, so nothing waits for it."""
-    command = [sys.executable, "-P", "-m", f"{__name__}.make", *map(str, archive)]
-    nowhere = subprocess.DEVNULL
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, cwd="/", start_new_session=True)
+    detached.start(f"{__name__}.make", *map(str, archive))

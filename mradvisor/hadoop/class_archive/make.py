@@ -67,6 +67,7 @@ def _dump(archive: Archive, class_path: str, listed: str, dumped: Path, log: Tex
 
 def main(folder: str, java_home: str, class_path: str) -> None:
     os.nice(19)
+    os.chdir("/")  # The job's folder may be removed meanwhile.
     with error_log.swallowing("making a class-data archive", OSError, subprocess.SubprocessError):
         make(Archive(Path(folder), java_home, class_path))
 
