@@ -5,6 +5,7 @@ from pathlib import Path
 
 from benchmarks import contenders
 from benchmarks.cases import Case
+from mradvisor import locks
 
 
 class Homes:
@@ -43,7 +44,8 @@ class Homes:
         later = [name for name in contenders.OURS if contenders.first_run(name) == contender]
         for name in *later, contender:
             shutil.rmtree(self._of(case, name), ignore_errors=True)
-        _copy(self._data, self._of(case, contender) / "data")
+        with locks.held(self._data / "mradvisor/learning.lock"):  # The run may still be being learned from.
+            _copy(self._data, self._of(case, contender) / "data")
         _copy(self._proofs, self._of(case, contender) / "proofs")
 
     @property
