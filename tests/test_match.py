@@ -10,7 +10,10 @@ from scipy.special import erfinv
 
 from mradvisor.match import boundary, dtw
 from mradvisor.match.vote import match
+from mradvisor.model import reference
+from mradvisor.model.pace import Pace
 from mradvisor.model.profile import Series
+from tests import records
 from tests.records import REFERENCES
 
 series = st.lists(st.integers(0, 400).map(float), min_size=1, max_size=40)
@@ -67,3 +70,12 @@ def test_only_like_sets_are_compared():
         profile, sets=tuple(replace(probed, config=replace(probed.config, split_kb=1)) for probed in profile.sets)
     )
     assert match(other, list(REFERENCES.values())).votes == ()
+
+
+def test_corrections_from_a_cluster_and_from_local_mode_stay_apart():
+    words = REFERENCES["wordcount"]
+    in_containers = replace(words, measured_on="Hadoop 3.5.0 (yarn), Java 25", corrections=Pace(sort=2.0))
+    local = reference.of("local", words.profile, records.cluster(framework="local"), 1, words.settings)
+    known = [in_containers, replace(local, corrections=Pace(sort=0.5))]
+    assert match(words.profile, known).corrections.sort == pytest.approx(2, rel=0.1)
+    assert match(words.profile, known, is_local=True).corrections.sort == pytest.approx(0.5, rel=0.1)

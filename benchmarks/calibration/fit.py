@@ -23,6 +23,7 @@ GUESSES = {name: value for name, value in asdict(Constants()).items() if name !=
 # These stay between 0 and 1, and the others above 0.
 SHARES = {"archived_master", "archived_task", "late_optimizing", "on_spare_core", "quick_on_spare_core", "native_share"}
 SHARES |= {"counted_start", "counted_work", "crowded_start", "local_optimizing", "felt_read_seeks", "felt_write_seeks"}
+SHARES |= {"local_spare_core"}
 ABOVE_ONE = {"default_collector", "unoptimized"}
 # Deviations of a logarithm: how far a first guess may be off, a job from the others, and a stage from its prediction.
 GUESS_SPREAD, JOB_SPREAD, STAGE_SPREAD = 0.5, 0.2, 0.1

@@ -1,6 +1,6 @@
 """The cost model's constants. The defaults are first guesses; plans use constants.json, which is fitted to real runs.
 
-`python -m benchmarks.fit` makes that file, and docs/predictions.md has the method. Seconds are those of one core.
+`python -m benchmarks.calibration.fit` makes that file; docs/predictions.md has the method. Seconds are one core's.
 """
 
 import functools
@@ -31,6 +31,10 @@ class Constants(Record, frozen=True):
     local_task_seconds: float = 0.1
     local_optimizing: float = 0.5
     """The share of the compiling that a job in local mode waits for."""
+    local_work: float = 1.0
+    """What a task's work takes in local mode, where one JVM stays warm and the files are at hand..."""
+    local_spare_core: float = 0.85
+    """...and what is left of a map's if a core is free for its spills and its garbage."""
     uber_task_seconds: float = 0.06
 
     # Starting JVMs, and compiling.

@@ -81,10 +81,12 @@ def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
     constants, pace, room = situation.constants, situation.pace, situation.room
 
     def task_seconds(work_seconds: float) -> float:
-        return work_seconds * constants.default_collector + constants.local_task_seconds * pace.start
+        working = work_seconds * constants.default_collector * constants.local_work
+        return working + constants.local_task_seconds * pace.start
 
     running = max(1, min(work.maps, situation.threads(shape)))
-    mean, longest = task_seconds(work.mean_map.seconds), task_seconds(work.largest_map.seconds)
+    own_share = constants.local_spare_core if 2 * running <= room.cores else 1.0
+    mean, longest = (task_seconds(task.seconds * own_share) for task in (work.mean_map, work.largest_map))
     maps = room.makespan(Stage(work.maps, mean, longest, running), constants.crowding)
     reducer_work = work.shuffle_seconds + work.reduce_seconds
     reducer, slowest = task_seconds(reducer_work), task_seconds(reducer_work * work.skew)

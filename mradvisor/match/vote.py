@@ -31,8 +31,11 @@ class Score(NamedTuple):
     name: str
 
 
-def match(profile: Profile, references: Sequence[Reference]) -> Match:
-    """Let each set of the profile vote for its nearest reference. The smaller distance breaks a tie."""
+def match(profile: Profile, references: Sequence[Reference], *, is_local: bool = False) -> Match:
+    """Let each set of the profile vote for its nearest reference. The smaller distance breaks a tie.
+
+    What tasks took beyond the model in containers does not hold in local mode, nor the other way round.
+    """
     ranked = {ours.config: sorted(_scores(ours, profile, references)) for ours in profile.sets}
     votes = tuple(
         Vote(
@@ -63,7 +66,7 @@ def match(profile: Profile, references: Sequence[Reference]) -> Match:
         votes=votes,
         settings=nearest.settings if is_close else None,
         gain=nearest.gain if is_close else 0.0,
-        corrections=_blended(distances, references),
+        corrections=_blended(distances, [other for other in references if other.is_local == is_local]),
         series={str(theirs.config): theirs.series for theirs in nearest.profile.sets},
     )
 

@@ -44,6 +44,11 @@ class Head(Record, frozen=True, kw_only=True):
     learned: bool = False
     """It was made from a job's runs without anyone asking, and is renewed or dropped in the same way."""
 
+    @property
+    def is_local(self) -> bool:
+        """Whether it was measured in local mode, by the words that `of` gives it."""
+        return "(local)," in self.measured_on
+
 
 class Reference(Head, frozen=True, kw_only=True):
     profile: Profile

@@ -32,7 +32,7 @@ def advise(db: Database, request: Request) -> Decision:
     profile, probe = profiles.obtain(db, request, known)
     own_name = reference.learned_name(request.fingerprint)
     others = [other for other in references.in_use(db, team) if other.name != own_name] if profile else []
-    matched = match(profile, others) if profile else Match()
+    matched = match(profile, others, is_local=request.cluster.is_local) if profile else Match()
     situation = replace(known, profile=profile, match=matched)
     if not profile and probe.skipped:
         is_put_off = probe.skipped.why in PUT_OFF or probe.skipped is engines.of(request.job).unprobed
