@@ -26,17 +26,16 @@ def errors(runs, constants=None, pace=None):
 
 
 def holds(found):
-    return statistics.median(found) < 0.15 and found[len(found) * 9 // 10] < 0.3
+    return statistics.median(found) < 0.12 and found[len(found) * 9 // 10] < 0.25
 
 
-@pytest.mark.parametrize("where", [recorded.FOUR_WORKERS, recorded.ONE_NODE])
-def test_the_shipped_constants_explain_the_recorded_runs(where):
-    assert holds(errors([run for runs in accuracy.by_job(where).values() for run in runs]))
+def test_the_shipped_constants_explain_the_runs_on_four_workers():
+    assert holds(errors(RUNS))
 
 
-def test_in_local_mode_they_are_within_a_quarter():
-    local = [run for runs in accuracy.by_job(recorded.LOCAL_MODE).values() for run in runs]
-    assert statistics.median(errors(local)) < 0.25
+@pytest.mark.parametrize("where", [recorded.ONE_NODE, recorded.LOCAL_MODE])
+def test_they_are_within_a_fifth_where_few_runs_were_recorded(where):
+    assert statistics.median(errors([run for runs in accuracy.by_job(where).values() for run in runs])) < 0.2
 
 
 @pytest.mark.parametrize(

@@ -98,7 +98,7 @@ def test_a_chain_that_was_stored_without_kinds_stands_for_all_writes():
 
 
 def test_the_chain_steers_the_plan():
-    [run, _] = next(pair for pair in spinning.pairs() if pair[0].seen.cluster.seek_ms)
+    [*_, run] = (run for run, _ in spinning.pairs() if run.seen.cluster.seek_ms)
     kinds = itertools.product((1, 2, 4, 8, 16), (True, False))
     never = [chain_of(streams, is_read=is_read, kb=4096, every=1000) for streams, is_read in kinds]
     real, junk = (decide(run.situation(devices_chain=chain)) for chain in (Chain(), reduce(markov.merged, never)))
@@ -189,6 +189,15 @@ def test_memory_does_not_grow_with_the_trace(tmp_path):
         return most
 
     assert peak(8) < 1.2 * peak(2)
+
+
+def test_a_short_trace_is_said_to_change_nothing_and_earlier_ones_can_be_forgotten(gateway):
+    lines = (f"8,0 1 7 0.1 42 D W {8 * number} + 8\n" for number in range(150))
+    (gateway.folder / "trace").write_text("".join(lines))
+    options = [], [], ["--replace"]
+    said = [gateway.ours("db", "train", *words, "trace").stdout for words in options]
+    assert ["too few" in text for text in said] == [True, False, True]
+    assert gateway.refusal("db", "train", "absent").endswith("absent: No such file or directory\n")
 
 
 def test_a_calibration_counts_unless_the_site_states_its_disks(gateway, examples, text):

@@ -55,7 +55,8 @@ def study(file: Path, earlier: Chain) -> tuple[Study, Chain]:
             if transitions := len(states) - 1:
                 score_sums += np.array(markov.score(earlier, states)) * transitions
     if writes < 2:
-        raise AdvisorError(f"{file} has no write requests in blkparse's default format: 8,0 1 7 0.1 42 D W 900 + 8")
+        example = "8,0 1 7 0.1 42 D W 900 + 8"
+        raise AdvisorError(f"{file} has no write requests in blkparse's default format, such as `{example}`")
     accuracy = mape = verdicts = None
     if earlier.counts:
         accuracy, mape, verdicts = (score_sums / (requests - 1)).tolist()

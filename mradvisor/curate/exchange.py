@@ -78,6 +78,8 @@ def _content(file: Path) -> bytearray:
             checked_bytes = len(content)
     if content.startswith(codecs.BOM_UTF8):
         del content[: len(codecs.BOM_UTF8)]
+    if not content:
+        raise ValueError("it is empty")
     return content
 
 

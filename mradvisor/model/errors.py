@@ -30,6 +30,8 @@ def printable(text: str) -> str:
 
 
 def cause(error: BaseException) -> str:
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
     return str(error) if isinstance(error, AdvisorError) else f"{type(error).__name__}: {error}"
 
 

@@ -191,8 +191,8 @@ def _outcome(outcome: Outcome) -> str:
         parts.append(saving(outcome.saved_seconds, outcome.saving))
     if outcome.not_taken:
         parts.append(f"the submitted job lacked {', '.join(outcome.not_taken)}")
-    if (mapped := outcome.counters.get("MAP_OUTPUT_RECORDS")) is not None:
-        parts.append(f"{mapped:,} records mapped, {outcome.counters.get('SPILLED_RECORDS', 0):,} spilled")
+    if (emitted := outcome.counters.get("MAP_OUTPUT_RECORDS")) is not None:
+        parts.append(f"maps emitted {emitted:,} records, {outcome.counters.get('SPILLED_RECORDS', 0):,} spilled")
     return "; ".join(parts)
 
 

@@ -11,6 +11,7 @@ from rich.text import Text
 
 from mradvisor.model.decision import Decision
 from mradvisor.model.errors import printable
+from mradvisor.model.match import Vote
 from mradvisor.model.profile import SetProfile
 from mradvisor.model.reference import Reference
 from mradvisor.model.report import Finding, JobReport, Report
@@ -108,21 +109,24 @@ def show_finding(out: Console, finding: Finding, engine: str | None) -> None:
 
 def _show_sources(out: Console, decision: Decision) -> None:
     if decision.probe.sets:
-        votes = {vote.config: f"{vote.reference} ({vote.r_boundary:,.0f})" for vote in decision.match.votes}
         out.print("\nProbe", style="bold")
-        out.print(_sets(decision.probe.sets, votes))
+        out.print(_sets(decision.probe.sets, decision.match.votes))
     if decision.rendered_file:
         out.print(f"\nSettings file: {printable(decision.rendered_file)}", style="dim", soft_wrap=True)
 
 
-def _sets(sets: Sequence[SetProfile], votes: dict[str, str]) -> Table:
+def _sets(sets: Sequence[SetProfile], votes: Sequence[Vote] = ()) -> Table:
     headers = ["maps x split, sort buffer", "repeats", "CPU", "over time"]
     if votes:
-        headers.append("nearest (r_boundary)")
+        headers += "nearest (distance)", "r_boundary", "nearest by that"
+    voted = {
+        vote.config: [f"{vote.reference} ({vote.distance:.2f})", f"{vote.r_boundary:,.0f}", vote.by_curve_alone]
+        for vote in votes
+    }
     rows = []
     for measured in sets:
         cpu, curve = f"{measured.cpu_seconds * 1000:.0f} ms", listings.spark(measured.series.mean, 200)
-        row = [measured.config, measured.repeats, cpu, curve, votes.get(str(measured.config), "")]
+        row = [measured.config, measured.repeats, cpu, curve, *voted.get(str(measured.config), [""] * 3)]
         rows.append(row[: len(headers)])
     return table(headers, rows)
 
@@ -140,6 +144,7 @@ def show_reference(reference: Reference) -> None:
         *([("Corrections", listings.corrections(reference.corrections))] if reference.corrections else []),
         *(("Tried", f"{timing.seconds:.1f} s with {listings.scaled(timing.settings)}") for timing in reference.timings),
         ("Map output", emitted),
-        ("Combiner", f"leaves {flow.combined_share:.0%} of a spill of {flow.spill_records:,.0f} records"),
     ]
-    out.print(table(["", ""], rows), "", _sets(reference.profile.sets, {}))
+    if flow.combined_share < 1:
+        rows.append(("Combiner", f"leaves {flow.combined_share:.0%} of a spill of {flow.spill_records:,.0f} records"))
+    out.print(table(["", ""], rows), "", _sets(reference.profile.sets))

@@ -38,6 +38,11 @@ class Runs:
         return _shipped()[min(alike, key=lambda kind: abs(kind - wanted))]
 
 
+def usable_kinds(chain: Chain) -> int:
+    """Count the kinds of request that a chain has enough of."""
+    return len(_by_kind(chain))
+
+
 @functools.cache
 def _shipped() -> dict[int, Run]:
     return _by_kind(msgspec.json.decode(SHIPPED.read_bytes(), type=Chain))
