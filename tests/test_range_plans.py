@@ -66,8 +66,9 @@ def test_a_sort_on_four_small_workers_gets_a_range_for_each_which_is_never_expor
 
 
 def test_local_mode_gets_threads_for_its_ranges():
-    local = eight_files(LOCAL | {"fs.defaultFS": "file:///"}, file_mb=100)
-    shape = planned(job=local, cluster=THIS_MACHINE, profile=replace(SORT, reducer_held_mb=2.0)).shape
+    local = eight_files(LOCAL | {"fs.defaultFS": "file:///"}, file_mb=50)
+    slow_reducer = replace(SORT, reducer_held_mb=2.0, costs=replace(SORT.costs, reduce_per_record=5e-6))
+    shape = planned(job=local, cluster=THIS_MACHINE, profile=slow_reducer).shape
     assert shape.key_ranges == shape.reduce_threads == 4
 
 

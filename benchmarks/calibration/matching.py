@@ -52,17 +52,21 @@ def ours(profile: Profile, known: Sequence[Reference]) -> str | None:
     return vote.match(profile, known).reference
 
 
-def _voted(profile: Profile, known: Sequence[Reference], features_weight: float) -> str:
-    """Let each set vote by the paper's score, as a share of a core at each point, and by the features."""
+def with_curves(own: SetProfile, profile: Profile, theirs: SetProfile, reference: Profile) -> float:
+    """Add the paper's score to the features' distance, as a share of a core at each point."""
+    r_boundary, points = boundary.between(own.series, theirs.series)
+    apart = math.dist(features.of(own, profile), features.of(theirs, reference))
+    return math.hypot(apart, math.sqrt(r_boundary / points) / 100)
 
-    def distance(own: SetProfile, theirs: SetProfile, whole: Profile) -> float:
-        r_boundary, points = boundary.between(own.series, theirs.series)
-        apart = math.dist(features.of(own, profile), features.of(theirs, whole))
-        return math.hypot(features_weight * apart, math.sqrt(r_boundary / points) / 100)
 
+def by_curves_alone(own: SetProfile, _profile: Profile, theirs: SetProfile, _reference: Profile) -> float:
+    return boundary.between(own.series, theirs.series)[0]
+
+
+def voted(distance: Callable[..., float], profile: Profile, known: Sequence[Reference]) -> str:
     winners = (
         min(
-            (distance(own, theirs, reference.profile), reference.name)
+            (distance(own, profile, theirs, reference.profile), reference.name)
             for reference in known
             for theirs in reference.profile.sets
             if theirs.config == own.config
@@ -75,8 +79,8 @@ def _voted(profile: Profile, known: Sequence[Reference], features_weight: float)
 RANKINGS: dict[str, Ranking] = {
     "mradvisor": ours,
     "the nearest, however far": lambda profile, known: vote.match(profile, known).nearest,
-    "the nearest, with the paper's score added": functools.partial(_voted, features_weight=1),
-    "the paper's score alone": functools.partial(_voted, features_weight=0),
+    "the nearest, with the paper's score added": functools.partial(voted, with_curves),
+    "the paper's score alone": functools.partial(voted, by_curves_alone),
 }
 
 

@@ -1,6 +1,6 @@
 """Turns the CPU cost and the data flow of one set of a profile into a point, to measure distances between.
 
-DTW warps duration away, and noise counts as distance, so the curve of a CPU series alone tells few jobs apart.
+A task keeps a core busy whatever it does, so the curve of a CPU series tells few jobs apart.
 """
 
 import math
