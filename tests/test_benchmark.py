@@ -111,12 +111,12 @@ def test_an_edit_gets_a_name_of_its_own_and_never_reaches_a_commits_copy(tmp_pat
 def test_a_benchmark_in_local_mode_is_stored_and_resumed(tmp_path):
     def compare(*words):
         command = [sys.executable, "-m", "benchmarks.compare", "--local", "--scale", "0.01", "--results", tmp_path]
-        done = subprocess.run([*command, "streaming", *words], cwd=commits.PROJECT, capture_output=True, text=True)
+        done = subprocess.run([*command, "terasort", *words], cwd=commits.PROJECT, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout
 
     compare("--only", "stock")
-    assert "| streaming | 2 same bytes | 0 | none |" in compare("--only", "stock,site,word")
+    assert "| terasort | 2 same bytes | 0 | none |" in compare("--only", "stock,site,word")
     stored = runs.load(tmp_path)
     assert sorted(found.by for found in stored) == ["site", "stock", "word", "word-first"]
     [known] = (found.jobs[0] for found in stored if found.by == "word")

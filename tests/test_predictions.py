@@ -114,11 +114,9 @@ def test_a_matchs_corrections_change_the_plan_and_its_time():
 
 def test_seeing_the_workers_cores_does_not_count_their_slowness_twice():
     run = RUNS[0]
-    guessed = replace(references.own_cluster(run), cores=1.0, pace=Pace(master=2, map=2, link=3))
-    assert pacing.restated(guessed, 0.5, guessed.link_bytes_per_second) == Pace(
-        master=1, start=0.5, map=1, sort=0.5, reduce=0.5, link=3
-    )
-    assert pacing.restated(guessed, 1.0, 1e9) == Pace(master=2, map=2)
+    guessed = replace(references.own_cluster(run), cores=1.0, pace=Pace(master=2, map=0.7, link=3))
+    assert pacing.restated(guessed, 0.5, guessed.link_bytes_per_second) == Pace(master=1, start=0.5, link=3)
+    assert pacing.restated(guessed, 1.0, 1e9) == Pace(master=2, map=0.7)
 
 
 def test_the_shipped_references_are_what_the_recorded_runs_give():

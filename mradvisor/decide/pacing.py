@@ -54,6 +54,9 @@ def restated(calibration: Calibration, cores: float, link_bytes_per_second: floa
     """Give the pace for workers of which more has become known. It must not explain their slowness a second time."""
     speedup = min(1.0, cores) / min(1.0, calibration.cores)
     pace = calibration.pace.times(Pace(**dict.fromkeys((*STARTS, *WORK), speedup)))
+    # A CPU counter does not show that its task had part of a core. So a fit with the wrong cores misjudges all work.
+    if not _are_alike(speedup, 1.0):
+        pace = replace(pace, **dict.fromkeys(WORK, 1.0))
     return pace if _are_alike(link_bytes_per_second, calibration.link_bytes_per_second) else replace(pace, link=1.0)
 
 
