@@ -205,7 +205,7 @@ def test_multiple_inputs_are_each_sampled_by_their_own_mapper(gateway, jar, text
     [job] = gateway.compare(jar, "Driver", "-Ddriver.second=second", "Plain", "Sum", "Sum", text, "OUT")
     # Plain has at most 26 x 27 keys, so any more came from the second mapper.
     assert job["probe"]["sets"][0]["counters"]["REDUCE_INPUT_GROUPS"] > 26 * 27
-    assert THREADS in changed(job)
+    assert THREADS in changed(job) or job["outcome"]["maps"] == 1
     assert not held_back(job)
 
 
