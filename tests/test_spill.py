@@ -139,7 +139,7 @@ def test_what_the_real_blkparse_prints_of_a_real_device_is_read(tmp_path):
                 pass
         seeks = device.seeks
     kinds, sizes_kb, breaks = markov.parts(spinning.states_in(tmp_path / "trace"))
-    assert sizes_kb[kinds >= markov.READ].sum() == 48 << 10
+    assert 48 << 10 <= sizes_kb[kinds >= markov.READ].sum() < 49 << 10  # The file system may read a little too.
     assert statistics.mode(kinds.tolist()) == markov.kind(6, is_read=True)
     assert breaks.sum() == pytest.approx(seeks - before, rel=0.1)
 
