@@ -24,7 +24,7 @@ WITHOUT = {
     "no-splits": [settings.MIN_SPLIT],
     "no-sort-buffer": [settings.SORT_MB, settings.SPILL_SHARE],
     "no-uber": [settings.UBER],
-    "no-match": "from mradvisor import pipeline; pipeline.match = lambda *_: pipeline.Match()",
+    "no-match": "from mradvisor import pipeline; pipeline.match = lambda *_, **__: pipeline.Match()",
     "no-spill-model": "from mradvisor.decide import interference; interference.DIRTY_SHARE = 1e9",
 }
 # Each of these gets a copy of the first run's home, so that what it learns reaches no later run.
