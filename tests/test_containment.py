@@ -235,18 +235,28 @@ def test_if_the_advisor_is_killed_a_hung_script_of_the_probe_ends_too(gateway, s
     gateway.ours("jar", streaming, "-input", script, "-output", "sweeps")
 
 
+def advisors_own_kb(gateway):
+    """The process that learns from a job is not the advisor. It starts when the job ends, and may go at any moment."""
+    found = []
+    for pid in processes_using(gateway.folder / "data"):
+        with contextlib.suppress(OSError):
+            command, status = (Path(f"/proc/{pid}/{name}").read_text() for name in ("cmdline", "status"))
+            if "python" in command.partition("\0")[0] and "learning" not in command and "RssAnon:" in status:
+                # The rest is pages of Python's and numpy's libraries, which all advisors on a gateway share.
+                found.append(int(status.partition("RssAnon:")[2].split()[0]))
+    return found
+
+
 def test_while_a_probed_job_runs_the_advisor_holds_under_50_mb_of_its_own(gateway, jar, text):
     release = gateway.folder / "release"
     words = "--probe", "always", "jar", jar, "Driver", f"-Ddriver.until={release}", "InHouse", "Sum", "Sum", text, "out"
     with subprocess.Popen([*MRADVISOR, *words], cwd=gateway.folder, env=gateway.env) as process:
         try:
             wait_until((gateway.folder / "out/_SUCCESS").exists)
-            statuses = [Path(f"/proc/{pid}/status").read_text() for pid in processes_using(gateway.folder / "data")]
+            held_kb = advisors_own_kb(gateway)
         finally:
             release.touch()
-    [advisor] = [status for status in statuses if "python" in status.splitlines()[0]]
-    # The rest is pages of Python's and numpy's libraries, which all advisors on a gateway share.
-    assert int(advisor.partition("RssAnon:")[2].split()[0]) < 50 * 1024
+    assert max(held_kb) < 50 * 1024
     assert (process.returncode, gateway.report()[0]["probe"]["ran"]) == (0, True)
 
 
