@@ -6,6 +6,7 @@ from pathlib import Path
 from benchmarks import contenders
 from benchmarks.cases import Case
 from mradvisor import locks
+from mradvisor.pipeline.learning import LOCK_NAME
 
 
 class Homes:
@@ -44,7 +45,7 @@ class Homes:
         later = [name for name in contenders.OURS if contenders.first_run(name) == contender]
         for name in *later, contender:
             shutil.rmtree(self._of(case, name), ignore_errors=True)
-        with locks.held(self._data / "mradvisor/learning.lock"):  # The run may still be being learned from.
+        with locks.held(self._data / "mradvisor" / LOCK_NAME):  # The run may still be being learned from.
             _copy(self._data, self._of(case, contender) / "data")
         _copy(self._proofs, self._of(case, contender) / "proofs")
 

@@ -85,7 +85,7 @@ def _local(situation: Situation, shape: Shape, work: Work) -> Forecast:
         return working + constants.local_task_seconds * pace.start
 
     running = max(1, min(work.maps, situation.threads(shape)))
-    own_share = constants.local_spare_core if 2 * running <= room.cores else 1.0
+    own_share = constants.local_spare_core if room.has_spare_core(running) else 1.0
     mean, longest = (task_seconds(task.seconds * own_share) for task in (work.mean_map, work.largest_map))
     maps = room.makespan(Stage(work.maps, mean, longest, running), constants.crowding)
     reducer_work = work.shuffle_seconds + work.reduce_seconds

@@ -48,7 +48,7 @@ class TaskJvm:
         self._is_lean = shape.lean_maps if task == "map" else shape.lean_reducers
         constants, room = situation.constants, situation.room
         self._own_share = 1.0
-        if room.cores_per_node >= 2 and 2 * running <= room.cores:
+        if room.has_spare_core(running):
             self._own_share -= constants.quick_on_spare_core if self._is_quick else constants.on_spare_core
         self._start_cpu_seconds = constants.quick_jvm_seconds if self._is_quick else constants.jvm_seconds
         self._start_cpu_seconds *= situation.pace.start * (constants.archived_task if shape.class_archive else 1)

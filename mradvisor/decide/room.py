@@ -104,6 +104,10 @@ class Room:
         """Give the most that a task can have wherever the job's own master lands."""
         return self._cluster.sure_room_mb(self._cluster.rounded_mb(self._job.container_mb("master")))
 
+    def has_spare_core(self, running: int) -> bool:
+        """Say whether each of so many tasks has a second core on its node, for its JVM's own threads."""
+        return self.cores_per_node >= 2 and 2 * running <= self.cores
+
     def nodes_for(self, tasks: int) -> int:
         """Count the nodes that so many tasks are spread over."""
         return max(1, min(tasks, self.nodes))

@@ -21,6 +21,7 @@ lazy from mradvisor.decide import calibrate
 # Each match decodes them all.
 MOST_LEARNED = 100
 LOWEST_PRIORITY = 19
+LOCK_NAME = "learning.lock"
 
 
 def learn(db: Database, team: Database | None, cluster: str) -> Calibration | None:
@@ -62,7 +63,7 @@ def main(cluster: str) -> None:
     os.nice(LOWEST_PRIORITY)
     if not database.path().exists():  # Its folder was removed meanwhile, and must not come back.
         return
-    with error_log.swallowing("learning from a run", Exception), locks.held(database.path().with_name("learning.lock")):
+    with error_log.swallowing("learning from a run", Exception), locks.held(database.path().with_name(LOCK_NAME)):
         learn(database.connect(), shared.of_team(config.load().policy().shared_db), cluster)
 
 
