@@ -12,6 +12,7 @@ from msgspec.structs import asdict
 from benchmarks.calibration import accuracy, fit, references
 from benchmarks.calibration.recorded import Run
 from benchmarks.results import table
+from mradvisor.decide import pacing
 from mradvisor.decide.constants import Constants
 from mradvisor.decide.plan import decide
 from mradvisor.decide.search import LEVERS
@@ -42,6 +43,12 @@ def mean_of(known: Sequence[Reference]) -> Match:
     )
 
 
+def perfect(run: Run, runs: Sequence[Run], fields: dict) -> Match:
+    """Give the best match that there could be for a run: the job itself, with the corrections of its other runs."""
+    others = [other.learnable(**fields) for other in runs if other is not run]
+    return Match(corrections=pacing.of_reference(others, fields["calibration"]) or Pace())
+
+
 def levers(shape: Shape) -> dict:
     """Two plans that agree in these count as one."""
     return {name: getattr(shape, name) for name in LEVERS}
@@ -54,10 +61,13 @@ def report() -> None:
         first = runs[0]
         fields = {"constants": constants, "calibration": references.own_cluster(first)}
         matched = vote.match(first.situation().profile, known)
-        for label, found in {"the mean of all references": mean_of(known), "its match": matched}.items():
+        for label, found in {"nothing": Match(), "the mean of all": mean_of(known), "its match": matched}.items():
             guesses.setdefault(label, []).extend(
                 accuracy.guess(run, run.situation(match=found, **fields)) for run in runs
             )
+        guesses.setdefault("its own other runs", []).extend(
+            accuracy.guess(run, run.situation(match=perfect(run, runs, fields), **fields)) for run in runs
+        )
         planned = decide(first.situation(match=matched, **fields)).shape
         times = _times([run for run in runs if run.size_mb == first.size_mb])
         if (key := msgspec.json.encode(levers(planned))) in times:
