@@ -31,7 +31,7 @@ def nodes(count, memory_mb=10_000, vcores=8, label="", used_mb=0):
 
 
 def report(path, shares=None, **fields):
-    usual = {"default_label": "", "used_mb": 0, "running_jobs": 0, "fair_share": 0.0, "max_mb": 0, "max_vcores": 0}
+    usual = {"default_label": "", "used_mb": 0, "running_jobs": 0, "fair_share": 0.0, "max_mb": 0}
     by_label = {label: QueueShares(*numbers) for label, numbers in (shares or {}).items()}
     return QueueReport(path=path, shares=by_label, **usual | fields)
 
@@ -181,9 +181,10 @@ def test_the_fair_schedulers_limits_from_its_file(file, limits):
 
 def test_the_fair_schedulers_answer_comes_before_its_file():
     file = fair_file(org="<maxContainerAllocation>3072 mb, 2 vcores</maxContainerAllocation>", etl=most("10%"))
-    reports = [report("root.org"), report("root.org.etl", max_mb=40_000, max_vcores=7, used_mb=900, fair_share=0.2)]
+    reports = [report("root.org"), report("root.org.etl", max_mb=40_000, used_mb=900, fair_share=0.2)]
     found = described("org.etl", workers=nodes(5) + nodes(5, label="ignored"), file=file, reports=reports)
     assert (found.queue.limit_mb, found.queue.used_mb, found.queue.masters_limit_mb) == (40_000, 900, 10_000)
+    assert found.queue.limit_vcores == 8
     assert (found.container_max_mb, found.nodes, found.rounded_mb(1100)) == (3072, 10, 2048)
     finer = described("org.etl", file=file, reports=reports, site={"yarn.scheduler.increment-allocation-mb": "128"})
     assert (finer.rounded_mb(100), finer.rounded_mb(1100)) == (512, 1152)

@@ -147,13 +147,10 @@ class Fair:
 
     def ceilings(self, path: str, partition: Partition) -> Ceilings:
         report = self._reports.get(path)
-        if report and report.max_mb and report.max_vcores:
-            memory_mb: float | None = report.max_mb
-            vcores: float | None = report.max_vcores
-        else:
-            written = self._max_resources(path)
-            memory_mb = _fair_amount(FAIR_MEMORY, written, partition.memory_mb)
-            vcores = _fair_amount(FAIR_VCORES, written, partition.vcores)
+        written = self._max_resources(path)
+        memory_mb = (report.max_mb if report else 0) or _fair_amount(FAIR_MEMORY, written, partition.memory_mb)
+        # No report has the most vcores: QueueInfoPBImpl.setMaxResourceVCore writes them into the field of the least.
+        vcores = _fair_amount(FAIR_VCORES, written, partition.vcores)
         # FSLeafQueue.computeMaxAMResource: a share of the queue's fair share, which an idle queue does not have yet.
         due_mb = report.fair_share * partition.memory_mb if report else 0
         if not due_mb > 0:

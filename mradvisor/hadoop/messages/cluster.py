@@ -37,7 +37,6 @@ class QueueReport(Part):
     fair_share: float
     """Under the fair scheduler, its share of the cluster at this moment."""
     max_mb: int
-    max_vcores: int
     """The fair scheduler's, from Hadoop 3.4 on; otherwise 0."""
 
 

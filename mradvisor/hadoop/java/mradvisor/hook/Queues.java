@@ -43,8 +43,7 @@ final class Queues {
           .runningJobs(use == null ? 0 : use.getNumAppsRunning())
           .shares(shares(queue))
           .fairShare(queue.getCapacity())
-          .maxMb(newerNumber(queue, "getMaxResourceMemory"))
-          .maxVcores(newerNumber(queue, "getMaxResourceVCore")));
+          .maxMb(maxMb(queue)));
       add(reports, path, queue.getChildQueues());
     }
   }
@@ -63,9 +62,9 @@ final class Queues {
   }
 
   /** Calls a getter that came with Hadoop 3.4. Before that it gives 0, as an older ResourceManager's answer does. */
-  private static long newerNumber(QueueInfo queue, String getter) throws ReflectiveOperationException {
+  private static long maxMb(QueueInfo queue) throws ReflectiveOperationException {
     try {
-      return ((Number) QueueInfo.class.getMethod(getter).invoke(queue)).longValue();
+      return ((Number) QueueInfo.class.getMethod("getMaxResourceMemory").invoke(queue)).longValue();
     } catch (NoSuchMethodException older) {
       return 0;
     }
