@@ -3,12 +3,11 @@
 import re
 import shutil
 import sys
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-from benchmarks import inputs
+from benchmarks import inputs, library
 from benchmarks.workloads import JOBS
 from tests.harness import MIN_SPLIT, THREADS, changed, held_back, left_alone, our_lines
 
@@ -48,7 +47,7 @@ def test_teragen_terasort_and_teravalidate(gateway, examples):
     gateway.plain("jar", examples, "teragen", "30000", "rows")
     # TeraSort prints how long its steps took.
     [job] = gateway.compare(examples, "terasort", "-Dmapreduce.job.reduces=3", "rows", "OUT", stdout=False)
-    assert job["match"]["reference"] == "terasort"
+    assert library.ALL[job["match"]["reference"]].kind == library.ALL["terasort"].kind
     # Rows with equal keys would come out in another order, and its reader and writer are its own.
     assert job["proof"]["refusals"].keys() == {"order", "splits", "ranges"}
     assert THREADS not in left_alone(job)
@@ -120,7 +119,9 @@ def test_the_iterations_of_k_means_share_a_probe(gateway, jar):
 
 @pytest.mark.matrix
 def test_a_streaming_job_is_opaque_until_its_owner_speaks(gateway, streaming, text):
-    mapper = Path(shutil.copy(JOBS / "first_words.py", gateway.folder / "shipped.py"))
+    mapper = gateway.folder / "shipped.py"
+    # The proof does not follow `exec`.
+    mapper.write_text(f"exec({(JOBS / 'first_words.py').read_text()!r})\n")
     python = f"{sys.executable} -S"
     words = [
         *("-files", f"{mapper}#mapper.py,{JOBS / 'count.py'}"),

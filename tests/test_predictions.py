@@ -136,3 +136,8 @@ def test_the_search_misses_no_recorded_plan_that_the_model_finds_much_faster(nam
     shapes = [run.past.shape for run in JOBS[name] if run.size_mb == first.size_mb]
     fastest = min(cost.forecast(situation, shape).seconds for shape in shapes)
     assert cost.forecast(situation, decide(situation).shape).seconds < 1.15 * fastest
+
+
+def test_recorded_runs_name_no_folder_of_the_machine_that_made_them():
+    assert recorded.LOCAL_FOLDERS.sub("", "%2Fhome%2Fme%2Fpython+a.py /tmp/in/b") == "%2Fpython+a.py /b"
+    assert not recorded.LOCAL_FOLDERS.search(recorded.RUNS.read_text() + recorded.PROFILES.read_text())

@@ -31,7 +31,9 @@ FOUR_WORKERS, ONE_NODE, LOCAL_MODE, SPINNING_DISK = "four workers", "one node", 
 ROLE_NAMES = {name for names in ROLES.values() for name in names}
 # What else the planner reads of a job's settings.
 READ = re.compile(r"fs\.defaultFS|mapred\.\w+\.new-api|.*(format|comparator|key|value)\.class|stream\..*|mradvisor\..*")
-LOCAL_FOLDERS = re.compile(r"/(tmp|root|home|work|usr|var|opt)(/[^/\s:,]+)*(?=/)")
+# Streaming keeps its commands URL-encoded.
+SLASH = "(?:/|%2F)"
+LOCAL_FOLDERS = re.compile(rf"{SLASH}(tmp|root|home|work|usr|var|opt)({SLASH}[^/\s:,%]+)*(?={SLASH})")
 
 
 class Seen(Struct):
