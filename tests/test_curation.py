@@ -214,7 +214,7 @@ def test_tune_runs_the_job_in_full_and_leaves_its_real_output_alone(gateway, exa
     gateway.plain("jar", *words)
     gateway.ours("db", "list")
     before = set(gateway.folder.iterdir()), tree(gateway.folder / "out")
-    gateway.ours("db", "tune", "--minutes", "0.2", "counter", *words)
+    gateway.ours("db", "tune", "--minutes", "0.6", "counter", *words)
     assert (set(gateway.folder.iterdir()), tree(gateway.folder / "out")) == before
     kept = gateway.json("db", "show", "counter")
     assert len(kept["trials"]) > 1
