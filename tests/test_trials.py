@@ -7,7 +7,7 @@ import pytest
 from sqlite_utils import Database
 
 from mradvisor.store import probes
-from tests.harness import MIN_SPLIT, THREADS, changed, keeps_splits, left_alone
+from tests.harness import BLOCK_BYTES, MIN_SPLIT, THREADS, changed, keeps_splits, left_alone
 
 STATELESS = "-Dmradvisor.stateless=true"
 
@@ -46,7 +46,9 @@ def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway
 @pytest.mark.matrix
 def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
     (gateway.folder / "in").mkdir()
-    for name, data in ("lower", text.read_bytes()), ("upper", text.read_bytes().upper()):
+    # Each file is one split, so the sample reads both at the same offsets.
+    lines = text.read_bytes()[: BLOCK_BYTES // 2]
+    for name, data in ("lower", lines), ("upper", lines.upper()):
         (gateway.folder / "in" / name).write_bytes(data)
     assert probed(gateway, jar, "in", "ByOffset", "-", "First").objections.keys() == {"order"}
 
