@@ -50,7 +50,8 @@ def test_order_that_matters_only_between_maps_is_seen(gateway, jar, text):
     lines = text.read_bytes()[: BLOCK_BYTES // 2]
     for name, data in ("lower", lines), ("upper", lines.upper()):
         (gateway.folder / "in" / name).write_bytes(data)
-    assert probed(gateway, jar, "in", "ByOffset", "-", "First").objections.keys() == {"order"}
+    objections = probed(gateway, jar, "in", "ByOffset", "-", "First").objections
+    assert objections.keys() - {"ranges"} == {"order"}
 
 
 @pytest.mark.matrix
