@@ -11,7 +11,8 @@ from tests import clinic as clinics
 from tests.clinic import QUICK, Clinic, flags, lines
 from tests.harness import MRADVISOR, findings, our_lines, site_xml
 
-UBER = {settings.UBER: "true"}
+# With no reducer: an uber master starts one though its map has failed, and may then exit before it writes a history.
+UBER = {settings.UBER: "true", settings.REDUCERS: 0}
 ADMIN = "org.apache.hadoop.hdfs.tools.DFSAdmin"
 CLUSTER_SITE = clinics.SITE
 

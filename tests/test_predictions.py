@@ -7,11 +7,12 @@ from msgspec.structs import astuple, replace
 
 from benchmarks import library
 from benchmarks.calibration import accuracy, fit, matching, recorded, references
-from mradvisor.decide import breakdown, calibrate, cost, pacing, readings
+from mradvisor.decide import breakdown, calibrate, cost, jvm_cost, pacing, readings
 from mradvisor.decide.constants import Constants, fitted
 from mradvisor.decide.plan import decide
 from mradvisor.model.match import Match
 from mradvisor.model.pace import TIMED_STAGES, Pace
+from tests import records
 
 JOBS = accuracy.by_job()
 RUNS = [run for runs in JOBS.values() for run in runs]
@@ -141,3 +142,11 @@ def test_the_search_misses_no_recorded_plan_that_the_model_finds_much_faster(nam
 def test_recorded_runs_name_no_folder_of_the_machine_that_made_them():
     assert recorded.LOCAL_FOLDERS.sub("", "%2Fhome%2Fme%2Fpython+a.py /tmp/in/b") == "%2Fpython+a.py /b"
     assert not recorded.LOCAL_FOLDERS.search(recorded.RUNS.read_text() + recorded.PROFILES.read_text())
+
+
+@pytest.mark.parametrize("cores", [1, 2, 16])
+def test_with_the_shipped_constants_a_small_master_gets_the_quick_compiler_on_any_node(cores):
+    planned = records.situation(cluster=records.cluster(nodes=4, cores_per_node=cores), constants=fitted())
+    shape = decide(planned).shape
+    assert shape.lean_master
+    assert jvm_cost.master_seconds(planned, shape, quick=True) < jvm_cost.master_seconds(planned, shape, quick=False)

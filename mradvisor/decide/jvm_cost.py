@@ -31,11 +31,13 @@ def in_master_seconds(situation: Situation, work_seconds: float, *, quick: bool)
 
 def master_seconds(situation: Situation, shape: Shape, *, quick: bool) -> float:
     constants, pace, room = situation.constants, situation.pace, situation.room
-    cpu_seconds = pace.master * (constants.quick_master_seconds if quick else constants.master_seconds)
-    if shape.class_archive:
-        cpu_seconds *= constants.archived_master
+    starting = constants.quick_master_seconds
+    compiling = 0.0 if quick else constants.master_seconds - starting
+    # A spare core hides part of the optimizing compiler's work. It cannot make that start the shorter one.
     if room.cores_per_node >= 2:
-        cpu_seconds *= 1 - (constants.quick_on_spare_core if quick else constants.on_spare_core)
+        starting *= 1 - constants.quick_on_spare_core
+        compiling *= 1 - constants.on_spare_core
+    cpu_seconds = pace.master * (starting + compiling) * (constants.archived_master if shape.class_archive else 1)
     return constants.master_wait_seconds * pace.waits + cpu_seconds / room.core_speed
 
 
