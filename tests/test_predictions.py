@@ -150,3 +150,16 @@ def test_with_the_shipped_constants_a_small_master_gets_the_quick_compiler_on_an
     shape = decide(planned).shape
     assert shape.lean_master
     assert jvm_cost.master_seconds(planned, shape, quick=True) < jvm_cost.master_seconds(planned, shape, quick=False)
+
+
+@pytest.mark.parametrize("constants", [fitted(), Constants(on_spare_core=0.9, quick_on_spare_core=0.1)])
+@pytest.mark.parametrize("task", ["map", "reduce"])
+def test_a_spare_core_shortens_a_tasks_start_and_the_quick_one_stays_the_shorter(constants, task):
+    planned = records.situation(cluster=records.cluster(nodes=1, cores_per_node=2), constants=constants)
+
+    def start_seconds(*, quick, running):
+        shape = replace(decide(planned).shape, quick_maps=quick, quick_reducers=quick)
+        return jvm_cost.TaskJvm(planned, shape, task, running).start_seconds
+
+    assert start_seconds(quick=True, running=1) < start_seconds(quick=False, running=1)
+    assert start_seconds(quick=False, running=1) < start_seconds(quick=False, running=2)

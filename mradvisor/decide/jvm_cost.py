@@ -1,5 +1,6 @@
 """Times a JVM with its work: starting it, compiling, and collecting garbage, under each choice of flags."""
 
+from mradvisor.decide.constants import Constants
 from mradvisor.decide.situation import Situation
 from mradvisor.model.job import Task
 from mradvisor.model.shape import Shape
@@ -29,15 +30,22 @@ def in_master_seconds(situation: Situation, work_seconds: float, *, quick: bool)
     return (unoptimized(situation, work_seconds) if quick else compiled) / situation.room.core_speed
 
 
+def _waited_for(constants: Constants, starting: float, compiling: float, *, has_spare_core: bool) -> float:
+    """Give the seconds of a quick start, and of the optimizing compiler's work beyond it, that no spare core hides.
+
+    Each has its own share, so that the optimizing compiler can never make a start the shorter one.
+    """
+    if not has_spare_core:
+        return starting + compiling
+    return starting * (1 - constants.quick_on_spare_core) + compiling * (1 - constants.on_spare_core)
+
+
 def master_seconds(situation: Situation, shape: Shape, *, quick: bool) -> float:
     constants, pace, room = situation.constants, situation.pace, situation.room
     starting = constants.quick_master_seconds
     compiling = 0.0 if quick else constants.master_seconds - starting
-    # A spare core hides part of the optimizing compiler's work. It cannot make that start the shorter one.
-    if room.cores_per_node >= 2:
-        starting *= 1 - constants.quick_on_spare_core
-        compiling *= 1 - constants.on_spare_core
-    cpu_seconds = pace.master * (starting + compiling) * (constants.archived_master if shape.class_archive else 1)
+    cpu_seconds = _waited_for(constants, starting, compiling, has_spare_core=room.cores_per_node >= 2)
+    cpu_seconds *= pace.master * (constants.archived_master if shape.class_archive else 1)
     return constants.master_wait_seconds * pace.waits + cpu_seconds / room.core_speed
 
 
@@ -48,18 +56,18 @@ class TaskJvm:
         self._situation = situation
         self._is_quick = shape.quick_maps if task == "map" else shape.quick_reducers
         self._is_lean = shape.lean_maps if task == "map" else shape.lean_reducers
-        constants, room = situation.constants, situation.room
-        self._own_share = 1.0
-        if room.has_spare_core(running):
-            self._own_share -= constants.quick_on_spare_core if self._is_quick else constants.on_spare_core
-        self._start_cpu_seconds = constants.quick_jvm_seconds if self._is_quick else constants.jvm_seconds
-        self._start_cpu_seconds *= situation.pace.start * (constants.archived_task if shape.class_archive else 1)
-        self.start_seconds = self._start_cpu_seconds * self._own_share
+        constants, has_spare_core = situation.constants, situation.room.has_spare_core(running)
+        scale = situation.pace.start * (constants.archived_task if shape.class_archive else 1)
+        starting = scale * constants.quick_jvm_seconds
+        compiling = 0.0 if self._is_quick else scale * constants.jvm_seconds - starting
+        self._start_cpu_seconds = starting + compiling
+        self.start_seconds = _waited_for(constants, starting, compiling, has_spare_core=has_spare_core)
+        self._compiling_share = _waited_for(constants, 0.0, 1.0, has_spare_core=has_spare_core)
 
     def seconds(self, java_seconds: float, other_seconds: float = 0.0) -> float:
         """Time a task with its start. `other_seconds` is work in native code, which no flag changes."""
         running, compiling = self._running_and_compiling(java_seconds)
-        return self.start_seconds + compiling * self._own_share + running + other_seconds
+        return self.start_seconds + compiling * self._compiling_share + running + other_seconds
 
     def counted_seconds(self, java_seconds: float, other_seconds: float = 0.0) -> float:
         """Give what the task's CPU counter will show."""
