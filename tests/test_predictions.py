@@ -156,9 +156,10 @@ def test_with_the_shipped_constants_a_small_master_gets_the_quick_compiler_on_an
 @pytest.mark.parametrize("task", ["map", "reduce"])
 def test_a_spare_core_shortens_a_tasks_start_and_the_quick_one_stays_the_shorter(constants, task):
     planned = records.situation(cluster=records.cluster(nodes=1, cores_per_node=2), constants=constants)
+    chosen = decide(planned).shape
 
     def start_seconds(*, quick, running):
-        shape = replace(decide(planned).shape, quick_maps=quick, quick_reducers=quick)
+        shape = replace(chosen, quick_maps=quick, quick_reducers=quick)
         return jvm_cost.TaskJvm(planned, shape, task, running).start_seconds
 
     assert start_seconds(quick=True, running=1) < start_seconds(quick=False, running=1)

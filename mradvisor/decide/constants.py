@@ -56,7 +56,7 @@ class Constants(Record, frozen=True):
     """What it takes in a master, which does the work of all tasks, against what it takes in one task."""
     on_spare_core: float = 0.4
     quick_on_spare_core: float = 0.25
-    """Much of a start is its compiler threads. A spare core takes on this share."""
+    """The shares that a spare core takes on: of the optimizing compiler's work, and of a quick start."""
     unoptimized: float = 3.0
     """How many times as long the same Java takes from the quick compiler."""
     default_collector: float = 1.15

@@ -30,21 +30,22 @@ def in_master_seconds(situation: Situation, work_seconds: float, *, quick: bool)
     return (unoptimized(situation, work_seconds) if quick else compiled) / situation.room.core_speed
 
 
-def _waited_for(constants: Constants, starting: float, compiling: float, *, has_spare_core: bool) -> float:
-    """Give the seconds of a quick start, and of the optimizing compiler's work beyond it, that no spare core hides.
+def _own_shares(constants: Constants, *, has_spare_core: bool) -> tuple[float, float]:
+    """Give the shares of a quick start, and of the optimizing compiler's work beyond it, that no spare core hides.
 
     Each has its own share, so that the optimizing compiler can never make a start the shorter one.
     """
     if not has_spare_core:
-        return starting + compiling
-    return starting * (1 - constants.quick_on_spare_core) + compiling * (1 - constants.on_spare_core)
+        return 1.0, 1.0
+    return 1 - constants.quick_on_spare_core, 1 - constants.on_spare_core
 
 
 def master_seconds(situation: Situation, shape: Shape, *, quick: bool) -> float:
     constants, pace, room = situation.constants, situation.pace, situation.room
     starting = constants.quick_master_seconds
     compiling = 0.0 if quick else constants.master_seconds - starting
-    cpu_seconds = _waited_for(constants, starting, compiling, has_spare_core=room.cores_per_node >= 2)
+    starting_share, compiling_share = _own_shares(constants, has_spare_core=room.cores_per_node >= 2)
+    cpu_seconds = starting * starting_share + compiling * compiling_share
     cpu_seconds *= pace.master * (constants.archived_master if shape.class_archive else 1)
     return constants.master_wait_seconds * pace.waits + cpu_seconds / room.core_speed
 
@@ -61,8 +62,8 @@ class TaskJvm:
         starting = scale * constants.quick_jvm_seconds
         compiling = 0.0 if self._is_quick else scale * constants.jvm_seconds - starting
         self._start_cpu_seconds = starting + compiling
-        self.start_seconds = _waited_for(constants, starting, compiling, has_spare_core=has_spare_core)
-        self._compiling_share = _waited_for(constants, 0.0, 1.0, has_spare_core=has_spare_core)
+        starting_share, self._compiling_share = _own_shares(constants, has_spare_core=has_spare_core)
+        self.start_seconds = starting * starting_share + compiling * self._compiling_share
 
     def seconds(self, java_seconds: float, other_seconds: float = 0.0) -> float:
         """Time a task with its start. `other_seconds` is work in native code, which no flag changes."""
