@@ -41,6 +41,21 @@ def test_a_table_that_our_buffer_leaves_no_room_for(small_heap, jar, lines):
     assert (second["maps"], second["counters"]["MAP_INPUT_RECORDS"]) == (2, 4000)
 
 
+def test_a_driver_that_wakes_while_the_heap_is_full(small_heap, jar, lines):
+    long_sleep = "-Dmapreduce.client.progressmonitor.pollinterval=2000"
+    words = jar, "Tally", "-Dtally.mapper=Hog", long_sleep, "wait", lines, "OUT"
+    rescued(small_heap, words, {SORT_MB: 200, "tally.full.ms": 3000})
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("collector", ["G1", "Serial", "Parallel"])
+@pytest.mark.parametrize("how", ["wait", "quiet"])
+def test_a_heap_that_fills_slowly_and_stays_full_for_long(small_heap, jar, lines, how, collector):
+    small_heap.env["HADOOP_CLIENT_OPTS"] += f" -XX:+Use{collector}GC"
+    words = jar, "Tally", "-Dtally.mapper=Hog", "-Dmapreduce.input.fileinputformat.split.minsize=999999", how, lines
+    rescued(small_heap, [*words, "OUT"], {SORT_MB: 150, "tally.pause.ms": 2, "tally.full.ms": 12_000})
+
+
 @pytest.mark.matrix
 def test_the_buffer_of_a_task_that_failed_in_a_spill_is_freed(small_heap, jar, lines):
     plan = {SORT_MB: 220, "mapreduce.map.sort.spill.percent": 0.0001, "tally.bad.sum": "true"}

@@ -45,6 +45,28 @@ public class Tally extends Configured implements Tool {
     }
   }
 
+  /** If it is told for how long, fills the heap and keeps it full, as a collector's last attempts do. */
+  public static class Hog extends Lengths {
+    @Override
+    protected void setup(Context context) throws InterruptedException {
+      long fullMs = context.getConfiguration().getLong("tally.full.ms", 0);
+      long pauseMs = context.getConfiguration().getLong("tally.pause.ms", 0);
+      List<long[]> table = new LinkedList<>();
+      try {
+        while (fullMs > 0) {
+          table.add(new long[123]);
+          if (table.size() % 64 == 0) {
+            Thread.sleep(pauseMs);
+          }
+        }
+      } catch (OutOfMemoryError full) {
+        Thread.sleep(fullMs);
+        table.clear();
+        throw full;
+      }
+    }
+  }
+
   /** Reads a file of the cache, and a resource of a library. */
   public static class Cached extends Lengths {
     @Override
@@ -161,6 +183,9 @@ public class Tally extends Configured implements Tool {
         first.waitForCompletion(true);
         System.out.println(first.getJobState());
         return 0;
+      case "quiet":
+        first.waitForCompletion(false);
+        break;
       case "nowhere":
         first.setOutputFormatClass(NullOutputFormat.class);
         first.waitForCompletion(true);

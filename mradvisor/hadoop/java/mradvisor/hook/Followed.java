@@ -134,7 +134,7 @@ final class Followed {
       // Now, as the ResourceManager has just answered. At the job's end it may be down, and the call would hang.
       queue = Application.queue(submitter, id);
     } else if (rescue != null) {
-      LocalJob.watch(submitter, id);
+      SharedHeap.watch(LocalJob.thread(submitter, id));
     }
     return status == null ? null : asFirst(status);
   }
@@ -195,9 +195,6 @@ final class Followed {
 
   private JobStatus status(ClientProtocol asker) throws Exception {
     Execution asked = settled();
-    if (local && rescue != null) {
-      LocalJob.keepOffFullHeap(submitter, id);
-    }
     JobStatus status;
     try {
       status = local ? LocalJob.status(asked.runner, asked.id) : asker.getJobStatus(asked.id);
@@ -220,7 +217,10 @@ final class Followed {
     if (settled() != asked) {
       return status(asker);
     }
-    return status == null ? null : asFirst(status);
+    if (status == null) {
+      return null;
+    }
+    return local && rescue != null ? SharedHeap.guarding(status) : asFirst(status);
   }
 
   /** With the master gone and no history server to ask, the ResourceManager still knows how the job ended. */

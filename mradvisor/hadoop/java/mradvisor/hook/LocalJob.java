@@ -1,12 +1,7 @@
 package mradvisor.hook;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.WeakHashMap;
 import mradvisor.shared.Edits;
 import mradvisor.shared.Reflect;
 import mradvisor.wire.Errors;
@@ -25,11 +20,7 @@ final class LocalJob {
   private static final String COMMITTER_FACTORY = "mapreduce.outputcommitter.factory.class";
   private static final String NAMED_COMMITTER = "mapreduce.outputcommitter.named.classname";
   private static final String OLD_COMMITTER = "mapred.output.committer.class";
-  /** The driver is kept waiting while less than one part in this many of the heap is free, in this many steps at most. */
-  private static final int FREE_PART = 10, STEPS = 100, STEP_MS = 100;
   private static final int STRAGGLER_MS = 10_000;
-  /** The threads of the first executions that could be rescued. */
-  private static final Set<Thread> FIRSTS = Collections.newSetFromMap(new WeakHashMap<Thread, Boolean>());
 
   static boolean isRunner(ClientProtocol client) {
     return client.getClass().getName().equals("org.apache.hadoop.mapred.LocalJobRunner");
@@ -65,12 +56,6 @@ final class LocalJob {
     }
   }
 
-  static void watch(ClientProtocol runner, JobID id) {
-    synchronized (FIRSTS) {
-      FIRSTS.add(thread(runner, id));
-    }
-  }
-
   /** Gives a copy of the status. A full heap can end the job's thread before it has said that the job failed. */
   static JobStatus status(ClientProtocol runner, JobID id)
       throws IOException, InterruptedException, ReflectiveOperationException {
@@ -87,36 +72,12 @@ final class LocalJob {
     return status;
   }
 
-  /** Parks the driver's thread, which allocates as it polls: the error for a full heap must strike a task instead. */
-  static void keepOffFullHeap(ClientProtocol runner, JobID id) {
-    Thread thread = thread(runner, id);
-    Runtime jvm = Runtime.getRuntime();
-    try {
-      for (int step = 0; step < STEPS && thread != null && thread.isAlive(); step++) {
-        if (jvm.maxMemory() - jvm.totalMemory() + jvm.freeMemory() > jvm.maxMemory() / FREE_PART) {
-          return;
-        }
-        thread.join(STEP_MS);
-      }
-    } catch (InterruptedException forTheDriver) {
-      Thread.currentThread().interrupt();
-    }
-  }
-
   /**
    * Waits until the failed job has removed its links from the working folder, and no other tuned job takes heap. Then
    * ends the threads that a failed task leaves behind, which would keep its buffers for good.
    */
   static void clearAway(JobID failed) throws InterruptedException {
-    List<Thread> firsts;
-    synchronized (FIRSTS) {
-      firsts = new ArrayList<>(FIRSTS);
-    }
-    for (Thread first : firsts) {
-      if (first != null) {
-        first.join();
-      }
-    }
+    SharedHeap.awaitTunedJobs();
     for (Thread thread : Thread.getAllStackTraces().keySet()) {
       if (failed.toString().equals(String.valueOf(servedBy(thread)))) {
         thread.interrupt();

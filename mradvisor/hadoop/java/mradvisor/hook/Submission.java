@@ -80,6 +80,9 @@ final class Submission implements InvocationHandler {
     if (Agent.SCRATCH != null) {
       return rehearse(method, args);
     }
+    if (name.equals("getJobStatus")) {
+      SharedHeap.awaitRoom(); // First, since even finding the job allocates.
+    }
     Followed job = args != null && args[0] instanceof JobID ? find((JobID) args[0]) : null;
     if (job != null) {
       return name.equals("submitJob") ? submit(job, method, args) : job.answer(stock, method, args);
