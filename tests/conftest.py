@@ -12,6 +12,24 @@ from tests.harness import JOBS, Gateway
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
+# These start no Hadoop, but make many plans, proofs or pages. With them the quick tests would take six minutes.
+LENGTHY = {
+    "test_advised_values",
+    "test_decide",
+    "test_learning",
+    "test_lessons",
+    "test_nightly",
+    "test_no_failure",
+    "test_plan_limits",
+    "test_predictions",
+    "test_proof",
+    "test_range_plans",
+    "test_scan",
+    "test_scan_page",
+    "test_setbacks",
+    "test_workers",
+}
+
 
 def pytest_sessionstart():
     """Compile as an install does. Under PYTHONDONTWRITEBYTECODE every command would otherwise do it again."""
@@ -21,7 +39,8 @@ def pytest_sessionstart():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if not {"hadoop", "yarn_hadoop", "examples"} & set(item.fixturenames) and not item.get_closest_marker("matrix"):
+        starts_hadoop = {"hadoop", "yarn_hadoop", "examples"} & set(item.fixturenames)
+        if not (starts_hadoop or item.get_closest_marker("matrix") or item.path.stem in LENGTHY):
             item.add_marker("quick")
 
 

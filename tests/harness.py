@@ -10,6 +10,8 @@ import sys
 from pathlib import Path
 from xml.sax.saxutils import escape
 
+import pytest
+
 JOBS = Path(__file__).parent / "jobs"
 SAVED = Path(__file__).parent / "databases"
 MRADVISOR = [sys.executable, "-P", "-m", "mradvisor"]
@@ -18,6 +20,11 @@ MIN_SPLIT = "mapreduce.input.fileinputformat.split.minsize"
 SORT_MB = "mapreduce.task.io.sort.mb"
 THREADS = "mapreduce.local.map.tasks.maximum"
 UBER = "mapreduce.job.ubertask.enable"
+
+
+def slow(*values):
+    """Leave one case of a parametrized test to the slow matrix."""
+    return pytest.param(*values, marks=pytest.mark.matrix)
 
 
 def site_xml(values, final=(), extra=""):

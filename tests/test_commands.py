@@ -26,6 +26,7 @@ from tests.harness import MRADVISOR, changed, restore, tree
 ROOT = Path(__file__).parent.parent
 
 
+@pytest.mark.matrix
 def test_a_new_install_matches_exim_on_other_data(gateway, hadoop):
     workload = workloads.prepare("exim", hadoop, gateway.folder, size_mb=4, seed=99)
     advice = gateway.advise(*workload.command("out"))

@@ -15,7 +15,7 @@ import pytest
 
 from mradvisor import scratch
 from mradvisor.probe import contain, landlock, namespace
-from tests.harness import MRADVISOR, changed, our_lines, tree
+from tests.harness import MRADVISOR, changed, our_lines, slow, tree
 
 
 @pytest.fixture
@@ -33,7 +33,7 @@ def service():
         server.shutdown()
 
 
-@pytest.mark.parametrize("effect", ["append", "hadoop", "child", "socket"])
+@pytest.mark.parametrize("effect", ["append", "socket", slow("hadoop"), slow("child")])
 def test_a_tasks_effect_happens_as_often_as_under_hadoop_and_never_in_a_dry_run(gateway, jar, text, service, effect):
     port, calls = service
     target = gateway.folder / "effects"
@@ -80,7 +80,7 @@ def test_dry_runs_of_terasort_and_pi_leave_nothing_behind(gateway, examples):
 
 @pytest.mark.parametrize(
     ("trouble", "why"),
-    [("hang", "deadline"), ("exit", "probe-failed"), ("memory", "probe-failed"), ("throw", "probe-failed")],
+    [("hang", "deadline"), ("exit", "probe-failed"), slow("memory", "probe-failed"), slow("throw", "probe-failed")],
 )
 def test_a_probe_that_goes_wrong_ends_and_the_job_runs(gateway, jar, text, trouble, why):
     words = jar, "Driver", f"-Dtrouble={trouble}", "Trouble", "Sum", "Sum", text
@@ -98,6 +98,7 @@ def test_an_interpreter_that_only_the_workers_have_is_a_named_reason(gateway, st
     assert advice["probe"]["skipped"]["why"] == "no-interpreter"
 
 
+@pytest.mark.matrix
 def test_with_no_containment_nothing_is_probed_unless_the_user_says_so(gateway, jar, text):
     # This kernel can contain a process, so that it cannot is the one thing that is faked.
     code = "from mradvisor.probe import contain; contain.confinement = lambda: None; "
@@ -223,6 +224,7 @@ def test_if_the_advisor_is_killed_the_job_runs_and_the_next_run_removes_the_samp
     assert not list(gateway.scratch.iterdir())
 
 
+@pytest.mark.matrix
 def test_if_the_advisor_is_killed_a_hung_script_of_the_probe_ends_too(gateway, streaming, text):
     script = gateway.folder / "hang.sh"
     script.write_text('[ -z "$MRADVISOR_SCRATCH" ] || { touch "$TMPDIR/hung"; sleep 600; }\nexec cat\n')

@@ -177,6 +177,7 @@ def test_a_sort_buffer_above_the_heap_is_said_before_launch_and_cured(local):
     assert "cannot succeed" not in local.done.stderr
 
 
+@pytest.mark.matrix
 def test_a_local_job_out_of_heap_is_cured_by_the_drivers_options(local):
     local.gateway.env["HADOOP_CLIENT_OPTS"] += " -Xmx256m"
     source, values = local.put(a=lines(10)), {"trouble.heap.mb": 300}

@@ -145,6 +145,7 @@ def test_it_fails_open_with_one_line(gateway, job, fault, said):
     assert (gateway.folder / "out/part-r-00000").read_text() == "fo\t13\non\t13\n"
 
 
+@pytest.mark.matrix
 def test_an_unreachable_resource_manager_gives_hadoops_own_failure(gateway, job):
     (gateway.conf / "mapred-site.xml").write_text(site_xml({"mapreduce.framework.name": "yarn"}))
     site = {"yarn.resourcemanager.address": "127.0.0.1:19999", "ipc.client.connect.max.retries": 0}
@@ -168,6 +169,7 @@ def test_off_observe_and_disable(gateway, job):
     assert gateway.report() == [observed]
 
 
+@pytest.mark.matrix
 def test_a_home_with_a_space_in_its_name_holds_everything(gateway, job):
     home = gateway.folder / "my home"
     gateway.env["MRADVISOR_HOME"] = str(home)

@@ -27,6 +27,7 @@ def advised_on_landlock(gateway, version, *words):
     return json.loads(done.stdout)["jobs"][0]
 
 
+@pytest.mark.matrix
 def test_without_landlock_a_user_namespace_contains_the_probe_and_the_dry_run(gateway, jar, text):
     if not namespace.works():
         pytest.skip("this machine allows no user namespace")

@@ -62,6 +62,7 @@ def test_splits_that_name_no_real_file(gateway, examples):
     assert f"number of splits:{gateway.report()[0]['outcome']['maps']}\n" in plain.stderr
 
 
+@pytest.mark.matrix
 def test_each_job_of_grep_is_tuned(gateway, examples, text):
     search, sort = gateway.compare(examples, "grep", text, "OUT", "a[a-z]b")
     assert search["probe"]["ran"]

@@ -168,6 +168,7 @@ def test_each_damage_to_the_shims_folder_is_noticed(hadoop, tmp_path, monkeypatc
     assert list(folder.parent.iterdir()) == [folder]
 
 
+@pytest.mark.matrix
 def test_a_job_is_tuned_after_its_shim_and_the_link_to_it_were_damaged(gateway, job):
     home = gateway.folder / "my home"
     gateway.env["MRADVISOR_HOME"] = str(home)

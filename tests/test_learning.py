@@ -83,6 +83,7 @@ def test_a_persons_word_on_a_learned_reference_stands_and_only_the_latest_are_ke
     assert learned(db) == ["job-averages", "job-filter"]
 
 
+@pytest.mark.matrix
 def test_a_real_run_is_learned_from_with_nobody_asking(gateway, examples, text):
     gateway.ours("--probe", "always", "jar", examples, "wordcount", text, "out")
     deadline = time.monotonic() + 60

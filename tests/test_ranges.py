@@ -66,6 +66,7 @@ def test_the_folder_is_plain_hadoops(gateway, jar, lines, words):
     assert reducers_run(gateway) == 3, job["left_alone"]
 
 
+@matrix
 def test_a_job_with_its_own_format_and_an_idle_partitioner_gets_ranges(gateway, jar, lines):
     own = "-Dmapreduce.job.outputformat.class=Ranged$Packed", f"-D{settings.PARTITIONER}=Reduces$OnlyOne"
     job = same_as_plain(gateway, [jar, "Ranged", *own, "new", "All", lines])

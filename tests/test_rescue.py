@@ -9,7 +9,7 @@ from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
 from tests import careless, records
 from tests.careless import rescued, states
-from tests.harness import MRADVISOR, SORT_MB
+from tests.harness import MRADVISOR, SORT_MB, slow
 
 NO_ROOM = {SORT_MB: 2000}
 MAP_ONLY = "-Dmapreduce.job.reduces=0"
@@ -68,7 +68,7 @@ def test_the_old_api_is_rescued_though_the_advisor_has_died(small_heap, jar, lin
     rescued(small_heap, [jar, "OldApi", lines, "OUT"], NO_ROOM, dies=True)
 
 
-@pytest.mark.parametrize("how", ["noting", pytest.param("adding", marks=pytest.mark.matrix)])
+@pytest.mark.parametrize("how", ["noting", slow("adding")])
 def test_only_what_the_failed_job_committed_is_removed(gateway, jar, lines, how):
     """Three of four maps commit their files. The job as it was made has two maps, and would not replace them all."""
     rescued(gateway, [jar, "Tally", MAP_ONLY, how, lines, "OUT"], {"tally.bad.offset": 100}, halve=True)

@@ -17,6 +17,7 @@ from tests.harness import (
     keeps_splits,
     left_alone,
     site_xml,
+    slow,
 )
 
 MERGED = [f"{MIN_SPLIT}=1000000"]
@@ -24,10 +25,6 @@ MANY_SPILLS = [f"{SORT_MB}=1", "mapreduce.map.sort.spill.percent=0.01"]
 REDUCE_THREADS = "mapreduce.local.reduce.tasks.maximum"
 TWO_REDUCERS = ["mapreduce.job.reduces=2"]
 COMBINED = ["mapreduce.job.inputformat.class=org.apache.hadoop.mapreduce.lib.input.CombineTextInputFormat"]
-
-
-def slow(*values):
-    return pytest.param(*values, marks=pytest.mark.matrix)
 
 
 @pytest.mark.parametrize("mapper", ["Header", slow("LateDistinct")])
@@ -67,6 +64,7 @@ def test_a_static_of_hadoops_own_library_keeps_maps_from_running_at_once(gateway
     assert "threads" in job["proof"]["refusals"]
 
 
+@pytest.mark.matrix
 def test_a_mapper_that_prints_keeps_its_splits_and_runs_alone(gateway, jar, text):
     [job] = gateway.compare(jar, "Driver", "Banner", "Sum", "Sum", text, "OUT", careless=MERGED)
     assert gateway.last.stdout == "a map begins\n" * 8
@@ -200,6 +198,7 @@ def test_records_of_several_lines(gateway, jar, text):
     assert job["outcome"]["maps"] < job["maps_before"]
 
 
+@pytest.mark.matrix
 def test_multiple_inputs_are_each_sampled_by_their_own_mapper(gateway, jar, text):
     (gateway.folder / "second").write_bytes(text.read_bytes()[:600_000])
     [job] = gateway.compare(jar, "Driver", "-Ddriver.second=second", "Plain", "Sum", "Sum", text, "OUT")
@@ -209,6 +208,7 @@ def test_multiple_inputs_are_each_sampled_by_their_own_mapper(gateway, jar, text
     assert not held_back(job)
 
 
+@pytest.mark.matrix
 def test_files_archives_and_libjars_reach_the_probe(gateway, jar, text):
     (gateway.folder / "a.txt").write_text("one\n")
     for archive, member in ("b.zip", "inner.txt"), ("c.jar", "resource.txt"):
@@ -267,6 +267,7 @@ def test_a_failure_that_the_untuned_job_shares_does_not_end_its_tuning(gateway, 
     assert MIN_SPLIT in changed(later)
 
 
+@pytest.mark.matrix
 def test_a_job_built_from_a_tuned_jobs_configuration_does_not_inherit_its_plan(gateway, jar, text):
     first, second = gateway.compare(jar, "Driver", "-Ddriver.then=Header", "Plain", "Sum", "Sum", text, "OUT")
     assert MIN_SPLIT in changed(first)

@@ -86,6 +86,7 @@ def test_a_lack_of_memory_while_the_job_is_described_leaves_it_to_run_untuned(ga
     assert (gateway.folder / "out/0/_SUCCESS").exists()
 
 
+@pytest.mark.matrix
 def test_400000_splits_are_described_and_cut_anew_in_a_driver_of_256_mb(gateway, jar, inputs):
     """Hadoop checks its limit on maps just after it has written the splits, which spares us running them."""
     gateway.env["HADOOP_CLIENT_OPTS"] = "-Xmx256m"

@@ -33,6 +33,7 @@ def test_what_a_reducer_holds_only_during_a_key_is_weighed_too(gateway, jar, tex
     assert 20 < probed(gateway, jar, text, "Scores", "-", "Scratch").reducer_held_mb < 26
 
 
+@pytest.mark.matrix
 def test_order_is_kept_apart_from_splits_so_that_a_later_word_frees_them(gateway, jar, text):
     words = "Plain", "-", "First", text, "out"
     first = gateway.advise(jar, "Driver", *words)
@@ -60,6 +61,7 @@ def test_a_race_between_two_maps_refuses_threads_and_not_uber_mode(gateway, jar,
     assert profile.objections.keys() == {"threads"}
 
 
+@pytest.mark.matrix
 def test_tables_are_weighed_and_random_sync_marks_are_no_difference(gateway, jar, text):
     (gateway.folder / "table.txt").write_text("".join(f"{number}\n" for number in range(100_000)))
     avro = "-Dmapreduce.job.outputformat.class=Reduces$AvroOutput"
