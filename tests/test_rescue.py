@@ -9,10 +9,11 @@ from mradvisor.model.proof import Proof, Refusal
 from mradvisor.model.reasons import Objection, Why
 from tests import careless, records
 from tests.careless import rescued, states
-from tests.harness import MRADVISOR, SORT_MB, slow
+from tests.harness import MIN_SPLIT, MRADVISOR, SORT_MB, slow
 
 NO_ROOM = {SORT_MB: 2000}
 MAP_ONLY = "-Dmapreduce.job.reduces=0"
+ONE_MAP = f"-D{MIN_SPLIT}=999999"
 
 
 @pytest.fixture
@@ -52,16 +53,14 @@ def test_a_driver_that_wakes_while_the_heap_is_full(small_heap, jar, lines):
 @pytest.mark.parametrize("how", ["wait", "quiet"])
 def test_a_heap_that_fills_slowly_and_stays_full_for_long(small_heap, jar, lines, how, collector):
     small_heap.env["HADOOP_CLIENT_OPTS"] += f" -XX:+Use{collector}GC"
-    words = jar, "Tally", "-Dtally.mapper=Hog", "-Dmapreduce.input.fileinputformat.split.minsize=999999", how, lines
+    words = jar, "Tally", "-Dtally.mapper=Hog", ONE_MAP, how, lines
     rescued(small_heap, [*words, "OUT"], {SORT_MB: 150, "tally.pause.ms": 2, "tally.full.ms": 12_000})
 
 
 @pytest.mark.matrix
 def test_the_buffer_of_a_task_that_failed_in_a_spill_is_freed(small_heap, jar, lines):
     plan = {SORT_MB: 220, "mapreduce.map.sort.spill.percent": 0.0001, "tally.bad.sum": "true"}
-    rescued(
-        small_heap, [jar, "Tally", "-Dmapreduce.input.fileinputformat.split.minsize=999999", "wait", lines, "OUT"], plan
-    )
+    rescued(small_heap, [jar, "Tally", ONE_MAP, "wait", lines, "OUT"], plan)
 
 
 def test_the_old_api_is_rescued_though_the_advisor_has_died(small_heap, jar, lines):

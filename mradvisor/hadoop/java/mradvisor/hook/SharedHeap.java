@@ -15,7 +15,7 @@ final class SharedHeap {
   private static final int FREE_PART = 10;
   /** A sound job may keep the heap low, so that holds the driver for only this many steps. A full heap has no limit. */
   private static final int STEPS = 100, STEP_MS = 100;
-  /** More than one of Hadoop's polls allocates. */
+  /** Enough room for what the driver allocates in one poll. */
   private static final int TRIAL_BYTES = 64 << 10;
 
   /** The threads of the executions that could be rescued. It is an array, since reading one allocates nothing. */
